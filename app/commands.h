@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/request.h"
+
+// Each gives the exit status, and throws Error for bad flags or input.
+namespace tideline::app {
+
+int openCommand(const Request& request);
+int runCommand(const Request& request);
+int inspectCommand(const Request& request);
+
+} // namespace tideline::app

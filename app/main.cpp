@@ -1,0 +1,45 @@
+#include "app/commands.h"
+#include "app/flags.h"
+#include "core/base/error.h"
+#include "core/base/progress.h"
+
+#include <csignal>
+#include <iostream>
+
+namespace {
+
+using namespace tideline::app;
+
+constexpr int badInput = 2;
+constexpr int interrupted = 130;
+
+int dispatch(const Request& request) {
+    switch (request.command) {
+    case Command::Run: return runCommand(request);
+    case Command::Inspect: return inspectCommand(request);
+    default: return openCommand(request);
+    }
+}
+
+int fail(const char* message, int status) {
+    std::cerr << "tideline: " << message << '\n';
+    return status;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    // A file size limit should fail the write, as a full disk does, so that the half-written folder is removed.
+    std::signal(SIGXFSZ, SIG_IGN);
+    try {
+        const std::optional<Request> request = parseFlags({argv + 1, argv + argc});
+        const int status = request ? dispatch(*request) : 0;
+        return std::cout.flush() ? status : fail("cannot write to standard output", badInput);
+    } catch (const tideline::Cancelled&) {
+        return fail("interrupted; nothing was written", interrupted);
+    } catch (const std::bad_alloc&) {
+        return fail("out of memory; narrow the log with --where, or use fewer windows", badInput);
+    } catch (const std::exception& error) {
+        return fail(error.what(), badInput);
+    }
+}

@@ -1,0 +1,61 @@
+#include "app/request.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/store/scenario_file.h"
+
+#include <algorithm>
+
+namespace tideline::app {
+namespace {
+
+template <typename Settings>
+void apply(const Request& request, Settings& settings) {
+    for (const auto& [name, value] : request.settings) {
+        try {
+            if (const Setting<Settings>* setting = findSetting<Settings>(name))
+                setting->set(settings, value);
+        } catch (const Error& error) {
+            throw Error("--" + name + ": " + error.what());
+        }
+    }
+}
+
+} // namespace
+
+Scenario scenarioOf(const Request& request) {
+    Scenario scenario;
+    if (std::ranges::none_of(request.inputs, isScenarioPath))
+        scenario.source.paths = request.inputs;
+    else if (request.inputs.size() == 1)
+        scenario = loadScenario(request.inputs.front());
+    else
+        throw Error("a scenario file names its own log, so it must be the only input");
+    applyFlags(request, scenario);
+    return scenario;
+}
+
+void applyFlags(const Request& request, Scenario& scenario) {
+    apply(request, scenario.source);
+    const std::optional<std::size_t> chosen = chosenPipeline(request, scenario);
+    for (std::size_t i = 0; i < scenario.pipelines.size(); ++i) {
+        if (chosen.value_or(i) == i)
+            apply(request, scenario.pipelines[i]);
+    }
+    validate(scenario);
+}
+
+std::optional<std::size_t> chosenPipeline(const Request& request, const Scenario& scenario) {
+    if (request.pipeline.empty())
+        return std::nullopt;
+    std::vector<std::string> names;
+    for (const PipelineSettings& pipeline : scenario.pipelines) {
+        if (pipeline.name == request.pipeline)
+            return names.size();
+        names.push_back(pipeline.name);
+    }
+    throw Error("--pipeline: there is no pipeline " + inQuotes(request.pipeline) +
+                "; the pipelines are: " + listed(names, 20));
+}
+
+} // namespace tideline::app

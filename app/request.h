@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/settings/scenario.h"
+#include "core/settings/setting_table.h"
+
+#include <map>
+#include <optional>
+
+namespace tideline::app {
+
+enum class Command : std::uint8_t { Open, Run, Inspect };
+
+/// What the command line asks for.
+struct Request {
+    Command command = Command::Open;
+    std::vector<std::string> inputs;
+    /// Source and pipeline flags by name.
+    std::map<std::string, SettingValue> settings;
+    std::string pipeline;
+    std::string saveScenario;
+    std::string out;
+    bool settledOnly = false;
+    bool json = false;
+};
+
+/// The scenario that the inputs name, or one made for a log, with the flags applied. Throws Error.
+Scenario scenarioOf(const Request& request);
+/// Applies the source flags, and the pipeline flags to the pipeline that --pipeline names or else to all.
+void applyFlags(const Request& request, Scenario& scenario);
+/// The index of the pipeline that --pipeline names.
+std::optional<std::size_t> chosenPipeline(const Request& request, const Scenario& scenario);
+
+} // namespace tideline::app

@@ -1,0 +1,46 @@
+#include "app/commands.h"
+#include "app/terminal_progress.h"
+#include "core/report/summary.h"
+#include "core/source/log_reader.h"
+#include "core/source/table.h"
+#include "core/store/run_folder.h"
+#include "core/store/scenario_file.h"
+
+#include <iostream>
+
+namespace tideline::app {
+
+int runCommand(const Request& request) {
+    Scenario scenario = scenarioOf(request);
+    std::vector<PipelineSettings> pipelines = scenario.pipelines;
+    if (const auto chosen = chosenPipeline(request, scenario))
+        pipelines = {scenario.pipelines[*chosen]};
+
+    TerminalProgress progress;
+    StagedFolder folder(request.out);
+    const auto table = openTable(scenario.source, progress);
+    std::shared_ptr<const EventLog> log;
+    std::string summary;
+    for (std::size_t i = 0; i < pipelines.size(); ++i) {
+        const PipelineSettings& pipeline = pipelines[i];
+        if (i == 0 || !readsSameLog(pipelines[i - 1], pipeline))
+            log = std::make_shared<const EventLog>(readTable(table, scenario.source, pipeline, progress));
+        const Run run =
+            runPipeline(log, pipeline, request.settledOnly ? RunScope::SettledOnly : RunScope::Whole, progress);
+        const std::string subfolder = pipelines.size() > 1 ? pipeline.name + "/" : "";
+        stageRun(run, scenario.source, folder, subfolder, progress);
+        if (!subfolder.empty())
+            summary += (i == 0 ? "" : "\n") + pipeline.name + ":\n";
+        summary += plainText(readingSummary(*log)) + plainText(runSummary(run, progress));
+    }
+    if (!request.saveScenario.empty()) {
+        scenario.source = withGuessesFixed(scenario.source, *log);
+        saveScenario(scenario, request.saveScenario);
+    }
+    folder.commit();
+    progress.clear();
+    std::cout << summary << plainText({{"Wrote", request.out}});
+    return 0;
+}
+
+} // namespace tideline::app

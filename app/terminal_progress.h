@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/base/progress.h"
+
+#include <chrono>
+
+namespace tideline::app {
+
+/// Shows progress on standard error when that is a terminal, and turns Ctrl-C into a cancellation that cleans up.
+/// A second Ctrl-C ends the program at once.
+class TerminalProgress : public Progress {
+public:
+    TerminalProgress();
+    TerminalProgress(const TerminalProgress&) = delete;
+    TerminalProgress& operator=(const TerminalProgress&) = delete;
+    ~TerminalProgress();
+
+    /// Call before printing anything else.
+    void clear();
+
+private:
+    void show(std::string_view stage, double fraction);
+
+    bool onTerminal_;
+    bool showing_ = false;
+    std::chrono::steady_clock::time_point next_;
+};
+
+} // namespace tideline::app

@@ -1,0 +1,18 @@
+find_package(absl REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(simdjson REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(tideline_core STATIC ${sources})
+add_library(Tideline::core ALIAS tideline_core)
+target_include_directories(tideline_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(tideline_core
+    PUBLIC Threads::Threads
+    PRIVATE absl::btree absl::flat_hash_map absl::flat_hash_set absl::time fmt::fmt nlohmann_json::nlohmann_json
+            OpenSSL::Crypto simdjson::simdjson ZLIB::ZLIB ${ZSTD_LIBRARY})
+set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS TIDELINE_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/analysis/subject.h"
+#include "core/analysis/window_state.h"
+
+namespace tideline {
+
+/// Answers what the windows looked like at any position, without replaying the log.
+class AsOf {
+public:
+    explicit AsOf(std::shared_ptr<const Replay> replay);
+
+    /// The windows of `key` that overlap `range`, retracted ones included, by start.
+    std::vector<WindowState> windows(KeyId key, Span range, Position position) const;
+
+    /// The `most` windows of the subject that changed last, newest first: those that stand published, those that were
+    /// retracted, and those that missed events without publishing.
+    std::vector<WindowState> latest(const Subject& subject, Position position, std::size_t most) const;
+
+    /// The window that counts a refused event as missed when it arrives; the last, if it has several.
+    std::optional<WindowState> missedBy(Row row) const;
+
+private:
+    /// A revision, or a window that is still open at the end. Each key's are in order of their ends.
+    struct Item {
+        Instant end;
+        /// The least start and first row of this item and all later ones, so that a search knows when to stop.
+        Instant leastStart;
+        Row leastRow;
+        std::optional<RevisionId> revision;
+    };
+
+    std::span<const Item> itemsFrom(KeyId key, Instant end) const;
+    std::vector<Miss> missesAround(KeyId key, Span range, Position position) const;
+    void addOpenWindows(KeyId key, Span range, Position position, std::vector<WindowState>& windows) const;
+
+    std::shared_ptr<const Replay> replay_;
+    Grouped<Item> items_;
+    /// The rows that some window missed, ascending.
+    std::vector<Row> missedRows_;
+};
+
+} // namespace tideline

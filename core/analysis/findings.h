@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/analysis/finding.h"
+#include "core/analysis/settled.h"
+#include "core/engine/replay.h"
+#include "core/settings/scenario.h"
+
+namespace tideline {
+
+/// In the order of their kinds. A clean log has none. `replay` is null when the log cannot be replayed.
+std::vector<Finding> findingsOf(const EventLog& log, const PipelineSettings& pipeline, const Replay* replay,
+                                const Settled& settled, const Progress& progress);
+
+/// Throws Error if the value does not fit the setting.
+void applyMend(const Mend& mend, SourceSettings& source, PipelineSettings& pipeline);
+
+/// A mend that adds "key is not this one" to the pipeline's filter. Nothing unless the log has exactly one key column.
+std::optional<Mend> leaveKeysOut(const EventLog& log, const PipelineSettings& pipeline,
+                                 const std::vector<std::string>& keys);
+
+} // namespace tideline

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/engine/replay.h"
+
+#include <array>
+
+namespace tideline {
+
+/// Where the interesting things of a replay are, sorted so that a view finds its part by binary search.
+struct Landmarks {
+    explicit Landmarks(const Replay& replay);
+
+    /// The late or guarded rows with this fate, ascending. Other fates are not listed.
+    std::span<const Row> rowsWith(Fate fate) const { return byFate[static_cast<std::size_t>(fate)]; }
+    /// Those of them that have arrived.
+    std::span<const Row> rowsWith(Fate fate, Position position) const;
+
+    std::array<std::vector<Row>, fateCount> byFate;
+    /// All late or guarded rows, ascending.
+    std::vector<Row> notable;
+    std::vector<Row> guarded;
+    /// The late or guarded rows of each key, by event time.
+    Grouped<Row> notableByKey;
+    /// Where something published was restated or retracted, ascending.
+    std::vector<Position> corrections;
+    /// The keys with selected events: those with most late events first, then by name.
+    std::vector<KeyId> keyOrder;
+    /// From the first event time to the last, leaving out events that a guard found invalid.
+    Span eventTimes;
+};
+
+} // namespace tideline

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/analysis/series.h"
+#include "core/analysis/settled.h"
+#include "core/analysis/subject.h"
+#include "core/engine/replay.h"
+
+#include <array>
+
+namespace tideline {
+
+enum class GraceSource : std::uint8_t { Set, Percentile, NoLateEvents };
+
+/// One log and watermark under all three policies. Drop and divert publish the same, so they share a replay.
+struct PolicyReplays {
+    std::shared_ptr<const Replay> withoutGrace;
+    std::shared_ptr<const Replay> restating;
+    GraceSource graceSource = GraceSource::Set;
+};
+
+PolicyReplays replayPolicies(const std::shared_ptr<const Replay>& chosen, const Progress& progress);
+
+/// A subject under one policy.
+struct PolicyCurves {
+    /// As the pipeline's consumer holds it.
+    Series published;
+    /// The settled value of the windows that are due, less what is published.
+    Series shortfall;
+    /// What the repair channel could add. Nothing when there is no such channel.
+    std::optional<Series> recoverable;
+    /// Counts of the subject's key, or of all keys.
+    Series refused;
+    Series corrections;
+};
+
+struct PolicyComparison {
+    Subject subject;
+    /// In the order of Policy.
+    std::array<PolicyCurves, 3> policies;
+    /// The chosen policy as each consumer holds it, in the order of Consumer.
+    std::array<Series, 3> consumers;
+    std::optional<Decimal> settled;
+};
+
+PolicyComparison comparePolicies(const Replay& chosen, const PolicyReplays& replays, const Settled& settled,
+                                 const Subject& subject, const Progress& progress);
+
+} // namespace tideline

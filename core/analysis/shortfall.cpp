@@ -1,0 +1,137 @@
+#include "core/analysis/shortfall.h"
+
+#include "core/analysis/holdings.h"
+#include "core/analysis/window_state.h"
+
+#include <algorithm>
+#include <map>
+
+namespace tideline {
+namespace {
+
+void addSettled(Total& total, const Settled& settled, std::size_t index) {
+    if (!total.needsEvents()) {
+        total.addWindow(settled.talliesOf(index), 1);
+        return;
+    }
+    for (const Row row : settled.rowsOf(settled.windows[index]))
+        total.addEvent(row, 1);
+}
+
+/// The windows that stand at the end of a replay, as refused events are applied to them one by one.
+class Repairs {
+public:
+    Repairs(const Replay& replay, const Subject& subject, Total& total)
+        : replay_(replay), subject_(subject), total_(total), rule_(replay.pipeline) {}
+
+    void apply(Row row) {
+        const KeyId key = replay_.log->keyOf(row);
+        Windows& windows = windowsOf(key);
+        rule_.forEachWindow(replay_.log->eventTime[row], [&](Span span) {
+            Repaired repaired{span, std::vector<Tally>(replay_.figures.size())};
+            for (std::size_t i = 0; i < replay_.figures.size(); ++i) {
+                if (replay_.figures[i].counts(row))
+                    repaired.tallies[i] = replay_.figures[i].tallyOf(row);
+            }
+            // Ordered by end, so the first that reaches the event is the first that can join it.
+            auto other = windows.lower_bound(rule_.merges() ? span.start : span.end);
+            while (other != windows.end() && other->second.window.start <= (rule_.merges() ? span.end : span.start)) {
+                if (rule_.merges() && !rule_.touch(other->second.window, span)) {
+                    ++other;
+                    continue;
+                }
+                count(key, other->second, -1);
+                absorb(repaired, other->second);
+                other = windows.erase(other);
+            }
+            count(key, repaired, 1);
+            if (total_.needsEvents() && subject_.selects(key, repaired.window))
+                total_.addEvent(row, 1);
+            const Instant end = repaired.window.end;
+            windows.emplace(end, std::move(repaired));
+        });
+    }
+
+private:
+    struct Repaired {
+        Span window;
+        std::vector<Tally> tallies;
+    };
+    using Windows = std::multimap<Instant, Repaired>;
+
+    Windows& windowsOf(KeyId key) {
+        const auto [entry, isNew] = byKey_.try_emplace(key);
+        const History& history = replay_.history;
+        for (const Revision& revision : isNew ? history.revisions[key] : std::span<const Revision>()) {
+            if (revision.outcome == Outcome::Standing || revision.outcome == Outcome::Final) {
+                const auto tallies = history.talliesOf(history.idOf(revision));
+                entry->second.emplace(revision.window.end, Repaired{revision.window, {tallies.begin(), tallies.end()}});
+            }
+        }
+        return entry->second;
+    }
+
+    void absorb(Repaired& into, const Repaired& other) const {
+        into.window = {std::min(into.window.start, other.window.start), std::max(into.window.end, other.window.end)};
+        for (std::size_t i = 0; i < replay_.figures.size(); ++i)
+            replay_.figures[i].merge(into.tallies[i], other.tallies[i]);
+    }
+
+    void count(KeyId key, const Repaired& repaired, int sign) {
+        if (!total_.needsEvents() && subject_.selects(key, repaired.window))
+            total_.addWindow(repaired.tallies, sign);
+    }
+
+    const Replay& replay_;
+    const Subject& subject_;
+    Total& total_;
+    WindowRule rule_;
+    std::map<KeyId, Windows> byKey_;
+};
+
+} // namespace
+
+std::optional<Decimal> settledValue(const Settled& settled, const Subject& subject) {
+    Total total(settled.figures, subject.figure);
+    for (std::size_t i = 0; i < settled.windows.size(); ++i) {
+        if (subject.selects(settled.windows[i].key, settled.windows[i].window))
+            addSettled(total, settled, i);
+    }
+    return total.value();
+}
+
+Series settledSoFar(const Settled& settled, const Intake& intake, const Subject& subject) {
+    std::vector<std::pair<Instant, std::size_t>> byEnd;
+    for (std::size_t i = 0; i < settled.windows.size(); ++i) {
+        if (subject.selects(settled.windows[i].key, settled.windows[i].window))
+            byEnd.emplace_back(settled.windows[i].window.end, i);
+    }
+    std::ranges::sort(byEnd);
+    Total total(settled.figures, subject.figure);
+    Series series(total.value());
+    for (const auto& [end, index] : byEnd) {
+        const std::optional<Position> due = intake.staircase.reaching(end);
+        if (!due)
+            break;
+        addSettled(total, settled, index);
+        series.set(*due, total.value());
+    }
+    return series;
+}
+
+Series recoverable(const Replay& replay, const Subject& subject, const Progress& progress) {
+    Holdings holdings(replay, subject, progress);
+    const std::optional<Decimal> published = holdings.read(Consumer::Retract).last();
+    Repairs repairs(replay, subject, holdings.total());
+    Series repaired(published);
+    for (Row row; row.index < replay.log->size(); ++row.index) {
+        progress.tick("Applying repairs", row.index, replay.log->size());
+        if (isRefused(replay.fates[row]) && subject.key.value_or(replay.log->keyOf(row)) == replay.log->keyOf(row)) {
+            repairs.apply(row);
+            repaired.set(replay.staircase().takingOf(row), holdings.total().value());
+        }
+    }
+    return difference(repaired, Series(published));
+}
+
+} // namespace tideline

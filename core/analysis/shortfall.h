@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/analysis/series.h"
+#include "core/analysis/settled.h"
+#include "core/analysis/subject.h"
+#include "core/engine/replay.h"
+
+namespace tideline {
+
+/// The subject's value in the settled answer.
+std::optional<Decimal> settledValue(const Settled& settled, const Subject& subject);
+
+/// The settled value of the windows whose end the watermark has passed: what a perfect pipeline would have published.
+Series settledSoFar(const Settled& settled, const Intake& intake, const Subject& subject);
+
+/// How much the subject's value at the end would change if the refused events so far were applied to it.
+Series recoverable(const Replay& replay, const Subject& subject, const Progress& progress);
+
+} // namespace tideline

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/base/text_column.h"
+#include "core/base/time.h"
+
+#include <optional>
+
+namespace tideline {
+
+/// A number that someone watches: one figure, over the windows of one key or all whose start lies in a period.
+struct Subject {
+    /// An index among the pipeline's figures; nothing counts the windows.
+    std::optional<std::size_t> figure;
+    std::optional<KeyId> key;
+    Span period = allTime;
+
+    bool selects(KeyId windowKey, Span window) const {
+        return key.value_or(windowKey) == windowKey && period.contains(window.start);
+    }
+    bool operator==(const Subject&) const = default;
+};
+
+} // namespace tideline

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/engine/figure.h"
+
+#include <map>
+#include <span>
+
+namespace tideline {
+
+/// A figure over a changing set of windows. Counts, sums and durations add up, and a mean adds its sums and counts.
+/// A distinct count, minimum or maximum cannot be added, so it is taken from the windows' events instead.
+class Total {
+public:
+    /// With no `figure` it counts the windows.
+    Total(const std::vector<Figure>& figures, std::optional<std::size_t> figure);
+
+    /// Whether to call addEvent() instead of addWindow().
+    bool needsEvents() const;
+    /// `sign` is 1 to add and -1 to take away again.
+    void addWindow(std::span<const Tally> tallies, int sign);
+    void addEvent(Row row, int sign);
+
+    std::optional<Decimal> value() const;
+
+private:
+    const Figure* figure_;
+    std::size_t index_;
+    Int128 amount_ = 0;
+    std::int64_t count_ = 0;
+    std::vector<std::uint32_t> textUses_;
+    std::map<Int128, std::uint32_t> amountUses_;
+};
+
+} // namespace tideline

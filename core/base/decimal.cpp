@@ -1,0 +1,195 @@
+#include "core/base/decimal.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+namespace tideline {
+namespace {
+
+constexpr int maxDigits = 38;
+
+constexpr auto powers = [] {
+    std::array<Int128, maxDigits + 1> table{1};
+    for (std::size_t i = 1; i < table.size(); ++i)
+        table[i] = table[i - 1] * 10;
+    return table;
+}();
+
+[[noreturn]] void overflow() {
+    throw Error("an amount needs more than 38 digits, counting its column's decimal places");
+}
+
+bool takeSign(std::string_view& text) {
+    const bool negative = text.starts_with('-');
+    if (negative || text.starts_with('+'))
+        text.remove_prefix(1);
+    return negative;
+}
+
+/// Nearly every amount is a few digits around a point, which needs no 128-bit arithmetic.
+std::optional<Decimal> parseShort(std::string_view text) {
+    if (text.size() > 18 || text.empty() || text == ".")
+        return std::nullopt;
+    std::int64_t units = 0;
+    std::optional<std::size_t> point;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        if (isDigit(text[i]))
+            units = units * 10 + (text[i] - '0');
+        else if (text[i] == '.' && !point)
+            point = i;
+        else
+            return std::nullopt;
+    }
+    return Decimal{units, point ? static_cast<int>(text.size() - *point - 1) : 0};
+}
+
+std::optional<int> takeExponent(std::string_view& text) {
+    const std::size_t mark = text.find_first_of("eE");
+    if (mark == std::string_view::npos)
+        return 0;
+    std::string_view digits = text.substr(mark + 1);
+    text = text.substr(0, mark);
+    const bool negative = takeSign(digits);
+    if (!allDigits(digits) || digits.size() > 4)
+        return std::nullopt;
+    return std::stoi(std::string(digits)) * (negative ? -1 : 1);
+}
+
+std::optional<Decimal> parseLong(std::string_view text, bool* rounded) {
+    const std::optional<int> exponent = takeExponent(text);
+    std::string digits(text);
+    std::int64_t scale = -exponent.value_or(0);
+    if (const std::size_t point = digits.find('.'); point != std::string::npos) {
+        digits.erase(point, 1);
+        scale += static_cast<std::int64_t>(digits.size() - point);
+    }
+    if (!exponent || !allDigits(digits))
+        return std::nullopt;
+
+    std::string excess;
+    if (scale < 0) {
+        digits.append(static_cast<std::size_t>(-scale), '0');
+    } else if (scale > maxInputScale) {
+        const auto cut = static_cast<std::size_t>(scale - maxInputScale);
+        digits.insert(0, cut, '0');
+        excess = digits.substr(digits.size() - cut);
+        digits.resize(digits.size() - cut);
+        excess.erase(excess.find_last_not_of('0') + 1);
+    }
+    digits.erase(0, digits.find_first_not_of('0'));
+    if (digits.size() > maxDigits)
+        return std::nullopt;
+
+    Int128 units = 0;
+    for (const char digit : digits)
+        units = units * 10 + (digit - '0');
+    if (excess > "5" || (excess == "5" && units % 2 == 1))
+        ++units;
+    if (rounded && !excess.empty())
+        *rounded = true;
+    return Decimal{units, static_cast<int>(std::clamp<std::int64_t>(scale, 0, maxInputScale))};
+}
+
+Int128 unitsAt(Decimal value, int scale) {
+    return checkedProduct(value.units, powerOfTen(scale - value.scale));
+}
+
+} // namespace
+
+Int128 powerOfTen(int exponent) {
+    return powers.at(static_cast<std::size_t>(exponent));
+}
+
+Int128 checkedSum(Int128 a, Int128 b) {
+    Int128 sum = 0;
+    if (__builtin_add_overflow(a, b, &sum) || sum >= powers.back() || sum <= -powers.back())
+        overflow();
+    return sum;
+}
+
+Int128 checkedProduct(Int128 a, Int128 b) {
+    Int128 product = 0;
+    if (__builtin_mul_overflow(a, b, &product))
+        overflow();
+    return product;
+}
+
+std::optional<Decimal> parseDecimal(std::string_view text, bool* rounded) {
+    const bool negative = takeSign(text);
+    std::optional<Decimal> value = parseShort(text);
+    if (!value)
+        value = parseLong(text, rounded);
+    if (value && negative)
+        value->units = -value->units;
+    return value;
+}
+
+Decimal divided(Decimal value, Int128 divisor, int extraPlaces) {
+    const Int128 magnitude = value.units < 0 ? -value.units : value.units;
+    const Int128 shift = powerOfTen(extraPlaces);
+    const Int128 rest = checkedProduct(magnitude % divisor, shift);
+    Int128 units = checkedSum(checkedProduct(magnitude / divisor, shift), rest / divisor);
+    const Int128 left = rest % divisor;
+    if (left > divisor - left || (left == divisor - left && units % 2 == 1))
+        ++units;
+    return {value.units < 0 ? -units : units, value.scale + extraPlaces};
+}
+
+Decimal withoutTrailingZeros(Decimal value) {
+    while (value.scale > 0 && value.units % 10 == 0)
+        value = {value.units / 10, value.scale - 1};
+    return value;
+}
+
+Decimal operator+(Decimal a, Decimal b) {
+    const int scale = std::max(a.scale, b.scale);
+    return {checkedSum(unitsAt(a, scale), unitsAt(b, scale)), scale};
+}
+
+Decimal operator-(Decimal a, Decimal b) {
+    return a + Decimal{-b.units, b.scale};
+}
+
+std::strong_ordering operator<=>(Decimal a, Decimal b) {
+    // Whole parts first: bringing both to one scale could overflow.
+    const Int128 aOne = powerOfTen(a.scale);
+    const Int128 bOne = powerOfTen(b.scale);
+    if (a.units / aOne != b.units / bOne)
+        return a.units / aOne <=> b.units / bOne;
+    const int scale = std::max(a.scale, b.scale);
+    return unitsAt({a.units % aOne, a.scale}, scale) <=> unitsAt({b.units % bOne, b.scale}, scale);
+}
+
+bool operator==(Decimal a, Decimal b) {
+    return std::is_eq(a <=> b);
+}
+
+void appendDecimal(std::string& out, Decimal value) {
+    if (value.units < 0)
+        out += '-';
+    const auto first = static_cast<std::ptrdiff_t>(out.size());
+    Int128 rest = value.units < 0 ? -value.units : value.units;
+    for (int place = 0; rest > 0 || place <= value.scale; ++place) {
+        if (place == value.scale && place > 0)
+            out += '.';
+        out += static_cast<char>('0' + static_cast<int>(rest % 10));
+        rest /= 10;
+    }
+    std::reverse(out.begin() + first, out.end());
+}
+
+std::string toString(Decimal value) {
+    std::string text;
+    appendDecimal(text, value);
+    return text;
+}
+
+double toDouble(Decimal value) {
+    return static_cast<double>(value.units) / static_cast<double>(powerOfTen(value.scale));
+}
+
+} // namespace tideline

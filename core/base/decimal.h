@@ -1,0 +1,45 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tideline {
+
+__extension__ using Int128 = __int128;
+
+/// An exact number: units / 10^scale.
+struct Decimal {
+    Int128 units = 0;
+    int scale = 0;
+};
+
+inline constexpr int maxInputScale = 18;
+
+/// `exponent` is 0 to 38.
+Int128 powerOfTen(int exponent);
+
+/// These throw Error instead of wrapping around.
+Int128 checkedSum(Int128 a, Int128 b);
+Int128 checkedProduct(Int128 a, Int128 b);
+
+/// Reads "-12.50" or "1.2e3". Places beyond maxInputScale round half to even, which sets `*rounded`.
+/// Gives nothing for other text and for numbers of more than 38 digits.
+std::optional<Decimal> parseDecimal(std::string_view text, bool* rounded = nullptr);
+
+/// value / divisor with `extraPlaces` more places, rounded once, half to even. The divisor is positive.
+Decimal divided(Decimal value, Int128 divisor, int extraPlaces);
+Decimal withoutTrailingZeros(Decimal value);
+
+Decimal operator+(Decimal a, Decimal b);
+Decimal operator-(Decimal a, Decimal b);
+std::strong_ordering operator<=>(Decimal a, Decimal b);
+bool operator==(Decimal a, Decimal b);
+
+void appendDecimal(std::string& out, Decimal value);
+std::string toString(Decimal value);
+/// For drawing only.
+double toDouble(Decimal value);
+
+} // namespace tideline

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+
+/// Input beyond these is refused with a message. docs/reading.md lists them.
+namespace tideline::limits {
+
+inline constexpr std::size_t recordBytes = std::size_t{16} << 20U;
+inline constexpr std::size_t columns = 10'000;
+inline constexpr std::size_t nesting = 64;
+inline constexpr std::size_t windowsPerEvent = 10'000;
+inline constexpr std::size_t events = 2'000'000'000;
+inline constexpr std::size_t scenarioBytes = std::size_t{64} << 20U;
+
+} // namespace tideline::limits

@@ -1,0 +1,145 @@
+#include "core/base/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace tideline {
+namespace {
+
+constexpr std::string_view noBreakSpace = "\u00A0";
+
+char lower(char c) {
+    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
+bool isControl(char c) {
+    return static_cast<unsigned char>(c) < 0x20;
+}
+
+bool continuesCharacter(char c) {
+    return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U;
+}
+
+void appendControl(std::string& out, char c) {
+    switch (c) {
+    case '\n': out += "\\n"; break;
+    case '\r': out += "\\r"; break;
+    case '\t': out += "\\t"; break;
+    default: out += fmt::format("\\u{:04x}", static_cast<int>(c));
+    }
+}
+
+} // namespace
+
+std::string_view trimmed(std::string_view text) {
+    while (!text.empty() && (isSpace(text.front()) || text.starts_with(noBreakSpace)))
+        text.remove_prefix(isSpace(text.front()) ? 1 : noBreakSpace.size());
+    while (!text.empty() && (isSpace(text.back()) || text.ends_with(noBreakSpace)))
+        text.remove_suffix(isSpace(text.back()) ? 1 : noBreakSpace.size());
+    return text;
+}
+
+std::string lowered(std::string_view text) {
+    std::string result(text);
+    std::ranges::transform(result, result.begin(), lower);
+    return result;
+}
+
+bool allDigits(std::string_view text) {
+    return !text.empty() && std::ranges::all_of(text, isDigit);
+}
+
+bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+std::string looseName(std::string_view name) {
+    std::string result;
+    for (name = trimmed(name); !name.empty(); name = trimmed(name.substr(1))) {
+        const char c = name.front();
+        if (isLetter(c) || isDigit(c) || static_cast<unsigned char>(c) >= 0x80)
+            result += lower(c);
+    }
+    return result;
+}
+
+std::vector<std::string> splitTrimmed(std::string_view text, char separator) {
+    std::vector<std::string> parts;
+    while (true) {
+        const std::size_t end = text.find(separator);
+        parts.emplace_back(trimmed(text.substr(0, end)));
+        if (end == std::string_view::npos)
+            return parts;
+        text.remove_prefix(end + 1);
+    }
+}
+
+std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
+    std::string result;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        if (i > 0)
+            result += separator;
+        result += parts[i];
+    }
+    return result;
+}
+
+std::string listed(const std::vector<std::string>& parts, std::size_t most) {
+    std::vector<std::string> shown;
+    for (std::size_t i = 0; i < std::min(most, parts.size()); ++i)
+        shown.push_back(printable(parts[i]));
+    return joined(shown) + (parts.size() > most ? fmt::format(" and {} more", grouped(parts.size() - most)) : "");
+}
+
+std::string printable(std::string_view text, std::size_t most) {
+    std::size_t length = std::min(most, text.size());
+    while (length > 0 && length < text.size() && continuesCharacter(text[length]))
+        --length;
+    std::string result;
+    for (const char c : text.substr(0, length)) {
+        if (isControl(c))
+            appendControl(result, c);
+        else
+            result += c;
+    }
+    return length < text.size() ? result + "…" : result;
+}
+
+std::string inQuotes(std::string_view text) {
+    return "'" + printable(text, 200) + "'";
+}
+
+std::string grouped(std::size_t number) {
+    return grouped(std::to_string(number));
+}
+
+std::string grouped(std::string_view decimal) {
+    std::string result(decimal);
+    const std::size_t first = decimal.starts_with('-') ? 1 : 0;
+    for (std::size_t at = std::min(decimal.find('.'), decimal.size()); at > first + 3;) {
+        at -= 3;
+        result.insert(at, 1, ',');
+    }
+    return result;
+}
+
+std::string counted(std::size_t number, std::string_view noun) {
+    return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
+}
+
+void appendJsonString(std::string& out, std::string_view text) {
+    out += '"';
+    for (const char c : text) {
+        if (isControl(c)) {
+            appendControl(out, c);
+            continue;
+        }
+        if (c == '"' || c == '\\')
+            out += '\\';
+        out += c;
+    }
+    out += '"';
+}
+
+} // namespace tideline

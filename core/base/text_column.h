@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/base/grouped.h"
+#include "core/base/row.h"
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+namespace tideline {
+
+using TextId = std::uint32_t;
+using KeyId = TextId;
+
+/// Interned text. Ids follow byte order, so comparing ids compares the texts.
+struct TextColumn {
+    PerRow<TextId> ids;
+    Grouped<char> texts;
+
+    std::size_t distinct() const { return texts.groups(); }
+    std::string_view text(TextId id) const { return {texts[id].begin(), texts[id].end()}; }
+    std::optional<TextId> find(std::string_view wanted) const;
+};
+
+class TextColumnBuilder {
+public:
+    TextColumnBuilder();
+    TextColumnBuilder(TextColumnBuilder&&) noexcept;
+    TextColumnBuilder& operator=(TextColumnBuilder&&) noexcept;
+    ~TextColumnBuilder();
+
+    void append(std::string_view text);
+    TextColumn finish();
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace tideline

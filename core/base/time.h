@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+namespace tideline {
+
+using Duration = std::chrono::microseconds;
+using Instant = std::chrono::sys_time<Duration>;
+/// What a wall clock shows; only a Zone turns it into an Instant.
+using LocalTime = std::chrono::local_time<Duration>;
+
+/// Times lie in the years 1 to 9999 and durations stay at or below `endless`, so their sums cannot overflow.
+inline constexpr Instant earliestTime = std::chrono::sys_days(std::chrono::year(1) / 1 / 1);
+inline constexpr Instant latestTime =
+    std::chrono::sys_days(std::chrono::year(10000) / 1 / 1) - std::chrono::microseconds(1);
+inline constexpr Duration endless = std::chrono::days(7'300'000);
+
+/// Half-open: [start, end).
+struct Span {
+    Instant start;
+    Instant end;
+
+    Duration length() const { return end - start; }
+    bool contains(Instant time) const { return start <= time && time < end; }
+    auto operator<=>(const Span&) const = default;
+};
+
+inline constexpr Span allTime{earliestTime - endless, latestTime + endless};
+
+/// The last multiple of `step` since the epoch that is not after `time`.
+constexpr Instant floorTo(Instant time, Duration step) {
+    const Duration rest = time.time_since_epoch() % step;
+    return time - (rest < Duration::zero() ? rest + step : rest);
+}
+
+/// ISO 8601 in UTC, with 0, 3 or 6 decimals as needed.
+void appendIsoTime(std::string& out, Instant time);
+std::string isoTime(Instant time);
+
+} // namespace tideline

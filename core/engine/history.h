@@ -1,0 +1,78 @@
+#pragma once
+
+#include "core/base/grouped.h"
+#include "core/engine/figure.h"
+#include "core/engine/staircase.h"
+
+#include <span>
+
+namespace tideline {
+
+using RevisionId = std::uint32_t;
+
+/// What ended a revision's time as the latest word on its window.
+enum class Outcome : std::uint8_t { Standing, Restated, Retracted, Final };
+
+/// One set of values that was told to consumers.
+struct Revision {
+    Span window;
+    KeyId key = 0;
+    std::uint32_t events = 0;
+    /// The first of its events to arrive.
+    Row firstRow;
+    Position published;
+    /// When the outcome came, unless it is Standing.
+    Position closed;
+    /// The revision that restated or retracted it.
+    RevisionId successor = 0;
+    Outcome outcome = Outcome::Standing;
+    /// Its identity was already published.
+    bool restates = false;
+    /// A session that touches one that was already final.
+    bool split = false;
+
+    Outcome outcomeAt(Position position) const { return closed <= position ? outcome : Outcome::Standing; }
+};
+
+/// A window that has taken events since it last published, or has never published.
+struct OpenWindow {
+    Span window;
+    std::uint32_t events = 0;
+    Row firstRow;
+};
+
+/// A refused or stale event, and one window that it belongs to. For sessions that is [time, time + gap).
+struct Miss {
+    Span window;
+    Row row;
+
+    auto operator<=>(const Miss&) const = default;
+};
+
+/// Stage 2 of a replay: what each key's windows did. The groups are keys, except where a comment says revisions.
+struct History {
+    /// A revision's id is its index among the items.
+    Grouped<Revision> revisions;
+    /// For each revision, what it restates or retracts, by start.
+    Grouped<RevisionId> replaced;
+    /// For each revision, the events that are new in it. Kept only on request.
+    Grouped<Row> added;
+    std::size_t figureCount = 0;
+    std::vector<Tally> tallies;
+    /// Ascending.
+    Grouped<Miss> misses;
+    /// Where the replay stopped, ascending.
+    Grouped<OpenWindow> open;
+    /// Events that made a session touch one that was already final.
+    std::vector<Row> splitters;
+
+    const Revision& operator[](RevisionId id) const { return revisions.items[id]; }
+    RevisionId idOf(const Revision& revision) const {
+        return static_cast<RevisionId>(&revision - revisions.items.data());
+    }
+    std::span<const Tally> talliesOf(RevisionId id) const {
+        return std::span(tallies).subspan(id * figureCount, figureCount);
+    }
+};
+
+} // namespace tideline

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/base/grouped.h"
+#include "core/base/progress.h"
+#include "core/engine/fate.h"
+#include "core/engine/staircase.h"
+#include "core/settings/pipeline_settings.h"
+
+namespace tideline {
+
+/// Stage 1 of a replay: all that is decided before any window. Windows, policy and grace have no part in it.
+struct Intake {
+    /// A guard's fate, Fate::Unselected, or Fate::OnTime for an event that goes on to its windows.
+    PerRow<Fate> verdicts;
+    Staircase staircase;
+    /// The selected rows of each key, ascending.
+    Grouped<Row> rowsByKey;
+};
+
+Intake takeIn(const EventLog& log, const PipelineSettings& pipeline, const Progress& progress);
+
+} // namespace tideline

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/base/event_log.h"
+#include "core/settings/pipeline_settings.h"
+
+#include <deque>
+#include <string>
+
+namespace tideline {
+
+/// Each partition's newest event time and whether it is idle: the state behind the watermark.
+class PartitionClocks {
+public:
+    /// Before its first event a partition's clock is below every time.
+    static constexpr Instant noEvent = Instant::min();
+
+    /// The log must have a row.
+    PartitionClocks(const EventLog& log, const PipelineSettings& pipeline);
+
+    /// Lets the partitions whose timers are due next go idle, if that is strictly before `arrival`; gives that instant.
+    std::optional<Instant> fireTimersBefore(Instant arrival);
+    void observe(Row row);
+
+    /// The partition that holds the watermark; nothing when all are idle.
+    std::optional<TextId> slowest() const;
+    /// The watermark before the delay is taken off.
+    Instant frontier() const;
+    Instant newest() const { return newest_; }
+    Instant clockOf(TextId partition) const { return partitions_[partition].clock; }
+    TextId partitionOf(Row row) const { return log_.partitions.ids.empty() ? 0 : log_.partitions.ids[row]; }
+    std::string nameOf(TextId partition) const;
+
+private:
+    struct Partition {
+        Instant clock = noEvent;
+        Instant deadline;
+    };
+    using Holder = std::pair<Instant, TextId>;
+
+    void setHold(TextId partition, Instant hold);
+
+    const EventLog& log_;
+    std::optional<Duration> idleAfter_;
+    /// Listed partitions that have no event; they are numbered after the log's own.
+    std::vector<std::string> silent_;
+    std::vector<Partition> partitions_;
+    /// A tournament tree with the slowest partition at index 1. An idle one holds at Instant::max().
+    std::vector<Holder> tree_;
+    /// Ascending, because every timer has the same length. An entry is void once its partition has a later deadline.
+    std::deque<std::pair<Instant, TextId>> timers_;
+    Instant newest_ = noEvent;
+};
+
+} // namespace tideline

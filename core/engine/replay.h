@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/engine/intake.h"
+#include "core/engine/ledger.h"
+
+#include <memory>
+
+namespace tideline {
+
+/// The result of a pure function of a log and a pipeline. Everything else is a look-up in it.
+struct Replay {
+    std::shared_ptr<const EventLog> log;
+    PipelineSettings pipeline;
+    std::vector<Figure> figures;
+    std::shared_ptr<const Intake> intake;
+    PerRow<Fate> fates;
+    History history;
+    Ledger ledger;
+
+    const Staircase& staircase() const { return intake->staircase; }
+    Position end() const { return staircase().end(); }
+    Instant timeOf(Position position) const { return staircase().timeOf(position, *log); }
+};
+
+/// The log must have been read for this pipeline. Throws Error.
+Replay replay(std::shared_ptr<const EventLog> log, const PipelineSettings& pipeline,
+              const Progress& progress = Progress());
+
+/// The same log and watermark under another policy and grace.
+Replay replayUnder(const Replay& original, Policy policy, Duration grace, const Progress& progress);
+
+/// For each revision, the events that are new in it. Only `key`'s revisions are filled in, if it is given.
+Grouped<Row> addedEvents(const Replay& replay, std::optional<KeyId> key, const Progress& progress);
+
+} // namespace tideline

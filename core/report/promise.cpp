@@ -1,0 +1,62 @@
+#include "core/report/promise.h"
+
+#include "core/base/enum_names.h"
+#include "core/report/words.h"
+
+#include <fmt/core.h>
+
+namespace tideline {
+namespace {
+
+/// When the watermark is `wait` beyond the window's end.
+std::string whenPast(const PipelineSettings& pipeline, Duration wait) {
+    if (pipeline.window.isSession())
+        return fmt::format("the watermark is {} past its last event", inWords(pipeline.window.size + wait));
+    return wait == Duration::zero() ? "the watermark reaches its end"
+                                    : fmt::format("the watermark is {} past its end", inWords(wait));
+}
+
+std::string publication(const PipelineSettings& pipeline) {
+    const std::string noun = windowNoun(pipeline);
+    const Duration grace = pipeline.graceInForce();
+    const std::string until = grace == endless ? "for ever" : "until " + whenPast(pipeline, grace);
+    if (pipeline.emitMode == EmitMode::Running)
+        return fmt::format("A {} is published with every event, and may change {}.", noun, until);
+    if (grace == endless && pipeline.emitMode == EmitMode::Final)
+        return fmt::format("With endless grace no {} is ever final, so none is published before the log ends.", noun);
+    if (grace == Duration::zero() || pipeline.emitMode == EmitMode::Final)
+        return fmt::format("A {} is published once, when {}, and never changes.", noun, whenPast(pipeline, grace));
+    return fmt::format("A published {} may {} {}.", noun,
+                       pipeline.window.isSession() ? "change or be retracted" : "change", until);
+}
+
+} // namespace
+
+std::string promiseText(const PipelineSettings& pipeline) {
+    std::string text = publication(pipeline);
+    if (pipeline.emitMode == EmitMode::Dual)
+        text += " A second output carries only final results.";
+    const Duration grace = pipeline.graceInForce();
+    if (grace == endless)
+        return text + " No event is refused.";
+    std::string late = "Later events";
+    if (pipeline.lateWhen == LateWhen::BehindWatermark)
+        late = grace == Duration::zero() ? "Events behind the watermark"
+                                         : "Events over " + inWords(grace) + " behind the watermark";
+    return fmt::format("{} {} {}.", text, late,
+                       pipeline.diverts() ? "go to the repair channel" : "are counted and lost");
+}
+
+std::string windowText(const PipelineSettings& pipeline) {
+    const WindowSpec& window = pipeline.window;
+    switch (window.kind) {
+    case WindowKind::Session: return "sessions with a gap of " + inWords(window.size);
+    case WindowKind::Sliding:
+        return fmt::format("windows of {} sliding by {}", inWords(window.size), inWords(window.slide));
+    case WindowKind::Calendar:
+        return fmt::format("calendar {}s in {}", nameOf(window.unit), pipeline.reportZone.name());
+    default: return "tumbling windows of " + inWords(window.size);
+    }
+}
+
+} // namespace tideline

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/analysis/run.h"
+
+#include <string>
+#include <vector>
+
+namespace tideline {
+
+/// A labelled line of a summary. One without a label continues the line before.
+struct SummaryLine {
+    std::string label;
+    std::string text;
+};
+using Summary = std::vector<SummaryLine>;
+
+/// What was read and how.
+Summary readingSummary(const EventLog& log);
+/// What the pipeline did with it.
+Summary runSummary(const Run& run, const Progress& progress);
+
+/// In two aligned columns, for a terminal.
+std::string plainText(const Summary& summary);
+
+} // namespace tideline

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "core/base/time.h"
+#include "core/base/zone.h"
+#include "core/settings/condition.h"
+#include "core/settings/figure_spec.h"
+#include "core/settings/window_spec.h"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tideline {
+
+enum class Policy : std::uint8_t { Drop, Divert, Restate };
+constexpr auto namesOf(Policy) {
+    return std::to_array<std::string_view>({"drop", "divert", "restate"});
+}
+
+enum class AfterGrace : std::uint8_t { Divert, Drop };
+constexpr auto namesOf(AfterGrace) {
+    return std::to_array<std::string_view>({"divert", "drop"});
+}
+
+enum class LateWhen : std::uint8_t { WindowClosed, BehindWatermark };
+constexpr auto namesOf(LateWhen) {
+    return std::to_array<std::string_view>({"window-closed", "behind-watermark"});
+}
+
+enum class EmitMode : std::uint8_t { OnTime, Running, Final, Dual };
+constexpr auto namesOf(EmitMode) {
+    return std::to_array<std::string_view>({"on-time", "running", "final", "dual"});
+}
+
+enum class AtEnd : std::uint8_t { Flush, Hold };
+constexpr auto namesOf(AtEnd) {
+    return std::to_array<std::string_view>({"flush", "hold"});
+}
+
+enum class GapBoundary : std::uint8_t { Joins, Splits };
+constexpr auto namesOf(GapBoundary) {
+    return std::to_array<std::string_view>({"joins", "splits"});
+}
+
+enum class Consumer : std::uint8_t { Retract, Upsert, Append };
+constexpr auto namesOf(Consumer) {
+    return std::to_array<std::string_view>({"retract", "upsert", "append"});
+}
+
+enum class Engine : std::uint8_t { Flink };
+constexpr auto namesOf(Engine) {
+    return std::to_array<std::string_view>({"flink"});
+}
+
+struct PipelineSettings {
+    std::string name = "main";
+    WindowSpec window;
+    std::vector<FigureSpec> figures{FigureSpec{}};
+    Condition where;
+    Condition select;
+    Duration delay{};
+    Policy policy = Policy::Divert;
+    std::optional<Duration> grace;
+    AfterGrace afterGrace = AfterGrace::Divert;
+    LateWhen lateWhen = LateWhen::WindowClosed;
+    EmitMode emitMode = EmitMode::OnTime;
+    AtEnd atEnd = AtEnd::Flush;
+    std::optional<Duration> idleAfter;
+    std::vector<std::string> partitions;
+    std::optional<Duration> maxAhead;
+    /// A time, or the name of a column that holds one.
+    std::string notBefore;
+    std::optional<Duration> dedupe;
+    std::optional<Duration> staleAfter;
+    GapBoundary gapBoundary = GapBoundary::Joins;
+    Zone reportZone;
+    Consumer consumer = Consumer::Retract;
+    Engine engine = Engine::Flink;
+    std::string repairChannel = "late-events";
+
+    /// A grace may be set under any policy, for comparisons, but only `restate` grants it.
+    Duration graceInForce() const { return policy == Policy::Restate ? grace.value_or(Duration{}) : Duration{}; }
+    bool diverts() const {
+        return policy == Policy::Divert || (policy == Policy::Restate && afterGrace == AfterGrace::Divert);
+    }
+    /// Whether a window that ends at `end` refuses an event of `time` that meets `watermark`.
+    bool refuses(Instant time, Instant end, Instant watermark) const {
+        return end + graceInForce() <= watermark ||
+               (lateWhen == LateWhen::BehindWatermark && time + graceInForce() < watermark);
+    }
+    /// How far past a window's end the watermark must be for the window to publish.
+    Duration publishWait() const { return emitMode == EmitMode::Final ? graceInForce() : Duration{}; }
+};
+
+} // namespace tideline

@@ -1,0 +1,45 @@
+#include "core/settings/scenario.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+#include <set>
+
+namespace tideline {
+
+void validate(const PipelineSettings& pipeline) {
+    if (pipeline.policy == Policy::Restate && !pipeline.grace)
+        throw Error("the policy restate needs a grace: how long a published window may change, such as --grace 10m");
+    if (pipeline.figures.empty())
+        throw Error("a pipeline needs a figure, such as events=count");
+    std::set<std::string> names;
+    for (const FigureSpec& figure : pipeline.figures) {
+        if (!names.insert(figure.name).second)
+            throw Error("two figures are named " + inQuotes(figure.name));
+    }
+}
+
+void validate(const Scenario& scenario) {
+    if (scenario.pipelines.empty())
+        throw Error("'pipelines' needs at least one pipeline");
+    std::set<std::string> names;
+    for (const PipelineSettings& pipeline : scenario.pipelines) {
+        // The name becomes a folder's when several pipelines run together.
+        const std::string& name = pipeline.name;
+        if (name.empty() || name.starts_with('.') || contains(name, "/") || printable(name, 100) != name)
+            throw Error("the pipeline 'name' " + inQuotes(name) + " cannot be a folder's name");
+        if (!names.insert(name).second)
+            throw Error("two pipelines have the 'name' " + inQuotes(name));
+        try {
+            validate(pipeline);
+            if (!pipeline.partitions.empty() && scenario.source.partition.empty())
+                throw Error("--partitions needs --partition, the column that names each event's partition");
+        } catch (const Error& error) {
+            if (scenario.pipelines.size() == 1)
+                throw;
+            throw Error("pipeline " + inQuotes(name) + ": " + error.what());
+        }
+    }
+}
+
+} // namespace tideline

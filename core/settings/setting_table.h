@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/settings/pipeline_settings.h"
+#include "core/settings/source_settings.h"
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Each setting is described once, here. Its flag, its JSON field and its form row all come from that description.
+namespace tideline {
+
+/// A setting's value as text: none when it is unset, several when it repeats.
+using SettingValue = std::vector<std::string>;
+
+enum class SettingType : std::uint8_t { Text, Column, Duration, Choice, Switch, Window };
+
+struct SettingInfo {
+    /// The flag without its dashes, and the JSON field.
+    std::string name;
+    std::string label;
+    std::string help;
+    /// What help shows in place of the value, such as "COL".
+    std::string placeholder;
+    SettingType type = SettingType::Text;
+    std::vector<std::string> choices;
+    bool repeats = false;
+    SettingValue byDefault;
+};
+
+template <typename Settings>
+struct Setting : SettingInfo {
+    std::function<SettingValue(const Settings&)> get;
+    /// An empty value restores the default. Throws Error, leaving it to the caller to name the flag or field.
+    std::function<void(Settings&, const SettingValue&)> set;
+};
+
+template <typename Settings>
+const std::vector<Setting<Settings>>& settingTable();
+template <>
+const std::vector<Setting<SourceSettings>>& settingTable();
+template <>
+const std::vector<Setting<PipelineSettings>>& settingTable();
+
+template <typename Settings>
+const Setting<Settings>* findSetting(std::string_view name) {
+    for (const Setting<Settings>& setting : settingTable<Settings>()) {
+        if (setting.name == name)
+            return &setting;
+    }
+    return nullptr;
+}
+
+template <typename Settings>
+bool sameSettings(const Settings& a, const Settings& b) {
+    bool same = true;
+    for (const Setting<Settings>& setting : settingTable<Settings>())
+        same = same && setting.get(a) == setting.get(b);
+    return same;
+}
+
+} // namespace tideline

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/base/zone.h"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tideline {
+
+enum class TimeUnit : std::uint8_t { Seconds, Millis, Micros, Nanos };
+constexpr auto namesOf(TimeUnit) {
+    return std::to_array<std::string_view>({"s", "ms", "us", "ns"});
+}
+
+enum class DateOrder : std::uint8_t { DayFirst, MonthFirst };
+constexpr auto namesOf(DateOrder) {
+    return std::to_array<std::string_view>({"dmy", "mdy"});
+}
+
+enum class ClockChange : std::uint8_t { Earlier, Later };
+constexpr auto namesOf(ClockChange) {
+    return std::to_array<std::string_view>({"earlier", "later"});
+}
+
+enum class DecimalMark : std::uint8_t { Point, Comma };
+constexpr auto namesOf(DecimalMark) {
+    return std::to_array<std::string_view>({"point", "comma"});
+}
+
+enum class Separator : std::uint8_t { Comma, Semicolon, Tab, Pipe };
+constexpr auto namesOf(Separator) {
+    return std::to_array<std::string_view>({"comma", "semicolon", "tab", "pipe"});
+}
+
+enum class Header : std::uint8_t { Present, Absent };
+constexpr auto namesOf(Header) {
+    return std::to_array<std::string_view>({"yes", "no"});
+}
+
+/// As `arrivalTime` or `id`: there is no such column, so do not guess one.
+inline constexpr std::string_view noColumn = "none";
+
+/// What is left empty is detected or guessed.
+struct SourceSettings {
+    /// Files or folders that form one log; "-" is standard input.
+    std::vector<std::string> paths;
+    /// The log's text, for a scenario that carries its events instead of a path.
+    std::string events;
+
+    std::string eventTime;
+    std::string arrivalTime;
+    std::string id;
+    std::vector<std::string> keys;
+    std::string partition;
+    std::string sentTime;
+
+    std::optional<TimeUnit> timeUnit;
+    Zone zone;
+    std::optional<DateOrder> dateOrder;
+    std::optional<ClockChange> clockChange;
+    std::optional<DecimalMark> decimalMark;
+    std::optional<Separator> separator;
+    std::optional<Header> header;
+    std::string encoding;
+    std::vector<std::string> emptyCells;
+    std::string rows;
+    bool strict = false;
+};
+
+} // namespace tideline

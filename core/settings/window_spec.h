@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/base/time.h"
+#include "core/base/zone.h"
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace tideline {
+
+enum class WindowKind : std::uint8_t { Tumbling, Sliding, Calendar, Session };
+constexpr auto namesOf(WindowKind) {
+    return std::to_array<std::string_view>({"tumbling", "sliding", "calendar", "session"});
+}
+
+struct WindowSpec {
+    WindowKind kind = WindowKind::Tumbling;
+    /// A session's gap. For a calendar window, its usual length.
+    Duration size = std::chrono::seconds(60);
+    /// Equal to the size unless the window slides.
+    Duration slide = size;
+    CalendarUnit unit = CalendarUnit::Day;
+
+    bool isSession() const { return kind == WindowKind::Session; }
+};
+
+/// Reads "tumbling:60s", "sliding:60s/20s", "calendar:day" or "session:20m". Throws Error.
+WindowSpec parseWindow(std::string_view text);
+std::string toString(const WindowSpec& window);
+
+} // namespace tideline

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/base/file.h"
+#include "core/base/progress.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tideline {
+
+/// Input that stays reachable: small input is held in memory, and large input is mapped. Copies share it.
+class Bytes {
+public:
+    explicit Bytes(std::string text = {});
+    /// Reads a file or a pipe to its end.
+    static Bytes of(File file, const Progress& progress);
+
+    std::string_view view() const { return view_; }
+    Bytes withoutPrefix(std::size_t count) const;
+    /// Call before reading: a mapped file that has changed would give wrong rows, or a crash if it shrank.
+    void verifyUnchanged() const;
+
+private:
+    friend class Spool;
+    class Mapping;
+
+    static Bytes mapped(File file);
+
+    std::shared_ptr<const std::string> memory_;
+    std::shared_ptr<const Mapping> mapping_;
+    std::string_view view_;
+};
+
+/// Collects bytes of unknown length, moving to a temporary file once they are many.
+class Spool {
+public:
+    void append(std::string_view bytes);
+    Bytes finish();
+
+private:
+    std::string buffer_;
+    std::optional<File> file_;
+};
+
+} // namespace tideline

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace tideline {
+
+/// A cell that makes its row unreadable. An Error, by contrast, stops the whole reading.
+class BadCell : public std::runtime_error {
+public:
+    /// Reads as "amount 'abc' is not a number".
+    BadCell(const std::string& column, std::string_view cell, std::string_view fault);
+};
+
+/// Calls the visitor with a column's cells from the top until it returns false. A reader uses it to let the whole
+/// column decide what one cell leaves open.
+using CellScan = std::function<void(const std::function<bool(std::string_view cell)>& visit)>;
+
+/// Empty, or a word such as NA or null that tools write in place of a number or a time.
+bool isMissing(std::string_view trimmedCell);
+
+} // namespace tideline

@@ -1,0 +1,120 @@
+#include "core/source/log_clocks.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+#include <algorithm>
+
+namespace tideline {
+namespace {
+
+constexpr std::string_view eventTime = "event-time";
+constexpr std::string_view arrivalTime = "arrival-time";
+constexpr std::string_view sentTime = "sent-time";
+constexpr std::string_view notBeforeTime = "not-before";
+
+/// Stands for an empty cell in the two columns that may have one. No event is older, so it guards nothing.
+constexpr Instant unknown = Instant::min();
+
+template <typename Clocks>
+DoubtfulTimes take(Clocks& clocks, std::string_view setting) {
+    const auto found = std::ranges::find_if(clocks, [setting](const auto& clock) { return clock.setting == setting; });
+    return found == clocks.end() ? DoubtfulTimes{} : std::move(found->kept);
+}
+
+} // namespace
+
+LogClocks::LogClocks(const std::string& notBefore, ColumnSet& columns) {
+    const SourceSettings& source = columns.source();
+    const auto add = [&](std::string_view setting, const std::string& name) {
+        if (name.empty() || (setting == arrivalTime && name == noColumn))
+            return;
+        const std::size_t cell = columns.add(name, setting);
+        clocks_.push_back({std::string(setting), columns.names()[cell], cell, columns.timeReader(cell)});
+    };
+    add(eventTime, source.eventTime);
+    add(arrivalTime, source.arrivalTime);
+    if (!source.sentTime.empty() && clocks_.size() < 2)
+        throw Error("--sent-time needs an arrival time to correct by; name it with --arrival-time");
+    add(sentTime, source.sentTime);
+    if (parseTimestamp(notBefore) || parseDecimal(notBefore)) {
+        try {
+            fixedNotBefore_ = parseInstant(notBefore, source.zone, source.timeUnit);
+        } catch (const Error& error) {
+            throw Error(std::string("--not-before: ") + error.what());
+        }
+    } else {
+        add(notBeforeTime, notBefore);
+    }
+}
+
+void LogClocks::parse(const Record& record) {
+    for (Clock& clock : clocks_) {
+        clock.parsed = clock.reader.read(record.cells[clock.cell]);
+        if (!clock.parsed && (clock.setting == eventTime || clock.setting == arrivalTime))
+            throw BadCell(clock.column, "", "is empty");
+    }
+}
+
+void LogClocks::keep() {
+    for (Clock& clock : clocks_) {
+        const Zone::Meaning time = clock.parsed.value_or(Zone::Meaning{unknown, unknown});
+        if (time.earlier != time.later) {
+            clock.kept.doubts.push_back(
+                {static_cast<std::uint32_t>(clock.kept.times.size()), time.later - time.earlier, time.skipped});
+        }
+        clock.kept.times.push_back(time.earlier);
+    }
+}
+
+void LogClocks::moveInto(EventLog& log) {
+    log.report.arrivalAssumed = clocks_.size() < 2 || clocks_[1].setting != arrivalTime;
+    DoubtfulTimes none;
+    settleClockChanges(clocks_[0].kept, log.report.arrivalAssumed ? none : clocks_[1].kept);
+    for (const Clock& clock : clocks_) {
+        if (!clock.kept.doubts.empty()) {
+            const DoubtfulTimes::Doubt& doubt = clock.kept.doubts.front();
+            const Row row{doubt.index};
+            try {
+                clock.reader.refuseClockChange(log.source->cell(log.place[row], clock.column), doubt.skipped);
+            } catch (const Error& error) {
+                throw Error("line " + log.lineOf(row) + ": " + error.what());
+            }
+        }
+        log.report.roles.push_back({clock.setting, clock.column, false, clock.reader.detail()});
+        if (clock.reader.unitAssumed()) {
+            log.report.notes.push_back(printable(clock.column) +
+                                       " holds numbers too small to show their unit. They are "
+                                       "read as seconds; --time-unit names another.");
+        }
+    }
+    log.eventTime.values = take(clocks_, eventTime).times;
+    log.arrivalTime.values = take(clocks_, arrivalTime).times;
+    log.notBefore.values =
+        fixedNotBefore_ ? std::vector(log.size(), *fixedNotBefore_) : take(clocks_, notBeforeTime).times;
+    correctBySentTime(log);
+    if (log.report.arrivalAssumed) {
+        Instant newest = Instant::min();
+        for (const Instant time : log.eventTime.values)
+            log.arrivalTime.values.push_back(newest = std::max(newest, time));
+    }
+}
+
+void LogClocks::correctBySentTime(EventLog& log) {
+    const PerRow<Instant> sent{take(clocks_, sentTime).times};
+    if (sent.empty())
+        return;
+    log.clientTime = log.eventTime;
+    std::size_t uncorrected = 0;
+    for (Row row; row.index < log.size(); ++row.index) {
+        if (sent[row] == unknown)
+            ++uncorrected;
+        else
+            log.eventTime[row] =
+                std::clamp(log.clientTime[row] + (log.arrivalTime[row] - sent[row]), earliestTime, latestTime);
+    }
+    if (uncorrected > 0)
+        log.report.notes.push_back("No sent time, so not corrected: " + counted(uncorrected, "event") + ".");
+}
+
+} // namespace tideline

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tideline {
+
+/// One row of a source. Its views last until the reader moves on.
+struct Record {
+    std::size_t offset = 0;
+    std::uint32_t line = 0;
+    std::string_view text;
+    std::vector<std::string_view> cells;
+    /// Why the row cannot be read; empty when it can.
+    std::string problem;
+    /// It has fewer cells than the header, and the missing ones count as empty.
+    bool padded = false;
+};
+
+/// Gives the cells of chosen columns, row by row.
+class RecordReader {
+public:
+    virtual ~RecordReader() = default;
+
+    virtual bool next(Record& record) = 0;
+    /// The next record will be the one at `offset`. Line numbers are then unknown.
+    virtual void seek(std::size_t offset) = 0;
+};
+
+/// One file seen as rows and columns.
+class FileTable {
+public:
+    virtual ~FileTable() = default;
+
+    /// The header, and the JSON paths that occur in the first rows.
+    virtual const std::vector<std::string>& columns() const = 0;
+    /// Whether a column that is not listed could still occur further down.
+    virtual bool mayHide(const std::string& column) const = 0;
+    virtual std::unique_ptr<RecordReader> reader(const std::vector<std::string>& columns) const = 0;
+    /// The row at `offset` as one JSON object on one line.
+    virtual std::string json(std::size_t offset) const = 0;
+
+    virtual std::string format() const = 0;
+    virtual std::vector<std::string> notes() const = 0;
+    /// Written as countries with a decimal comma write tables, so that 1.234 may mean a thousand and more.
+    virtual bool suggestsDecimalComma() const = 0;
+};
+
+/// How many rows are looked at to find columns and guess their parts.
+inline constexpr std::size_t sampleRows = 200;
+
+} // namespace tideline

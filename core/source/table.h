@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/base/event_log.h"
+#include "core/source/input.h"
+#include "core/source/record.h"
+
+#include <functional>
+#include <map>
+#include <mutex>
+
+namespace tideline {
+
+/// The first rows of a table, with every column.
+struct TableSample {
+    std::vector<std::string> columns;
+    std::vector<std::vector<std::string>> rows;
+};
+
+/// The files of one log seen as one table. Columns are matched between files by name.
+class Table : public SourceRows {
+public:
+    /// Returns false to stop.
+    using Visitor = std::function<bool(Place, const Record&)>;
+
+    Table(Input input, const SourceSettings& source);
+
+    const Input& input() const { return input_; }
+    const TableSample& sample() const { return sample_; }
+    std::uint64_t bytes() const { return bytes_; }
+    std::string format() const;
+    std::vector<std::string> notes() const;
+    bool suggestsDecimalComma() const;
+
+    /// The column that a user means by `name`, forgiving case and spacing. The Error names `setting`.
+    std::string resolve(const std::string& name, std::string_view setting, const Progress& progress) const;
+
+    void scan(const std::vector<std::string>& columns, const Progress& progress, const Visitor& visit) const;
+
+    std::string lineName(Place place, std::uint32_t line) const override;
+    std::vector<std::string> cells(Place place, const std::vector<std::string>& columns) const override;
+    std::string json(Place place) const override;
+
+private:
+    struct Part {
+        const InputText* file = nullptr;
+        std::unique_ptr<FileTable> table;
+        /// The place of its first byte.
+        std::uint64_t base = 0;
+
+        std::optional<std::string> listedAs(const std::string& column) const;
+        std::unique_ptr<RecordReader> reader(std::vector<std::string> columns) const;
+    };
+
+    const Part& partAt(Place place) const;
+    bool occurs(const std::string& column, const Progress& progress) const;
+    void takeSample();
+
+    Input input_;
+    std::vector<std::string> emptyCells_;
+    std::vector<Part> parts_;
+    std::uint64_t bytes_ = 0;
+    TableSample sample_;
+
+    mutable std::mutex fetching_;
+    mutable std::map<std::pair<const Part*, std::vector<std::string>>, std::unique_ptr<RecordReader>> fetchers_;
+};
+
+std::shared_ptr<const Table> openTable(const SourceSettings& source, const Progress& progress);
+
+/// Whether a table that was opened for one source serves the other.
+bool opensSameTable(const SourceSettings& a, const SourceSettings& b);
+
+} // namespace tideline

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/analysis/run.h"
+#include "core/settings/source_settings.h"
+#include "core/store/staging.h"
+
+namespace tideline {
+
+/// Writes a new run folder, whole or not at all. Throws Error, also if `path` exists.
+void writeRunFolder(const Run& run, const SourceSettings& source, const std::string& path,
+                    const Progress& progress = Progress());
+
+/// Writes a run's files into a folder that the caller commits. `prefix` is empty or a subfolder with its slash.
+void stageRun(const Run& run, const SourceSettings& source, StagedFolder& folder, const std::string& prefix,
+              const Progress& progress);
+
+} // namespace tideline

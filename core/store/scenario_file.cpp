@@ -1,0 +1,235 @@
+#include "core/store/scenario_file.h"
+
+#include "core/base/error.h"
+#include "core/base/limits.h"
+#include "core/base/text.h"
+#include "core/store/settings_json.h"
+#include "core/store/staging.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+#include <set>
+
+namespace tideline {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail(const std::string& field, const std::string& why) {
+    throw Error(fmt::format("field {}: {}", inQuotes(field), why));
+}
+
+[[noreturn]] void refuseUnknown(const std::string& field, const std::string& name,
+                                const std::vector<std::string>& known) {
+    for (const std::string& other : known) {
+        if (looseName(other) == looseName(name) || looseName(other) + "s" == looseName(name))
+            fail(field, "unknown; did you mean " + inQuotes(other) + "?");
+    }
+    fail(field, "unknown; the fields here are: " + joined(known));
+}
+
+/// JSON lets a repeated field win silently, which hides a slip in a file edited by hand.
+Json parseJson(std::string_view text) {
+    std::vector<std::set<std::string>> fields;
+    const auto watch = [&fields](int depth, Json::parse_event_t event, const Json& parsed) {
+        if (static_cast<std::size_t>(depth) > limits::nesting)
+            throw Error("it is nested too deeply to be a scenario");
+        if (event == Json::parse_event_t::object_start)
+            fields.emplace_back();
+        else if (event == Json::parse_event_t::object_end)
+            fields.pop_back();
+        else if (event == Json::parse_event_t::key && !fields.back().insert(parsed.get<std::string>()).second)
+            fail(parsed.get<std::string>(), "it is given twice");
+        return true;
+    };
+    try {
+        return Json::parse(text, watch);
+    } catch (const Json::exception& error) {
+        const std::string_view message = error.what();
+        throw Error("it is not valid JSON: " + printable(message.substr(message.find("] ") + 2), 160));
+    }
+}
+
+std::string textOf(const Json& value, const std::string& field) {
+    if (!value.is_string())
+        fail(field, "it must be text in double quotes");
+    return value.get<std::string>();
+}
+
+SettingValue listOf(const Json& value, const std::string& field) {
+    if (!value.is_array())
+        return {textOf(value, field)};
+    SettingValue texts;
+    for (const Json& item : value)
+        texts.push_back(textOf(item, field));
+    return texts;
+}
+
+const Json& objectAt(const Json& value, const std::string& field) {
+    if (!value.is_object())
+        fail(field, "it must be an object in braces");
+    return value;
+}
+
+/// `own` lists the fields beside the settings, which the caller reads.
+template <typename Settings>
+void readSettings(const Json& object, const std::string& where, std::vector<std::string> own, Settings& settings) {
+    for (const auto& item : objectAt(object, where).items()) {
+        const std::string field = fmt::format("{}.{}", where, item.key());
+        const Json& value = item.value();
+        if (std::ranges::count(own, item.key()) > 0)
+            continue;
+        const Setting<Settings>* setting = findSetting<Settings>(item.key());
+        if (!setting) {
+            for (const Setting<Settings>& known : settingTable<Settings>())
+                own.push_back(known.name);
+            refuseUnknown(field, item.key(), own);
+        }
+        SettingValue texts;
+        if (setting->type == SettingType::Switch && !value.is_null())
+            texts = {value.dump()};
+        else if (!value.is_null())
+            texts = setting->repeats ? listOf(value, field) : SettingValue{textOf(value, field)};
+        try {
+            setting->set(settings, texts);
+        } catch (const Error& error) {
+            fail(field, error.what());
+        }
+    }
+}
+
+void checkFormat(const Json& root) {
+    if (!root.is_object() || !root.contains("format"))
+        fail("format", fmt::format("it is missing; a scenario starts with \"format\": {}", scenarioFormat));
+    const Json& format = root["format"];
+    if (!format.is_number_unsigned() || format == 0)
+        fail("format", "it must be a whole number from 1 up");
+    if (format > scenarioFormat) {
+        fail("format", fmt::format("{} is newer than the format {} that this Tideline reads; update Tideline",
+                                   format.dump(), scenarioFormat));
+    }
+}
+
+SourceSettings readSource(const Json& object, const std::string& folder) {
+    SourceSettings source;
+    readSettings(object, "source", {"path", "events"}, source);
+    if (object.contains("path") == object.contains("events"))
+        fail("source.path", "give either a path or the events themselves");
+    if (object.contains("events")) {
+        source.events = joined(listOf(object["events"], "source.events"), "\n") + "\n";
+        return source;
+    }
+    for (const std::string& path : listOf(object["path"], "source.path"))
+        source.paths.push_back(path == "-" || path.empty() ? path : (fs::path(folder) / path).string());
+    if (source.paths.empty() || std::ranges::count(source.paths, "") > 0)
+        fail("source.path", "it is empty");
+    return source;
+}
+
+std::vector<PipelineSettings> readPipelines(const Json& list) {
+    if (!list.is_array())
+        fail("pipelines", "it must be a list in square brackets");
+    std::vector<PipelineSettings> pipelines;
+    for (const Json& object : list) {
+        const std::string where = fmt::format("pipelines[{}]", pipelines.size());
+        PipelineSettings& pipeline = pipelines.emplace_back();
+        readSettings(object, where, {"name"}, pipeline);
+        if (object.contains("name"))
+            pipeline.name = textOf(object["name"], where + ".name");
+    }
+    return pipelines;
+}
+
+std::string relativeTo(const std::string& folder, const std::string& path) {
+    // Both folders are resolved, since ".." from a linked folder leads to its target's parent.
+    std::error_code failure;
+    const fs::path whole = fs::absolute(path, failure);
+    const fs::path parent = fs::proximate(whole.parent_path(), folder.empty() ? "." : folder, failure);
+    return failure ? whole.string() : (parent / whole.filename()).lexically_normal().string();
+}
+
+Json sourceJson(const SourceSettings& source, const std::string& folder) {
+    Json object = Json::object();
+    for (const std::string& path : source.paths)
+        object["path"].push_back(path == "-" ? path : relativeTo(folder, path));
+    if (source.paths.size() == 1)
+        object["path"] = Json(object["path"].front());
+    addSettings(object, source, Defaults::Omit);
+    if (source.paths.empty()) {
+        for (std::string_view rest = source.events; !rest.empty();) {
+            const std::string_view line = rest.substr(0, rest.find('\n'));
+            object["events"].push_back(line);
+            rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+        }
+    }
+    return object;
+}
+
+} // namespace
+
+bool isScenarioPath(std::string_view path) {
+    return lowered(path).ends_with(scenarioSuffix);
+}
+
+Scenario parseScenario(std::string_view text, const std::string& folder) {
+    const Json root = parseJson(text);
+    checkFormat(root);
+    const std::vector<std::string> known{"format", "title", "description", "source", "pipelines"};
+    for (const auto& item : root.items()) {
+        if (std::ranges::count(known, item.key()) == 0)
+            refuseUnknown(item.key(), item.key(), known);
+    }
+    for (const char* required : {"source", "pipelines"}) {
+        if (!root.contains(required))
+            fail(required, "it is missing");
+    }
+    Scenario scenario;
+    scenario.title = textOf(root.value("title", Json("")), "title");
+    scenario.description = textOf(root.value("description", Json("")), "description");
+    scenario.source = readSource(root["source"], folder);
+    scenario.pipelines = readPipelines(root["pipelines"]);
+    if (scenario.pipelines.empty())
+        fail("pipelines", "it needs at least one pipeline");
+    return scenario;
+}
+
+Scenario loadScenario(const std::string& path) {
+    File file = File::open(path);
+    std::string text;
+    for (std::string buffer; text.size() <= limits::scenarioBytes && file.read(buffer);)
+        text += buffer;
+    try {
+        if (text.size() > limits::scenarioBytes)
+            throw Error("a scenario file is at most 64 MiB; keep the events in a file of their own");
+        return parseScenario(text, fs::path(path).parent_path());
+    } catch (const Error& error) {
+        throw Error(inQuotes(path) + ": " + error.what());
+    }
+}
+
+std::string scenarioText(const Scenario& scenario, const std::string& folder) {
+    Json root{{"format", scenarioFormat}};
+    if (!scenario.title.empty())
+        root["title"] = scenario.title;
+    if (!scenario.description.empty())
+        root["description"] = scenario.description;
+    root["source"] = sourceJson(scenario.source, folder);
+    for (const PipelineSettings& pipeline : scenario.pipelines) {
+        Json object{{"name", pipeline.name}};
+        addSettings(object, pipeline, Defaults::Omit);
+        root["pipelines"].push_back(std::move(object));
+    }
+    return jsonText(root);
+}
+
+void saveScenario(const Scenario& scenario, const std::string& path) {
+    // Any other name would open as a log, and could be the log itself.
+    if (!isScenarioPath(path))
+        throw Error(
+            fmt::format("a scenario's file name must end in {}, and {} does not", scenarioSuffix, inQuotes(path)));
+    replaceFile(path, scenarioText(scenario, fs::path(path).parent_path()));
+}
+
+} // namespace tideline

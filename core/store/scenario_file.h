@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/settings/scenario.h"
+
+#include <string>
+#include <string_view>
+
+namespace tideline {
+
+inline constexpr int scenarioFormat = 1;
+inline constexpr std::string_view scenarioSuffix = ".tideline.json";
+
+bool isScenarioPath(std::string_view path);
+
+/// These throw an Error that names the field at fault. Paths in the text are relative to `folder`.
+Scenario parseScenario(std::string_view text, const std::string& folder);
+Scenario loadScenario(const std::string& path);
+
+std::string scenarioText(const Scenario& scenario, const std::string& folder);
+/// Leaves an earlier file intact if it fails.
+void saveScenario(const Scenario& scenario, const std::string& path);
+
+} // namespace tideline

@@ -1,0 +1,2 @@
+add_library(tideline_ui INTERFACE)
+target_link_libraries(tideline_ui INTERFACE tideline_core)
