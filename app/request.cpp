@@ -24,13 +24,7 @@ void apply(const Request& request, Settings& settings) {
 } // namespace
 
 Scenario scenarioOf(const Request& request) {
-    Scenario scenario;
-    if (std::ranges::none_of(request.inputs, isScenarioPath))
-        scenario.source.paths = request.inputs;
-    else if (request.inputs.size() == 1)
-        scenario = loadScenario(request.inputs.front());
-    else
-        throw Error("a scenario file names its own log, so it must be the only input");
+    Scenario scenario = scenarioFor(request.inputs);
     applyFlags(request, scenario);
     return scenario;
 }

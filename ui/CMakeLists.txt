@@ -1,2 +1,7 @@
-add_library(tideline_ui INTERFACE)
-target_link_libraries(tideline_ui INTERFACE tideline_core)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+add_library(tideline_ui STATIC ${sources})
+set_target_properties(tideline_ui PROPERTIES AUTOMOC ON)
+target_link_libraries(tideline_ui PUBLIC tideline_core Qt6::Widgets PRIVATE Qt6::Charts)
+
+file(GLOB built_in CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/* ${PROJECT_SOURCE_DIR}/sample_data/*)
+qt_add_resources(tideline_ui built_in PREFIX / BASE ${PROJECT_SOURCE_DIR} FILES ${built_in})

@@ -8,14 +8,6 @@
 #include <tuple>
 
 namespace tideline {
-namespace {
-
-Span hullOf(Span a, Span b) {
-    return {std::min(a.start, b.start), std::max(a.end, b.end)};
-}
-
-} // namespace
-
 AsOf::AsOf(std::shared_ptr<const Replay> replay) : replay_(std::move(replay)) {
     const History& history = replay_->history;
     for (KeyId key = 0; key < history.revisions.groups(); ++key) {

@@ -141,13 +141,6 @@ std::vector<Finding> findingsOf(const EventLog& log, const PipelineSettings& pip
     return findings;
 }
 
-void applyMend(const Mend& mend, SourceSettings& source, PipelineSettings& pipeline) {
-    if (const auto* setting = findSetting<SourceSettings>(mend.setting))
-        setting->set(source, {mend.value});
-    else
-        findSetting<PipelineSettings>(mend.setting)->set(pipeline, {mend.value});
-}
-
 std::optional<Mend> leaveKeysOut(const EventLog& log, const PipelineSettings& pipeline,
                                  const std::vector<std::string>& keys) {
     if (log.keyColumns.size() != 1 || keys.size() > 10 || keys.size() == log.keys.distinct())

@@ -11,9 +11,6 @@ namespace tideline {
 std::vector<Finding> findingsOf(const EventLog& log, const PipelineSettings& pipeline, const Replay* replay,
                                 const Settled& settled, const Progress& progress);
 
-/// Throws Error if the value does not fit the setting.
-void applyMend(const Mend& mend, SourceSettings& source, PipelineSettings& pipeline);
-
 /// A mend that adds "key is not this one" to the pipeline's filter. Nothing unless the log has exactly one key column.
 std::optional<Mend> leaveKeysOut(const EventLog& log, const PipelineSettings& pipeline,
                                  const std::vector<std::string>& keys);

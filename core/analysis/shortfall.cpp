@@ -72,7 +72,7 @@ private:
     }
 
     void absorb(Repaired& into, const Repaired& other) const {
-        into.window = {std::min(into.window.start, other.window.start), std::max(into.window.end, other.window.end)};
+        into.window = hullOf(into.window, other.window);
         for (std::size_t i = 0; i < replay_.figures.size(); ++i)
             replay_.figures[i].merge(into.tallies[i], other.tallies[i]);
     }

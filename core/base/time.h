@@ -27,6 +27,11 @@ struct Span {
     auto operator<=>(const Span&) const = default;
 };
 
+/// The shortest span that covers both.
+constexpr Span hullOf(Span a, Span b) {
+    return {a.start < b.start ? a.start : b.start, a.end > b.end ? a.end : b.end};
+}
+
 inline constexpr Span allTime{earliestTime - endless, latestTime + endless};
 
 /// The last multiple of `step` since the epoch that is not after `time`.

@@ -123,7 +123,7 @@ private:
         LiveWindow& kept = first->second;
         for (auto other = std::next(first); other != last; ++other)
             absorb(kept, other->second);
-        kept.span = {std::min(kept.span.start, span.start), std::max(kept.span.end, span.end)};
+        kept.span = hullOf(kept.span, span);
         if (std::next(first) == last && first->first == kept.span.start)
             return kept;
         LiveWindow merged = std::move(kept);

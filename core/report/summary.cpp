@@ -20,6 +20,12 @@ std::string roleText(const ColumnRole& role) {
     return printable(role.column) + (remarks.empty() ? "" : " (" + joined(remarks, "; ") + ")");
 }
 
+std::string labelOf(const ColumnRole& role) {
+    std::string label = capitalised(role.setting);
+    std::ranges::replace(label, '-', ' ');
+    return label;
+}
+
 std::string nonZero(std::initializer_list<std::pair<std::size_t, std::string_view>> counts) {
     std::vector<std::string> parts;
     for (const auto& [count, what] : counts) {
@@ -55,7 +61,7 @@ void addCounts(Summary& summary, const Run& run) {
 
 std::string totalText(const Run& run, std::optional<std::size_t> figure, const Progress& progress) {
     const Subject subject{figure};
-    const std::string name = figure ? run.pipeline.figures[*figure].name : windowNoun(run.pipeline) + "s";
+    const std::string name = subjectName(run.pipeline, figure);
     const std::string settled = amountText(settledValue(run.settled, subject));
     if (!run.replay)
         return fmt::format("{}: {} settled", name, settled);
@@ -79,9 +85,7 @@ Summary readingSummary(const EventLog& log) {
                                        counted(report.unreadable.size(), "row"), first.line, first.reason)});
     }
     for (const ColumnRole& role : report.roles) {
-        std::string label = capitalised(role.setting);
-        std::ranges::replace(label, '-', ' ');
-        summary.push_back({label, roleText(role)});
+        summary.push_back({labelOf(role), roleText(role)});
         if (role.setting == "event-time" && report.arrivalAssumed)
             summary.push_back({"Arrival time", "assumed from the order of the rows"});
     }
@@ -92,6 +96,14 @@ Summary readingSummary(const EventLog& log) {
     for (const std::string& note : report.notes)
         summary.push_back({"Note", note});
     return summary;
+}
+
+std::string rolesText(const ReadReport& report) {
+    std::vector<std::string> parts;
+    parts.reserve(report.roles.size());
+    for (const ColumnRole& role : report.roles)
+        parts.push_back(labelOf(role) + ": " + roleText(role));
+    return joined(parts, " · ");
 }
 
 Summary runSummary(const Run& run, const Progress& progress) {

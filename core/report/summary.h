@@ -16,6 +16,8 @@ using Summary = std::vector<SummaryLine>;
 
 /// What was read and how.
 Summary readingSummary(const EventLog& log);
+/// The columns' parts on one line: "event time: ts (guessed) · key: user".
+std::string rolesText(const ReadReport& report);
 /// What the pipeline did with it.
 Summary runSummary(const Run& run, const Progress& progress);
 

@@ -67,6 +67,10 @@ std::string windowNoun(const PipelineSettings& pipeline) {
     return pipeline.window.isSession() ? "session" : "window";
 }
 
+std::string subjectName(const PipelineSettings& pipeline, std::optional<std::size_t> figure) {
+    return figure ? pipeline.figures[*figure].name : windowNoun(pipeline) + "s";
+}
+
 std::string keyText(const EventLog& log, KeyId key) {
     if (log.keyColumns.empty())
         return "all events";

@@ -22,6 +22,8 @@ std::string capitalised(std::string text);
 
 /// "session" or "window".
 std::string windowNoun(const PipelineSettings& pipeline);
+/// The figure's name; with no figure, "sessions" or "windows".
+std::string subjectName(const PipelineSettings& pipeline, std::optional<std::size_t> figure);
 /// A key as people see it: a log with no key column has "all events", and the empty key is "(empty)".
 std::string keyText(const EventLog& log, KeyId key);
 /// Its id, or "line 12" in a log without ids.

@@ -224,4 +224,13 @@ const std::vector<Setting<PipelineSettings>>& settingTable() {
     return table;
 }
 
+void setByName(std::string_view name, const SettingValue& value, SourceSettings& source, PipelineSettings& pipeline) {
+    if (const auto* ofSource = findSetting<SourceSettings>(name))
+        ofSource->set(source, value);
+    else if (const auto* ofPipeline = findSetting<PipelineSettings>(name))
+        ofPipeline->set(pipeline, value);
+    else
+        throw Error("there is no setting " + inQuotes(name));
+}
+
 } // namespace tideline

@@ -53,6 +53,9 @@ const Setting<Settings>* findSetting(std::string_view name) {
     return nullptr;
 }
 
+/// Sets the source or pipeline setting of that name. Throws Error.
+void setByName(std::string_view name, const SettingValue& value, SourceSettings& source, PipelineSettings& pipeline);
+
 template <typename Settings>
 bool sameSettings(const Settings& a, const Settings& b) {
     bool same = true;

@@ -209,6 +209,14 @@ Scenario loadScenario(const std::string& path) {
     }
 }
 
+Scenario scenarioFor(const std::vector<std::string>& inputs) {
+    if (std::ranges::none_of(inputs, isScenarioPath))
+        return {.source = {.paths = inputs}};
+    if (inputs.size() > 1)
+        throw Error("a scenario file names its own log, so it must be the only input");
+    return loadScenario(inputs.front());
+}
+
 std::string scenarioText(const Scenario& scenario, const std::string& folder) {
     Json root{{"format", scenarioFormat}};
     if (!scenario.title.empty())

@@ -16,6 +16,9 @@ bool isScenarioPath(std::string_view path);
 Scenario parseScenario(std::string_view text, const std::string& folder);
 Scenario loadScenario(const std::string& path);
 
+/// The scenario in the one scenario file that `inputs` name, or a new one over the log that they name.
+Scenario scenarioFor(const std::vector<std::string>& inputs);
+
 std::string scenarioText(const Scenario& scenario, const std::string& folder);
 /// Leaves an earlier file intact if it fails.
 void saveScenario(const Scenario& scenario, const std::string& path);

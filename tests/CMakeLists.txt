@@ -1,0 +1,38 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+find_package(ZLIB REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+add_library(test_support STATIC support/helpers.cpp support/registry.cpp)
+target_link_libraries(test_support PUBLIC tideline_core Qt6::Test)
+target_compile_definitions(test_support PRIVATE PROJECT_ROOT="${PROJECT_SOURCE_DIR}")
+
+# One program for each layer, since linking is slow, and one ctest entry for each *_test.cpp in it.
+function(add_test_program layer)
+    file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+    add_executable(${layer}_tests ${sources})
+    set_target_properties(${layer}_tests PROPERTIES AUTOMOC ON)
+    target_link_libraries(${layer}_tests PRIVATE test_support ${ARGN})
+    list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
+    foreach(source IN LISTS sources)
+        get_filename_component(name ${source} NAME_WE)
+        add_test(NAME ${layer}/${name} COMMAND ${layer}_tests ${name})
+        set_tests_properties(${layer}/${name} PROPERTIES TIMEOUT 600 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+    endforeach()
+endfunction()
+
+add_test_program(core ${CSV_LIBRARY} ZLIB::ZLIB ${ZSTD_LIBRARY})
+if(TIDELINE_WINDOW)
+    add_test_program(ui tideline_ui Qt6::Charts)
+    add_test_program(app)
+    add_dependencies(app_tests tideline)
+    target_compile_definitions(app_tests PRIVATE TIDELINE_PROGRAM="$<TARGET_FILE:tideline>")
+endif()
+
+# Without libFuzzer the target is still compiled, so that it is linted and cannot rot.
+if(TIDELINE_SANITIZE MATCHES fuzzer)
+    add_executable(fuzz_parsers fuzz/fuzz_parsers.cpp)
+    target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
+else()
+    add_library(fuzz_parsers OBJECT fuzz/fuzz_parsers.cpp)
+endif()
+target_link_libraries(fuzz_parsers PRIVATE tideline_core)

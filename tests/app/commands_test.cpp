@@ -1,0 +1,131 @@
+#include "tests/support/helpers.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QProcess>
+
+#include <sys/resource.h>
+
+using namespace tideline;
+using namespace tideline::test;
+
+/// The real program, as a script would call it.
+class CommandsTest : public QObject {
+    Q_OBJECT
+
+    struct Result {
+        int status = 0;
+        std::string out;
+        std::string error;
+    };
+
+    /// With no display, and with nothing on PATH.
+    Result tideline(const QString& words, const std::string& input = {}, const QStringList& environment = {},
+                    rlim_t fileSize = RLIM_INFINITY) {
+        QProcess process;
+        process.setWorkingDirectory(scratch_->path("").c_str());
+        process.setEnvironment(environment + QStringList{"PATH=/nonexistent"});
+        if (fileSize != RLIM_INFINITY) {
+            process.setChildProcessModifier([limit = rlimit{fileSize, fileSize}] { setrlimit(RLIMIT_FSIZE, &limit); });
+        }
+        process.start(TIDELINE_PROGRAM, QProcess::splitCommand(words));
+        process.write(QByteArray::fromStdString(input));
+        process.closeWriteChannel();
+        process.waitForFinished(60'000);
+        return {process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1,
+                process.readAllStandardOutput().toStdString(), process.readAllStandardError().toStdString()};
+    }
+
+    std::unique_ptr<Scratch> scratch_;
+    std::string log_ = readFile(projectPath("sample_data/clickstream.csv"));
+
+private Q_SLOTS:
+    void init() {
+        scratch_ = std::make_unique<Scratch>();
+        scratch_->write("clickstream.csv", log_);
+    }
+
+    void runWritesTheFolderAndASummary() {
+        const Result result =
+            tideline("run clickstream.csv --delay 20s --figure n=count --figure=revenue=sum(amount) --out run");
+        QCOMPARE(result.error, ""s);
+        QCOMPARE(result.status, 0);
+        VERIFY_CONTAINS(result.out, "event_time (guessed");
+        VERIFY_CONTAINS(result.out, "n: 15 published, 16 settled");
+        QCOMPARE(QDir(scratch_->path("run").c_str()).entryList(QDir::Files).join(' '),
+                 "figures.csv late.csv ledger.csv manifest.json repair.jsonl settled.csv");
+    }
+
+    void aWrongFlagColumnOrFileGetsOneLineAndLeavesNothing() {
+        scratch_->write("log.parquet", "PAR1\x15 PAR1");
+        const Flags faults{{"run clickstream.csv --out a/b --dela 5s", "did you mean --delay?"},
+                           {"run clickstream.csv --out a/b --delay soon", "--delay: 'soon' is not a duration"},
+                           {"run clickstream.csv --out a/b --delay", "--delay"},
+                           {"run clickstream.csv --out a/b --policy maybe", "drop, divert, restate"},
+                           {"run clickstream.csv --out a/b --policy restate", "needs a grace"},
+                           {"run clickstream.csv --out a/b --key nobody", "the columns are: event_id, user_id"},
+                           {"run clickstream.csv --out a/b --partitions a,b", "needs --partition"},
+                           {"run clickstream.csv --out a/b --save-scenario missing/s.tideline.json", "cannot write"},
+                           {"run absent.csv --out a/b", "cannot read 'absent.csv'"},
+                           {"run log.parquet --out a/b", "install duckdb-cli"},
+                           {"run clickstream.csv --out clickstream.csv", "never overwritten"},
+                           {"run clickstream.csv", "--out"},
+                           {"rnu clickstream.csv", "neither a command nor a file"},
+                           {"clickstream.csv --key nobody", "no column 'nobody'"},
+                           {"", "no display"}};
+        for (const auto& [words, message] : faults) {
+            const Result result = tideline(words.c_str());
+            VERIFY_CONTAINS(result.error, message);
+            QVERIFY2(result.status == 2 && result.out.empty() && std::ranges::count(result.error, '\n') == 1,
+                     words.c_str());
+            QCOMPARE(scratch_->entries(), QStringList({"clickstream.csv", "log.parquet"}));
+        }
+    }
+
+    void aWriteThatFailsLeavesNothing() {
+        const Result result = tideline("run clickstream.csv --out run", {}, {}, 300);
+        QCOMPARE(result.status, 2);
+        VERIFY_CONTAINS(result.error, "cannot write 'run/ledger.csv'");
+        QCOMPARE(scratch_->entries(), QStringList{"clickstream.csv"});
+    }
+
+    void aSavedScenarioGivesTheSameBytesInAnyZoneAndLocale() {
+        QCOMPARE(
+            tideline("run clickstream.csv --window session:30s --emit dual --out a --save-scenario s.tideline.json")
+                .status,
+            0);
+        QCOMPARE(tideline("run s.tideline.json --out b", {}, {"TZ=Asia/Kathmandu", "LC_ALL=de_DE.UTF-8"}).status, 0);
+        for (const std::string file :
+             {"ledger.csv", "final.csv", "figures.csv", "settled.csv", "late.csv", "repair.jsonl"})
+            QCOMPARE(readFile(scratch_->path("b/" + file)), readFile(scratch_->path("a/" + file)));
+        VERIFY_CONTAINS(tideline("run s.tideline.json --window tumbling:1h --out c").out, "windows: 1 published");
+    }
+
+    void eachPipelineGetsAFolder() {
+        scratch_->write("two.tideline.json", readFile(projectPath("sample_data/two-pipelines.tideline.json")));
+        QCOMPARE(tideline("run two.tideline.json --out both").status, 0);
+        QCOMPARE(columnsOf(readRows(scratch_->path("both/revenue/figures.csv")), {"revenue"}),
+                 "49.00|76.00|129.00|59.50"s);
+        QCOMPARE(columnsOf(readRows(scratch_->path("both/page_views/late.csv")), {"id", "fate"}), "evt-0008 dropped"s);
+        QCOMPARE(tideline("run two.tideline.json --pipeline revenue --settled-only --out one").status, 0);
+        QCOMPARE(QDir(scratch_->path("one").c_str()).entryList(QDir::Files).join(' '), "manifest.json settled.csv");
+        VERIFY_CONTAINS(tideline("run two.tideline.json --pipeline x --out none").error, "revenue, page_views");
+    }
+
+    void inspectReadsStandardInput() {
+        const Result result =
+            tideline("inspect - --json --key user_id",
+                     log_ + "evt-0016,u7,add_to_cart,,2026-06-02T09:03:35Z,2026-06-02T09:03:40Z\nbroken\n");
+        const QJsonObject answer = QJsonDocument::fromJson(QByteArray::fromStdString(result.out)).object();
+        QCOMPARE(answer["events"].toInt(), 17);
+        QCOMPARE(answer["out_of_order"].toInt(), 4);
+        QCOMPARE(answer["unreadable"].toInt(), 1);
+        QCOMPARE(answer["delay_seconds"]["max"].toString(), "52");
+        QCOMPARE(answer["findings"][0]["finding"].toString(), "duplicate-ids");
+        VERIFY_CONTAINS(tideline("inspect clickstream.csv").out, "Findings      none");
+    }
+};
+
+REGISTER_TEST(CommandsTest)
+#include "commands_test.moc"

@@ -1,0 +1,95 @@
+#include "core/analysis/findings.h"
+#include "core/base/enum_names.h"
+#include "core/base/text.h"
+#include "tests/support/helpers.h"
+
+#include <QDir>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+
+#include <set>
+
+using namespace tideline;
+using namespace tideline::test;
+
+namespace {
+
+std::string sorted(std::vector<std::string> lines) {
+    std::ranges::sort(lines);
+    return joined(lines, "|");
+}
+
+/// A list of values, or of lists of values.
+std::string sorted(const QJsonValue& list) {
+    std::vector<std::string> lines;
+    for (const QJsonValue item : list.toArray())
+        lines.push_back(item.toVariant().toStringList().join(' ').toStdString());
+    return sorted(lines);
+}
+
+std::string millis(const std::string& time) {
+    return std::to_string(at(time).time_since_epoch() / 1ms);
+}
+
+} // namespace
+
+/// The cases in tests/conformance: what Apache Flink emitted, and complaints worked out from the rules.
+class ConformanceTest : public QObject {
+    Q_OBJECT
+private Q_SLOTS:
+    void matchesTheRecording_data() {
+        QTest::addColumn<QString>("folder");
+        const QFileInfoList cases =
+            QDir(projectPath("tests/conformance").c_str()).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot);
+        QVERIFY(cases.size() >= 39);
+        for (const QFileInfo& entry : cases)
+            QTest::newRow(qPrintable(entry.fileName())) << entry.filePath();
+    }
+
+    void matchesTheRecording() {
+        QFETCH(QString, folder);
+        const QJsonObject recorded =
+            QJsonDocument::fromJson(QByteArray::fromStdString(readFile(folder.toStdString() + "/case.json"))).object();
+        Flags flags{
+            {"id", "id"},        {"key", "key"},        {"event-time", "event_time"},  {"arrival-time", "arrival_time"},
+            {"time-unit", "ms"}, {"figure", "n=count"}, {"figure", "total=sum(value)"}};
+        const QJsonArray words = recorded["flags"].toArray();
+        for (qsizetype i = 0; i < words.size(); i += 2)
+            flags.emplace_back(words[i].toString().mid(2).toStdString(), words[i + 1].toString().toStdString());
+        const Scenario scenario = overFiles({folder.toStdString() + "/events.csv"}, flags);
+
+        std::vector<std::string> emitted;
+        for (auto& row : rowsOf(scenario, "ledger.csv")) {
+            if (row["change"] == "publish" || row["change"] == "restate")
+                emitted.push_back(joined({row["row"], row["key"], millis(row["window_start"]),
+                                          millis(row["window_end"]), row["n"], row["total"]},
+                                         " "));
+        }
+        QCOMPARE(sorted(emitted), sorted(recorded["emitted"]));
+
+        std::set<std::string> rows;
+        std::vector<std::string> ids;
+        std::vector<std::string> fates;
+        for (auto& row : rowsOf(scenario, "late.csv")) {
+            if (row["fate"] != "partly-late" && rows.insert(row["row"]).second) {
+                ids.push_back(row["id"]);
+                fates.push_back(row["fate"]);
+            }
+        }
+        QCOMPARE(sorted(ids), sorted(recorded["late"]));
+        if (recorded.contains("fates"))
+            QCOMPARE(sorted(fates), sorted(recorded["fates"]));
+
+        if (recorded.contains("findings")) {
+            const Run run = runOf(scenario);
+            std::vector<std::string> found;
+            for (const Finding& finding : findingsOf(*run.log, run.pipeline, &*run.replay, run.settled, Progress()))
+                found.emplace_back(nameOf(finding.kind));
+            QCOMPARE(sorted(found), sorted(recorded["findings"]));
+        }
+    }
+};
+
+REGISTER_TEST(ConformanceTest)
+#include "conformance_test.moc"

@@ -1,0 +1,296 @@
+#include "tests/core/oracle.h"
+
+#include <algorithm>
+#include <climits>
+#include <numeric>
+#include <random>
+
+namespace tideline::test {
+namespace {
+
+using std::to_string;
+
+long secondsOf(Duration duration) {
+    return duration / 1s;
+}
+
+std::string nameOf(const PlainWindow& window) {
+    return window.key + " " + to_string(window.start) + " " + to_string(window.end);
+}
+
+/// The figures that RandomCase defines: count, sum, distinct, min, max and duration.
+std::string withFigures(const PlainWindow& window) {
+    std::multiset<long> values;
+    std::set<long> times;
+    for (const PlainEvent& event : window.events) {
+        times.insert(event.time);
+        if (event.value)
+            values.insert(*event.value);
+    }
+    return nameOf(window) + " " + to_string(window.events.size()) + " " +
+           to_string(std::accumulate(values.begin(), values.end(), 0L)) + " " +
+           to_string(std::set(values.begin(), values.end()).size()) + " " +
+           (values.empty() ? "- -" : to_string(*values.begin()) + " " + to_string(*values.rbegin())) + " " +
+           to_string(*times.rbegin() - *times.begin());
+}
+
+class Oracle {
+public:
+    Oracle(const std::vector<PlainEvent>& events, const PipelineSettings& pipeline)
+        : events_(events), pipeline_(pipeline),
+          grace_(pipeline.policy == Policy::Restate ? secondsOf(*pipeline.grace) : 0) {
+        for (const PlainEvent& event : events)
+            partitions_[event.partition].lastHeard = events.front().arrival;
+        for (const std::string& name : pipeline.partitions)
+            partitions_[name].lastHeard = events.front().arrival;
+    }
+
+    OracleResult run() {
+        for (const PlainEvent& event : events_) {
+            fireTimersBefore(event.arrival);
+            row_ = to_string(result_.fates.size() + 1);
+            now_ = event.arrival;
+            std::string fate = guard(event);
+            if (fate.empty()) {
+                fate = event.selected ? offer(event) : "unselected";
+                Partition& partition = partitions_[event.partition];
+                partition = {std::max(partition.newest, event.time), event.arrival, false};
+                moveWatermark();
+            }
+            result_.fates.push_back(fate);
+            auto& open = result_.open.emplace_back();
+            for (const Live& live : live_) {
+                if (live.changed)
+                    open.insert(nameOf(live.window) + " " + to_string(live.window.events.size()));
+            }
+        }
+        if (pipeline_.atEnd == AtEnd::Flush) {
+            row_ = "end";
+            watermark_ = LONG_MAX;
+            fireWindows();
+        }
+        settle();
+        return result_;
+    }
+
+private:
+    struct Partition {
+        long newest = LONG_MIN;
+        long lastHeard = 0;
+        bool idle = false;
+    };
+    struct Live {
+        PlainWindow window;
+        std::vector<PlainWindow> published;
+        bool changed = false;
+    };
+
+    std::string guard(const PlainEvent& event) {
+        if (pipeline_.maxAhead && event.time - event.arrival > secondsOf(*pipeline_.maxAhead))
+            return "future";
+        if (!pipeline_.notBefore.empty() && event.time < std::stol(pipeline_.notBefore))
+            return "too-old";
+        if (pipeline_.dedupe && passed_.contains(event.id) &&
+            event.arrival - passed_[event.id] <= secondsOf(*pipeline_.dedupe))
+            return "duplicate";
+        passed_[event.id] = event.arrival;
+        if (event.selected)
+            valid_.push_back(event);
+        return pipeline_.staleAfter && event.arrival - event.time > secondsOf(*pipeline_.staleAfter) ? "stale" : "";
+    }
+
+    std::vector<PlainWindow> windowsOf(const PlainEvent& event) const {
+        const long size = secondsOf(pipeline_.window.size);
+        if (pipeline_.window.isSession())
+            return {{event.key, event.time, event.time + size, {event}}};
+        std::vector<PlainWindow> windows;
+        for (long start = event.time - size + 1; start <= event.time; ++start) {
+            if (start % secondsOf(pipeline_.window.slide) == 0)
+                windows.push_back({event.key, start, start + size, {event}});
+        }
+        return windows;
+    }
+
+    bool belongTogether(const PlainWindow& a, const PlainWindow& b) const {
+        if (a.key != b.key || !pipeline_.window.isSession())
+            return nameOf(a) == nameOf(b);
+        const long overlap = std::min(a.end, b.end) - std::max(a.start, b.start);
+        return overlap > 0 || (overlap == 0 && pipeline_.gapBoundary == GapBoundary::Joins);
+    }
+
+    static void absorb(PlainWindow& into, const PlainWindow& other) {
+        into.start = std::min(into.start, other.start);
+        into.end = std::max(into.end, other.end);
+        into.events.insert(into.events.end(), other.events.begin(), other.events.end());
+    }
+
+    std::string offer(const PlainEvent& event) {
+        int taken = 0;
+        int refused = 0;
+        for (const PlainWindow& own : windowsOf(event)) {
+            const auto joins = [&](const Live& live) { return belongTogether(live.window, own); };
+            Live merged{own, {}, true};
+            for (const Live& live : live_) {
+                if (joins(live)) {
+                    absorb(merged.window, live.window);
+                    merged.published.insert(merged.published.end(), live.published.begin(), live.published.end());
+                }
+            }
+            if (merged.window.end + grace_ <= watermark_ ||
+                (pipeline_.lateWhen == LateWhen::BehindWatermark && event.time + grace_ < watermark_)) {
+                ++refused;
+                result_.refusals.insert(row_ + " " + nameOf(own));
+                continue;
+            }
+            ++taken;
+            std::erase_if(live_, joins);
+            if (pipeline_.emitMode == EmitMode::Running ||
+                (pipeline_.emitMode != EmitMode::Final && merged.window.end <= watermark_))
+                publish(merged);
+            live_.push_back(merged);
+        }
+        if (taken > 0)
+            return refused > 0 ? "partly-late" : "taken";
+        const bool drops = pipeline_.policy == Policy::Restate ? pipeline_.afterGrace == AfterGrace::Drop
+                                                               : pipeline_.policy == Policy::Drop;
+        return drops ? "dropped" : "diverted";
+    }
+
+    void write(const std::string& change, const PlainWindow& window) {
+        const std::string watermark = watermark_ == LONG_MIN || watermark_ == LONG_MAX ? "-" : to_string(watermark_);
+        result_.ledger.push_back(row_ + " " + to_string(now_) + " " + watermark + " " + change + " " +
+                                 withFigures(window));
+    }
+
+    void publish(Live& live) {
+        const bool restates = live.published.size() == 1 && nameOf(live.published.front()) == nameOf(live.window);
+        std::ranges::sort(live.published, {}, &PlainWindow::start);
+        for (const PlainWindow& old : restates ? std::vector<PlainWindow>() : live.published)
+            write("retract", old);
+        write(restates ? "restate" : "publish", live.window);
+        live.published = {live.window};
+        live.changed = false;
+    }
+
+    void fireWindows() {
+        std::ranges::sort(live_, {}, [](const Live& live) {
+            return std::tuple(live.window.end, live.window.key, live.window.start);
+        });
+        const auto isFinal = [this](const Live& live) { return live.window.end + grace_ <= watermark_; };
+        for (Live& live : live_) {
+            if (live.changed && (pipeline_.emitMode == EmitMode::Final ? isFinal(live) : live.window.end <= watermark_))
+                publish(live);
+            if (isFinal(live))
+                write("final", live.window);
+        }
+        std::erase_if(live_, isFinal);
+    }
+
+    void moveWatermark() {
+        std::set<long> awake;
+        std::set<long> all;
+        for (const auto& [name, partition] : partitions_) {
+            all.insert(partition.newest);
+            if (!partition.idle)
+                awake.insert(partition.newest);
+        }
+        if (const long newest = awake.empty() ? *all.rbegin() : *awake.begin(); newest != LONG_MIN)
+            watermark_ = std::max(watermark_, newest - secondsOf(pipeline_.delay));
+        fireWindows();
+    }
+
+    void fireTimersBefore(long arrival) {
+        for (long second = now_; pipeline_.idleAfter && !row_.empty() && second < arrival; ++second) {
+            now_ = second;
+            for (auto& [name, partition] : partitions_)
+                partition.idle = partition.lastHeard + secondsOf(*pipeline_.idleAfter) <= second;
+            moveWatermark();
+        }
+    }
+
+    void settle() {
+        std::vector<PlainWindow> windows;
+        for (const PlainEvent& event : valid_) {
+            for (const PlainWindow& own : windowsOf(event)) {
+                PlainWindow merged = own;
+                std::erase_if(windows, [&](const PlainWindow& other) {
+                    if (belongTogether(other, own))
+                        absorb(merged, other);
+                    return belongTogether(other, own);
+                });
+                windows.push_back(merged);
+            }
+        }
+        for (const PlainWindow& window : windows)
+            result_.settled.insert(withFigures(window));
+    }
+
+    const std::vector<PlainEvent>& events_;
+    const PipelineSettings& pipeline_;
+    long grace_;
+    std::map<std::string, Partition> partitions_;
+    std::map<std::string, long> passed_;
+    std::vector<PlainEvent> valid_;
+    std::vector<Live> live_;
+    long watermark_ = LONG_MIN;
+    std::string row_;
+    long now_ = 0;
+    OracleResult result_;
+};
+
+} // namespace
+
+RandomCase::RandomCase(unsigned seed) {
+    std::mt19937 random(seed);
+    const auto upTo = [&random](unsigned most) { return static_cast<long>(random() % (most + 1)); };
+    const auto pick = [&](std::vector<std::string> choices) { return choices[random() % choices.size()]; };
+    const bool partitioned = upTo(1) == 0;
+
+    std::string csv = "id,key,part,time,arrival,value,wanted\n";
+    long arrival = -20; // before the epoch, where rounding down differs from rounding to zero
+    for (long count = 1 + upTo(45); count > 0; --count) {
+        arrival += upTo(9) == 0 ? upTo(40) : upTo(3);
+        const long delay = upTo(2) == 0 ? upTo(45) - 8 : upTo(2);
+        const PlainEvent& event = events.emplace_back(PlainEvent{
+            "e" + to_string(upTo(60)), pick({"a", "a", "b", "", "B"}), partitioned ? pick({"p", "p", "q", "r"}) : "p",
+            arrival - delay, arrival, upTo(5) == 0 ? std::nullopt : std::optional(upTo(12) - 3), upTo(7) > 0});
+        csv += event.id + "," + event.key + "," + event.partition + "," + to_string(event.time) + "," +
+               to_string(arrival) + "," + (event.value ? to_string(*event.value) : "") +
+               (event.selected ? ",y\n" : ",n\n");
+    }
+
+    Flags flags{{"event-time", "time"}, {"arrival-time", "arrival"}, {"time-unit", "s"}, {"id", "id"},
+                {"key", "key"},         {"select", "wanted=y"}};
+    for (const char* figure :
+         {"n=count", "sum=sum(value)", "kinds=distinct(value)", "min=min(value)", "max=max(value)", "length=duration"})
+        flags.emplace_back("figure", figure);
+    const auto choose = [&](const char* name, std::vector<std::string> choices) {
+        if (const std::string value = pick(std::move(choices)); !value.empty())
+            flags.emplace_back(name, value);
+    };
+    choose("window", {"session:4s", "session:7s", "session:10s", "tumbling:10s", "sliding:12s/4s", "sliding:10s/3s"});
+    choose("delay", {"0s", "0s", "2s", "9s"});
+    choose("policy", {"drop", "divert", "restate", "restate", "restate"});
+    choose("grace", {"0s", "5s", "25s", "60s"});
+    choose("after-grace", {"drop", "divert"});
+    choose("late-when", {"", "", "", "behind-watermark"});
+    choose("emit", {"", "", "running", "final", "dual"});
+    choose("at-end", {"", "hold"});
+    choose("gap-boundary", {"", "splits"});
+    choose("idle-after", {"", "0s", "3s", "10s"});
+    choose("max-ahead", {"", "", "4s"});
+    choose("not-before", {"", "", "-25"});
+    choose("dedupe", {"", "", "15s"});
+    choose("stale-after", {"", "", "25s"});
+    if (partitioned) {
+        flags.emplace_back("partition", "part");
+        choose("partitions", {"", "", "", "p,silent"});
+    }
+    scenario = overText(csv, flags);
+}
+
+OracleResult runOracle(const std::vector<PlainEvent>& events, const PipelineSettings& pipeline) {
+    return Oracle(events, pipeline).run();
+}
+
+} // namespace tideline::test

@@ -1,0 +1,264 @@
+#include "core/analysis/as_of.h"
+#include "core/analysis/findings.h"
+#include "core/analysis/holdings.h"
+#include "core/analysis/shortfall.h"
+#include "core/base/enum_names.h"
+#include "core/base/text.h"
+#include "core/report/narration.h"
+#include "tests/core/oracle.h"
+
+using namespace tideline;
+using namespace tideline::test;
+
+namespace {
+
+constexpr unsigned seeds = 600;
+
+std::string secondsOf(Instant time) {
+    return time == noWatermark || time == flushedWatermark ? "-" : std::to_string(time.time_since_epoch() / 1s);
+}
+
+std::string windowName(const Run& run, KeyId key, Span window) {
+    return std::string(run.log->keys.text(key)) + " " + secondsOf(window.start) + " " + secondsOf(window.end);
+}
+
+std::string withFigures(const Run& run, KeyId key, Span window, std::span<const Tally> tallies) {
+    std::string text = windowName(run, key, window);
+    for (std::size_t i = 0; i < tallies.size(); ++i) {
+        const auto value = run.settled.figures[i].value(tallies[i]);
+        text += " " + (value ? toString(*value) : "-");
+    }
+    return text;
+}
+
+std::string withFigures(const Run& run, RevisionId id) {
+    const History& history = run.replay->history;
+    return withFigures(run, history[id].key, history[id].window, history.talliesOf(id));
+}
+
+std::multiset<std::string> settledOf(const Run& run) {
+    std::multiset<std::string> lines;
+    for (const SettledWindow& window : run.settled.windows)
+        lines.insert(withFigures(run, window.key, window.window, run.settled.talliesOf(lines.size())));
+    return lines;
+}
+
+std::string describe(const std::vector<WindowState>& states) {
+    std::multiset<std::string> lines;
+    for (const WindowState& state : states) {
+        lines.insert(std::to_string(state.key) + " " + secondsOf(state.window.start) + " " +
+                     secondsOf(state.window.end) + " " + std::string(nameOf(state.status)) + " " +
+                     std::to_string(state.missed));
+    }
+    return joined({lines.begin(), lines.end()}, "|");
+}
+
+/// What a consumer holds after reading the ledger up to `position`, in the plainest way.
+std::vector<RevisionId> heldBy(Consumer consumer, const Replay& replay, Position position) {
+    std::vector<RevisionId> held;
+    for (const LedgerEntry& entry : entriesBetween(replay.ledger, {}, position)) {
+        const Revision& told = replay.history[entry.revision];
+        const bool carriesNews = entry.change == Change::Publish || entry.change == Change::Restate;
+        std::erase_if(held, [&](RevisionId id) {
+            const Revision& old = replay.history[id];
+            if (consumer == Consumer::Upsert)
+                return carriesNews && old.key == told.key && old.window.start == told.window.start;
+            return consumer == Consumer::Retract && entry.change != Change::Final && old.key == told.key &&
+                   old.window == told.window;
+        });
+        if (carriesNews)
+            held.push_back(entry.revision);
+    }
+    return held;
+}
+
+/// Stops at the first seed that fails, and names it.
+void forEachSeed(unsigned count, const std::function<void(const RandomCase&, const Run&)>& check) {
+    for (unsigned seed = 1; seed <= count && !QTest::currentTestFailed(); ++seed) {
+        const RandomCase generated(seed);
+        check(generated, runOf(generated.scenario));
+        if (QTest::currentTestFailed())
+            qWarning("seed %u:\n%s", seed, scenarioText(generated.scenario, "").c_str());
+    }
+}
+
+} // namespace
+
+class PropertiesTest : public QObject {
+    Q_OBJECT
+private Q_SLOTS:
+    void theLedgerAndTheSettledAnswerEqualThePlainLoops() {
+        std::set<Change> seen;
+        forEachSeed(seeds, [&seen](const RandomCase& generated, const Run& run) {
+            const OracleResult expected = runOracle(generated.events, run.pipeline);
+            const Replay& replay = *run.replay;
+            std::vector<std::string> ledger;
+            for (const auto& [position, id, change] : replay.ledger) {
+                seen.insert(change);
+                ledger.push_back((replay.staircase().isFlush(position) ? "end" : std::to_string(position.rows)) + " " +
+                                 secondsOf(replay.timeOf(position)) + " " +
+                                 secondsOf(replay.staircase().valueAt(position)) + " " + std::string(nameOf(change)) +
+                                 " " + withFigures(run, id));
+            }
+            QCOMPARE(joined(ledger, "\n"), joined(expected.ledger, "\n"));
+            QVERIFY(settledOf(run) == expected.settled);
+        });
+        QCOMPARE(seen.size(), 4U);
+    }
+
+    void eachEventIsGuardedOrMeetsEachOfItsWindowsOnce() {
+        std::set<Fate> seen;
+        forEachSeed(seeds, [&seen](const RandomCase& generated, const Run& run) {
+            const OracleResult expected = runOracle(generated.events, run.pipeline);
+            const Replay& replay = *run.replay;
+            std::vector<int> meetings(run.log->size());
+            for (const Row row : addedEvents(replay, std::nullopt, Progress()).items)
+                ++meetings[row.index];
+            std::multiset<std::string> refusals;
+            for (const Miss& miss : replay.history.misses.items) {
+                if (replay.fates[miss.row] == Fate::Stale)
+                    continue;
+                ++meetings[miss.row.index];
+                refusals.insert(std::to_string(miss.row.number()) + " " +
+                                windowName(run, run.log->keyOf(miss.row), miss.window));
+            }
+            QVERIFY(refusals == expected.refusals);
+            for (Row row; row.index < run.log->size(); ++row.index) {
+                const Fate fate = replay.fates[row];
+                seen.insert(fate);
+                QCOMPARE(fate <= Fate::InGrace ? "taken"s : std::string(nameOf(fate)), expected.fates[row.index]);
+                int windows = 0;
+                WindowRule(run.pipeline).forEachWindow(run.log->eventTime[row], [&windows](Span) { ++windows; });
+                if (run.pipeline.atEnd == AtEnd::Flush) // otherwise an open window has yet to list its events
+                    QCOMPARE(meetings[row.index], isGuarded(fate) || fate == Fate::Unselected ? 0 : windows);
+            }
+        });
+        QCOMPARE(seen.size(), fateCount);
+    }
+
+    void endlessGracePublishesTheSettledAnswer() {
+        forEachSeed(seeds / 2, [](const RandomCase& generated, const Run&) {
+            Scenario scenario =
+                withFlags(generated.scenario, {{"policy", "restate"}, {"grace", "endless"}, {"at-end", "flush"}});
+            PipelineSettings& pipeline = scenario.pipelines.front();
+            pipeline.maxAhead = pipeline.dedupe = pipeline.staleAfter = std::nullopt;
+            pipeline.notBefore.clear();
+            const Run run = runOf(scenario);
+            std::multiset<std::string> standing;
+            for (const WindowState& state : run.ending.windows)
+                standing.insert(withFigures(run, state.revision.value()));
+            QVERIFY(standing == settledOf(run));
+            for (std::size_t figure = 0; figure < pipeline.figures.size(); ++figure) {
+                const Subject subject{figure, std::nullopt, {Instant(-5s), Instant(40s)}};
+                QVERIFY(heldSeries(*run.replay, subject, Consumer::Retract, Progress()).last() ==
+                        settledValue(run.settled, subject));
+            }
+        });
+    }
+
+    void aLookUpAtAnyRowEqualsAReplayStoppedThere() {
+        forEachSeed(seeds / 3, [](const RandomCase& generated, const Run& run) {
+            const OracleResult expected = runOracle(generated.events, run.pipeline);
+            const AsOf asOf(std::make_shared<const Replay>(*run.replay));
+            for (Row row; row.index < run.log->size(); ++row.index) {
+                const Position position = run.replay->staircase().after(row);
+                std::set<std::string> open;
+                std::set<RevisionId> standing;
+                for (KeyId key = 0; key < run.log->keys.distinct(); ++key) {
+                    std::vector<WindowState> all = asOf.windows(key, allTime, position);
+                    for (const WindowState& state : all) {
+                        if (state.status == Status::Open)
+                            open.insert(windowName(run, key, state.window) + " " + std::to_string(state.events));
+                        if (state.stands())
+                            standing.insert(*state.revision);
+                    }
+                    // A narrow view must agree with the whole on what it shows, missed counts included.
+                    const Span narrow{run.log->eventTime[row] - 6s, run.log->eventTime[row] - 3s};
+                    std::erase_if(all, [narrow](const auto& state) {
+                        return state.window.end <= narrow.start || state.window.start >= narrow.end;
+                    });
+                    QCOMPARE(describe(asOf.windows(key, narrow, position)), describe(all));
+                }
+                QVERIFY(open == expected.open[row.index]);
+                const std::vector<RevisionId> held = heldBy(Consumer::Retract, *run.replay, position);
+                QVERIFY(standing == std::set(held.begin(), held.end()));
+            }
+        });
+    }
+
+    void theListAtTheEndEqualsTheFiguresFile() {
+        forEachSeed(seeds / 2, [](const RandomCase&, const Run& run) {
+            std::vector<WindowState> listed =
+                AsOf(std::make_shared<const Replay>(*run.replay)).latest({}, run.replay->end(), 10'000);
+            std::erase_if(listed, [](const WindowState& state) { return state.status == Status::Retracted; });
+            std::size_t missed = 0;
+            for (WindowState& state : listed) {
+                state.status = state.status == Status::Open ? Status::NeverPublished : state.status;
+                missed += state.missed;
+            }
+            QCOMPARE(describe(listed), describe(run.ending.windows));
+            QCOMPARE(missed, run.replay->history.misses.items.size());
+        });
+    }
+
+    void eachConsumerEqualsANaiveReadingOfTheLedger() {
+        forEachSeed(seeds / 3, [](const RandomCase&, const Run& run) {
+            const Replay& replay = *run.replay;
+            const Span period{Instant(-10s), Instant(30s)};
+            for (const Consumer consumer : {Consumer::Retract, Consumer::Upsert, Consumer::Append}) {
+                const Series sums = heldSeries(replay, {1, std::nullopt, period}, consumer, Progress());
+                const Series greatest =
+                    heldSeries(replay, {4, run.log->keys.distinct() - 1, period}, consumer, Progress());
+                for (Position position; position != replay.end();) {
+                    position = replay.staircase().next(position);
+                    Int128 sum = 0;
+                    std::optional<Decimal> max;
+                    for (const RevisionId id : heldBy(consumer, replay, position)) {
+                        if (!period.contains(replay.history[id].window.start))
+                            continue;
+                        sum += replay.history.talliesOf(id)[1].amount;
+                        if (replay.history[id].key + 1 == run.log->keys.distinct())
+                            max = std::max(max, replay.figures[4].value(replay.history.talliesOf(id)[4]));
+                    }
+                    QVERIFY(sums.at(position) == Decimal{sum});
+                    QVERIFY(greatest.at(position) == max);
+                }
+            }
+        });
+    }
+
+    void repairsRecoverAllThatFixedWindowsRefused() {
+        forEachSeed(seeds / 2, [](const RandomCase& generated, const Run& first) {
+            if (first.pipeline.window.kind != WindowKind::Tumbling || first.pipeline.staleAfter)
+                return;
+            const Run run = runOf(withFlags(generated.scenario, {{"at-end", "flush"}}));
+            for (const std::optional<std::size_t> figure : {std::optional<std::size_t>(), {0}, {1}, {2}, {5}}) {
+                const Decimal published =
+                    heldSeries(*run.replay, {figure}, Consumer::Retract, Progress()).last().value();
+                QVERIFY(published + recoverable(*run.replay, {figure}, Progress()).last().value() ==
+                        settledValue(run.settled, {figure}));
+            }
+        });
+    }
+
+    void everyStepCanBeNarratedAndUndone() {
+        forEachSeed(seeds / 3, [](const RandomCase&, const Run& run) {
+            const Replay& replay = *run.replay;
+            const AsOf asOf(std::make_shared<const Replay>(replay));
+            const Narrator narrator(replay, asOf, TimeWriter(Zone(), {}));
+            for (Position position; position != replay.end();) {
+                const Position next = replay.staircase().next(position);
+                QVERIFY(next > position && replay.staircase().previous(next) == position);
+                QVERIFY(narrator.at(next).text().ends_with('.'));
+                QVERIFY(replay.staircase().isFlush(next) ||
+                        replay.staircase().at(replay.timeOf(next), *run.log) >= next);
+                position = next;
+            }
+            for (const Finding& finding : findingsOf(*run.log, run.pipeline, &replay, run.settled, Progress()))
+                QVERIFY(std::ranges::is_sorted(finding.rows));
+        });
+    }
+};
+
+REGISTER_TEST(PropertiesTest)
+#include "properties_test.moc"

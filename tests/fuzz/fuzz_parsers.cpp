@@ -1,0 +1,54 @@
+#include "core/base/duration_text.h"
+#include "core/report/inspection_report.h"
+#include "core/source/time_reader.h"
+#include "core/tideline.h"
+
+#include <cstdlib>
+
+namespace {
+
+using namespace tideline;
+
+void require(bool holds) {
+    if (!holds)
+        std::abort();
+}
+
+/// An Error is the right answer to bad input. Any other exception is a fault.
+template <typename Parse>
+void attempt(Parse parse) {
+    try {
+        parse();
+    } catch (const Error&) {
+        return;
+    }
+}
+
+void readAsLog(std::string_view text) {
+    Scenario scenario{.source = {.events = std::string(text), .zone = Zone("Europe/Berlin")}};
+    PipelineSettings& pipeline = scenario.pipelines.front();
+    pipeline.window = parseWindow(text.size() % 2 == 0 ? "session:20m" : "calendar:day");
+    if (text.find("amount") != std::string_view::npos)
+        pipeline.figures.push_back(parseFigure("mean=mean(amount)"));
+    const auto log = std::make_shared<const EventLog>(readLog(scenario.source, pipeline));
+    for (Row row; row.index < log->size(); ++row.index)
+        require(log->source->json(log->place[row]).starts_with('{'));
+    inspectionJson(inspect(log, pipeline, Progress()), *log, pipeline);
+}
+
+} // namespace
+
+/// Every input goes to every parser, and what one accepts must survive being written and read again.
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+    const std::string_view text(data, size);
+    attempt([text] { readAsLog(text); });
+    attempt([text] {
+        const Instant time = parseInstant(text, Zone());
+        require(parseInstant(isoTime(time), Zone()) == time);
+    });
+    attempt([text] { require(parseDuration(durationText(parseDuration(text))) == parseDuration(text)); });
+    attempt([text] { require(toString(parseWindow(toString(parseWindow(text)))) == toString(parseWindow(text))); });
+    attempt([text] { require(toString(parseFigure(toString(parseFigure(text)))) == toString(parseFigure(text))); });
+    attempt([text] { require(!parseScenario(scenarioText(parseScenario(text, ""), ""), "").pipelines.empty()); });
+    return 0;
+}

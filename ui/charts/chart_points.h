@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/analysis/series.h"
+#include "ui/state/study.h"
+
+#include <QList>
+#include <QPointF>
+
+namespace tideline::ui {
+
+/// Where an arrival time lies across a chart, from 0 to 1.
+double chartX(const Study& study, Instant time);
+
+/// The corners of a series' step curve. A long one is cut to a few points for each of some hundred buckets, keeping
+/// each bucket's least and greatest value, so that no correction disappears.
+QList<QPointF> stepPoints(const Series& series, const Study& study);
+
+/// Round values that cover `low` to `high`, three to five of them. `wholeNumbers` keeps them whole.
+std::vector<double> valueTicks(double low, double high, bool wholeNumbers);
+/// "1.5k", for an axis.
+QString compactNumber(double value);
+
+} // namespace tideline::ui

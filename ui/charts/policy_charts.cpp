@@ -1,0 +1,145 @@
+#include "ui/charts/policy_charts.h"
+
+#include "core/analysis/delays.h"
+#include "core/base/enum_names.h"
+#include "core/base/text.h"
+#include "ui/charts/chart_points.h"
+#include "ui/charts/step_chart.h"
+#include "ui/state/qt_text.h"
+#include "ui/state/theme.h"
+#include "ui/state/time_scale.h"
+#include "ui/state/widgets.h"
+
+#include <QBoxLayout>
+
+namespace tideline::ui {
+
+PolicyCharts::PolicyCharts(Workspace& workspace) : workspace_(workspace) {
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(0, 0, 0, 0);
+    row->setSpacing(8);
+    for (const Policy policy : {Policy::Drop, Policy::Divert, Policy::Restate}) {
+        const QString name = qs(nameOf(policy));
+        const Column column{policy,
+                            new Card(qs(capitalised(name.toStdString()))),
+                            makeLabel(""),
+                            new ElidedLabel("muted", Qt::AlignLeft),
+                            new ElidedLabel("muted", Qt::AlignLeft),
+                            new StepChart};
+        column.value->setObjectName(name + "Value");
+        column.value->setFont(scaledFont(font(), 1.6, QFont::Bold));
+        column.footnote->setObjectName(name + "Footnote");
+        column.chart->setObjectName(name + "Chart");
+        column.chart->setAccessibleName(tr("The figure under %1").arg(name));
+        auto* headline = new QHBoxLayout;
+        headline->setSpacing(6);
+        headline->addWidget(column.value);
+        headline->addWidget(column.unit, 1);
+        column.card->body()->setSpacing(0);
+        column.card->body()->addLayout(headline);
+        column.card->body()->addWidget(column.chart, 1);
+        column.card->body()->addWidget(column.footnote);
+        column.card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        row->addWidget(column.card, 1);
+        connect(column.chart, &StepChart::sought, this, [this](double x) {
+            if (const Study* study = workspace_.study())
+                workspace_.playhead.seek(TimeScale{study->arrivals}.timeAt(x));
+        });
+        columns_.push_back(column);
+    }
+    connect(&workspace.document, &Document::comparisonChanged, this, &PolicyCharts::redraw);
+    connect(&workspace.playhead, &Playhead::moved, this, &PolicyCharts::showValues);
+}
+
+void PolicyCharts::setMode(ChartMode mode) {
+    mode_ = mode;
+    redraw();
+}
+
+const PolicyCurves& PolicyCharts::curvesOf(const Column& column) const {
+    return workspace_.document.comparison()->policies[static_cast<std::size_t>(column.policy)];
+}
+
+const Series& PolicyCharts::seriesOf(const Column& column) const {
+    return mode_ == ChartMode::Published ? curvesOf(column).published : curvesOf(column).shortfall;
+}
+
+void PolicyCharts::redraw() {
+    const Study* study = workspace_.study();
+    if (!study)
+        return;
+    const PolicyComparison& comparison = *workspace_.document.comparison();
+    std::vector<StepChart::Content> contents;
+    double low = 0;
+    double high = 0;
+    for (const Column& column : columns_) {
+        StepChart::Content& content = contents.emplace_back();
+        content.colour = theme().of(column.policy);
+        content.curve = stepPoints(seriesOf(column), *study);
+        if (const auto& recoverable = curvesOf(column).recoverable; recoverable && mode_ == ChartMode::Shortfall)
+            content.band = stepPoints(*recoverable, *study);
+        if (comparison.settled && mode_ == ChartMode::Published)
+            content.level = toDouble(*comparison.settled);
+        for (const QPointF& point : content.curve + content.band + QList<QPointF>{{0, content.level.value_or(0)}}) {
+            low = std::min(low, point.y());
+            high = std::max(high, point.y());
+        }
+    }
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+        const Column& column = columns_[i];
+        contents[i].ticks = valueTicks(low, high, comparison.settled.value_or(Decimal{}).scale == 0);
+        column.chart->setContent(contents[i], *study);
+        const QColor colour = column.policy == Policy::Restate ? theme().restatedText : contents[i].colour;
+        column.value->setStyleSheet("color: " + colour.name());
+        setStyleFlag(column.card, "chosen", column.policy == study->pipeline.policy);
+    }
+    showValues();
+}
+
+QString PolicyCharts::noteOf(const Column& column) const {
+    const PolicyCurves& curves = curvesOf(column);
+    const Position position = workspace_.position();
+    const QString refused =
+        (curves.recoverable ? tr("%1 to repair") : tr("%1 lost")).arg(qs(amountText(curves.refused.at(position))));
+    if (column.policy != Policy::Restate)
+        return refused;
+    return tr("%1 revised, %2").arg(qs(amountText(curves.corrections.at(position))), refused);
+}
+
+QString PolicyCharts::footnoteOf(const Column& column) const {
+    const Study& study = *workspace_.study();
+    if (column.policy == Policy::Restate) {
+        const QString grace = qs(shortWords(study.policies.restating->pipeline.graceInForce()));
+        if (study.policies.graceSource == GraceSource::Percentile)
+            return tr("grace %1: p%2 of lateness").arg(grace).arg(gracePercentile);
+        return study.policies.graceSource == GraceSource::Set ? tr("grace %1").arg(grace) : tr("no event is late");
+    }
+    if (const auto& recoverable = curvesOf(column).recoverable; recoverable && mode_ == ChartMode::Shortfall)
+        return tr("band: repair recovers %1").arg(qs(amountText(recoverable->at(workspace_.position()))));
+    if (mode_ == ChartMode::Shortfall)
+        return tr("of the %1s that are due").arg(qs(windowNoun(study.pipeline)));
+    if (column.policy == Policy::Divert)
+        return tr("over arrival time");
+    return tr("dashed: settled, %1").arg(qs(amountText(workspace_.document.comparison()->settled)));
+}
+
+void PolicyCharts::showValues() {
+    const Study& study = *workspace_.study();
+    const Subject& subject = workspace_.document.comparison()->subject;
+    const QString figure = qs(subjectName(study.pipeline, subject.figure));
+    const QString settled = tr("The settled value is %1, as of %2, and includes %3.")
+                                .arg(qs(amountText(workspace_.document.comparison()->settled)),
+                                     qs(study.times.time(study.log.lastArrival().value_or(Instant{}))),
+                                     qs(counted(study.settled.repeatedRows.size(), "repeated id")));
+    for (const Column& column : columns_) {
+        column.value->setText(qs(amountText(seriesOf(column).at(workspace_.position()))));
+        column.unit->setText(
+            (mode_ == ChartMode::Published ? tr("%1 published") : tr("%1 short of settled")).arg(figure));
+        column.card->setNote(noteOf(column));
+        column.footnote->setText(footnoteOf(column));
+        column.chart->setToolTip(settled);
+        column.chart->setPlayhead(chartX(study, workspace_.playhead.time()));
+    }
+}
+
+} // namespace tideline::ui

@@ -1,0 +1,133 @@
+#include "ui/charts/step_chart.h"
+
+#include "ui/charts/chart_points.h"
+#include "ui/state/qt_text.h"
+#include "ui/state/theme.h"
+#include "ui/state/time_scale.h"
+#include "ui/state/widgets.h"
+
+#include <QAreaSeries>
+#include <QCategoryAxis>
+#include <QGraphicsLayout>
+#include <QLineSeries>
+
+namespace tideline::ui {
+namespace {
+
+void clearLabels(QCategoryAxis& axis) {
+    for (const QString& label : axis.categoriesLabels())
+        axis.remove(label);
+}
+
+} // namespace
+
+StepChart::StepChart()
+    : curve_(new QLineSeries), level_(new QLineSeries),
+      band_(new QAreaSeries(new QLineSeries(this), new QLineSeries(this))), across_(new QCategoryAxis),
+      up_(new QCategoryAxis) {
+    setRenderHint(QPainter::Antialiasing);
+    setFrameShape(QFrame::NoFrame);
+    setFocusPolicy(Qt::NoFocus);
+    setMinimumSize(90, 60);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    chart()->legend()->hide();
+    chart()->setMargins({0, 0, 0, 0});
+    chart()->layout()->setContentsMargins(0, 0, 0, 0);
+    chart()->setBackgroundVisible(false);
+    // QDateTimeAxis would show the machine's zone, so both axes get labels of our own.
+    for (QCategoryAxis* axis : {across_, up_}) {
+        axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
+        axis->setLineVisible(false);
+        axis->setTruncateLabels(false);
+        axis->setLabelsFont(scaledFont(font(), 0.82));
+        chart()->addAxis(axis, axis == across_ ? Qt::AlignBottom : Qt::AlignLeft);
+    }
+    across_->setGridLineVisible(false);
+    for (QAbstractSeries* series : std::initializer_list<QAbstractSeries*>{band_, level_, curve_}) {
+        chart()->addSeries(series);
+        series->attachAxis(across_);
+        series->attachAxis(up_);
+    }
+    across_->setRange(0, 1);
+}
+
+void StepChart::setContent(const Content& content, const Study& study) {
+    setBackgroundBrush(theme().card);
+    curve_->setPen(QPen(content.colour, 2, Qt::SolidLine, Qt::FlatCap, Qt::BevelJoin));
+    curve_->replace(content.curve);
+    level_->setPen(QPen(theme().muted, 1, Qt::DashLine));
+    level_->replace(content.level ? QList<QPointF>{{0, *content.level}, {1, *content.level}} : QList<QPointF>{});
+    band_->setPen(Qt::NoPen);
+    band_->setBrush(withAlpha(theme().diverted, 0.25));
+    band_->upperSeries()->replace(content.band);
+    band_->lowerSeries()->replace(QList<QPointF>{{0, 0}, {1, 0}});
+    band_->setVisible(!content.band.isEmpty());
+
+    // Without a margin a curve along the edge would be cut in half.
+    const double margin = (content.ticks.back() - content.ticks.front()) / 70;
+    clearLabels(*up_);
+    up_->setRange(content.ticks.front() - margin, content.ticks.back() + margin);
+    up_->setStartValue(up_->min() - margin);
+    for (const double tick : content.ticks)
+        up_->append(compactNumber(tick), tick);
+    up_->setGridLinePen(QPen(theme().line, 1));
+    up_->setLabelsColor(theme().muted);
+    across_->setLabelsColor(theme().muted);
+    arrivals_ = study.arrivals;
+    times_ = study.times;
+    labelTimes();
+}
+
+void StepChart::labelTimes() {
+    // One fixed plot area keeps the three charts aligned whatever their labels are.
+    const QFontMetricsF metrics(up_->labelsFont());
+    double widest = 0;
+    for (const QString& label : up_->categoriesLabels())
+        widest = std::max(widest, metrics.horizontalAdvance(label));
+    const QRectF plot = QRectF(rect()).adjusted(widest + 12, 6, -6, -metrics.height() - 8);
+    chart()->setPlotArea(plot);
+    clearLabels(*across_);
+    if (!times_)
+        return;
+    const TimeScale scale{arrivals_, 0, plot.width()};
+    across_->setStartValue(-1);
+    for (const Tick& tick : scale.ticks(*times_, 62)) {
+        QString label = qs(tick.label);
+        while (across_->categoriesLabels().contains(label)) // the axis drops a label that repeats
+            label += QChar(0x200B);
+        if (scale.pixel(tick.time) + metrics.horizontalAdvance(label) / 2 < plot.width())
+            across_->append(label, scale.pixel(tick.time) / plot.width());
+    }
+}
+
+void StepChart::setPlayhead(double x) {
+    const double width = chart()->plotArea().width();
+    if (qRound(std::exchange(playhead_, x) * width) != qRound(x * width))
+        viewport()->update();
+}
+
+void StepChart::drawForeground(QPainter* painter, const QRectF& /*area*/) {
+    const QRectF plot = chart()->plotArea();
+    const double x = qRound(plot.left() + playhead_ * plot.width()) + 0.5;
+    painter->fillRect(QRectF(QPointF(x + 1, plot.top()), plot.bottomRight() + QPointF(2, 0)),
+                      withAlpha(theme().card, 0.72));
+    painter->setPen(QPen(theme().text, 1));
+    painter->drawLine(QPointF(x, plot.top()), QPointF(x, plot.bottom()));
+}
+
+void StepChart::resizeEvent(QResizeEvent* event) {
+    QChartView::resizeEvent(event);
+    labelTimes();
+}
+
+void StepChart::mousePressEvent(QMouseEvent* event) {
+    mouseMoveEvent(event);
+}
+
+void StepChart::mouseMoveEvent(QMouseEvent* event) {
+    const QRectF plot = chart()->plotArea();
+    if (event->buttons().testFlag(Qt::LeftButton))
+        Q_EMIT sought((event->position().x() - plot.left()) / plot.width());
+}
+
+} // namespace tideline::ui

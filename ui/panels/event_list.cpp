@@ -1,0 +1,140 @@
+#include "ui/panels/event_list.h"
+
+#include "ui/state/marker.h"
+#include "ui/state/qt_text.h"
+#include "ui/state/theme.h"
+#include "ui/state/widgets.h"
+
+#include <QBoxLayout>
+#include <QHeaderView>
+#include <QPainter>
+#include <QStyledItemDelegate>
+#include <QTableView>
+
+namespace tideline::ui {
+namespace {
+
+class EventDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        const auto fate = static_cast<Fate>(index.data(EventListModel::fateRole).toInt());
+        const QRectF box = QRectF(option.rect).adjusted(1, 2, -1, -2);
+        painter->save();
+        painter->setRenderHint(QPainter::Antialiasing);
+        painter->setPen(option.state.testFlag(QStyle::State_Selected) ? QPen(theme().text, 1.5) : QPen(Qt::NoPen));
+        painter->setBrush(theme().tint(theme().of(fate), 0.1));
+        painter->drawRoundedRect(box, 6, 6);
+        QRectF line(box.left() + 28, box.top() + 5, box.width() - 34, (box.height() - 10) / 3);
+        drawMarker(*painter, {box.left() + 15, line.center().y()}, fate, 4.5);
+        bool first = true;
+        for (const QString& text : index.data().toString().split('\n')) {
+            painter->setFont(scaledFont(option.font, first ? 0.95 : 0.88, first ? QFont::DemiBold : QFont::Normal));
+            painter->setPen(std::exchange(first, false) ? theme().text : theme().muted);
+            painter->drawText(line, Qt::AlignVCenter,
+                              painter->fontMetrics().elidedText(text, Qt::ElideMiddle, qRound(line.width())));
+            line.translate(0, line.height());
+        }
+        painter->restore();
+    }
+};
+
+} // namespace
+
+EventListModel::EventListModel(Workspace& workspace, Rows rows) : workspace_(workspace), rows_(std::move(rows)) {
+    connect(&workspace, &Workspace::studyChanged, this, &EventListModel::reload);
+    connect(&workspace, &Workspace::positionChanged, this, &EventListModel::reload);
+}
+
+void EventListModel::reload() {
+    const std::span<const Row> all = rows_(*workspace_.study());
+    const std::span<const Row> arrived(all.begin(), std::ranges::lower_bound(all, Row{workspace_.position().rows}));
+    if (arrived.data() == arrived_.data() && arrived.size() == arrived_.size())
+        return;
+    beginResetModel();
+    arrived_ = arrived;
+    endResetModel();
+}
+
+std::optional<int> EventListModel::indexOf(Row row) const {
+    const auto found = std::ranges::lower_bound(arrived_, row);
+    return found != arrived_.end() && *found == row ? std::optional(static_cast<int>(arrived_.end() - found) - 1)
+                                                    : std::nullopt;
+}
+
+int EventListModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(arrived_.size());
+}
+
+QString EventListModel::text(Row row) const {
+    const Study& study = *workspace_.study();
+    const EventLog& log = study.log;
+    const QString key = log.keyColumns.empty() ? QString() : qs(keyText(log, log.keyOf(row))) + " · ";
+    const Instant watermark = study.staircase.metBy(row);
+    QString arrival = tr("Arrived %1").arg(qs(study.times.time(log.arrivalTime[row])));
+    if (watermark != noWatermark)
+        arrival += tr(", watermark %1").arg(qs(study.times.time(watermark)));
+    return tr("%1 · %2happened %3\n%4\n%5")
+        .arg(qs(eventName(log, row)), key, qs(study.times.time(log.eventTime[row])), arrival,
+             qs(capitalised(study.narrator.reason(row))));
+}
+
+QVariant EventListModel::data(const QModelIndex& index, int role) const {
+    const Row row = rowAt(index.row());
+    const Study& study = *workspace_.study();
+    switch (role) {
+    case Qt::DisplayRole: return textOrError([&] { return text(row); });
+    case fateRole: return static_cast<int>(study.replay.fates[row]);
+    case Qt::ToolTipRole:
+        return textOrError([&] {
+            return tr("<p>%1</p><p>Line %2: %3</p>")
+                .arg(escaped(study.narrator.event(row).text()), escaped(study.log.lineOf(row)),
+                     escaped(printable(study.log.source->json(study.log.place[row]), 600)));
+        });
+    default: return {};
+    }
+}
+
+EventList::EventList(Workspace& workspace, const QString& name, EventListModel::Rows rows)
+    : workspace_(workspace), model_(workspace, std::move(rows)), view_(makeTable(name)),
+      empty_(makeLabel({}, "muted")) {
+    view_->setModel(&model_);
+    view_->setItemDelegate(new EventDelegate(this));
+    view_->horizontalHeader()->hide();
+    view_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    view_->verticalHeader()->setDefaultSectionSize(3 * fontMetrics().height() + 14);
+    view_->hide();
+    empty_->setWordWrap(true);
+    empty_->setAlignment(Qt::AlignTop);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 6, 0, 0);
+    layout->addWidget(view_);
+    layout->addWidget(empty_);
+
+    connect(&model_, &QAbstractItemModel::modelReset, this, [this] {
+        view_->setVisible(count() > 0);
+        empty_->setVisible(count() == 0);
+        markSelection();
+        Q_EMIT countChanged();
+    });
+    const auto select = [this](const QModelIndex& index) { workspace_.selectEvent(model_.rowAt(index.row())); };
+    connect(view_, &QTableView::clicked, this, select);
+    connect(view_, &QTableView::activated, this,
+            [this](const QModelIndex& index) { workspace_.goTo(model_.rowAt(index.row())); });
+    connect(&workspace.selection, &Selection::changed, this, &EventList::markSelection);
+}
+
+void EventList::setEmptyText(const QString& text) {
+    empty_->setText(text);
+}
+
+void EventList::markSelection() {
+    const std::optional<Row> row = workspace_.selection.row();
+    if (const auto index = row ? model_.indexOf(*row) : std::nullopt)
+        view_->setCurrentIndex(model_.index(*index));
+    else
+        view_->clearSelection();
+}
+
+} // namespace tideline::ui

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "ui/state/workspace.h"
+
+#include <QAbstractListModel>
+#include <QWidget>
+
+class QLabel;
+class QTableView;
+
+namespace tideline::ui {
+
+/// Of some late or guarded rows, those that have arrived, newest first. A row's text is three lines: what, when, why.
+class EventListModel : public QAbstractListModel {
+    Q_OBJECT
+public:
+    using Rows = std::function<std::span<const Row>(const Study&)>;
+    static constexpr int fateRole = Qt::UserRole;
+
+    EventListModel(Workspace& workspace, Rows rows);
+
+    Row rowAt(int index) const { return arrived_[arrived_.size() - 1 - static_cast<std::size_t>(index)]; }
+    std::optional<int> indexOf(Row row) const;
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+
+private:
+    void reload();
+    QString text(Row row) const;
+
+    Workspace& workspace_;
+    Rows rows_;
+    std::span<const Row> arrived_;
+};
+
+/// A click selects the event, and a double click takes the playhead to it.
+class EventList : public QWidget {
+    Q_OBJECT
+public:
+    EventList(Workspace& workspace, const QString& name, EventListModel::Rows rows);
+
+    int count() const { return model_.rowCount(); }
+    void setEmptyText(const QString& text);
+
+Q_SIGNALS:
+    void countChanged();
+
+private:
+    void markSelection();
+
+    Workspace& workspace_;
+    EventListModel model_;
+    QTableView* view_;
+    QLabel* empty_;
+};
+
+} // namespace tideline::ui

@@ -1,0 +1,84 @@
+#include "ui/panels/findings_panel.h"
+
+#include "core/base/enum_names.h"
+#include "core/report/finding_text.h"
+#include "ui/state/qt_text.h"
+#include "ui/state/widgets.h"
+
+#include <QBoxLayout>
+#include <QPushButton>
+
+namespace tideline::ui {
+
+FindingsPanel::FindingsPanel(Workspace& workspace) : workspace_(workspace) {
+    setWidgetResizable(true);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    connect(&workspace.document, &Document::inspectionChanged, this, &FindingsPanel::refresh);
+}
+
+void FindingsPanel::refresh() {
+    auto* list = new QWidget;
+    auto* layout = new QVBoxLayout(list);
+    layout->setContentsMargins(0, 6, 0, 0);
+    const Inspection* inspection = workspace_.document.inspection();
+    if (!inspection || inspection->findings.empty()) {
+        layout->addWidget(
+            makeLabel(inspection ? tr("Nothing looks wrong with this log.") : tr("Checking the log…"), "muted"));
+    } else {
+        for (const Finding& finding : inspection->findings)
+            layout->addWidget(makeEntry(finding));
+    }
+    layout->addStretch();
+    setWidget(list);
+}
+
+QWidget* FindingsPanel::makeEntry(const Finding& finding) {
+    const Study& study = *workspace_.study();
+    const FindingText words = describe(finding, study.log, study.pipeline, study.times);
+    auto* entry = new QFrame;
+    entry->setObjectName("tile");
+    auto* layout = new QVBoxLayout(entry);
+    layout->setSpacing(3);
+    layout->addWidget(makeLabel(qs(words.title), "title"));
+    QLabel* text = makeLabel(qs(words.whole()));
+    text->setWordWrap(true);
+    text->setFont(scaledFont(font(), 0.9));
+    text->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    text->setMinimumWidth(1); // a long key must not widen the panel
+    layout->addWidget(text);
+
+    auto* buttons = new QHBoxLayout;
+    const QString name = qs(nameOf(finding.kind));
+    if (!finding.rows.empty()) {
+        QPushButton* go = makeLinkButton(tr("Go there"), tr("Each click goes to the next of its events"));
+        go->setObjectName(name + "Go");
+        // The entry is rebuilt whenever the inspection is, so the finding outlives it.
+        connect(go, &QPushButton::clicked, this, [this, &finding, next = std::size_t{0}]() mutable {
+            workspace_.goTo(finding.rows[next++ % finding.rows.size()]);
+        });
+        buttons->addWidget(go);
+    }
+    if (finding.mend) {
+        QPushButton* mend = makeLinkButton(tr("Try the mend"), "<p>" + escaped(flagText(*finding.mend)) + "</p>");
+        mend->setObjectName(name + "Mend");
+        connect(mend, &QPushButton::clicked, this, [this, chosen = *finding.mend] { tryMend(chosen); });
+        buttons->addWidget(mend);
+    }
+    buttons->addStretch();
+    layout->addLayout(buttons);
+    return entry;
+}
+
+void FindingsPanel::tryMend(const Mend& mend) {
+    SourceSettings source = workspace_.document.scenario().source;
+    PipelineSettings pipeline = workspace_.document.pipeline();
+    try {
+        setByName(mend.setting, {mend.value}, source, pipeline);
+        workspace_.document.edit(source, pipeline);
+        Q_EMIT workspace_.remark(tr("Set %1. Edit ▸ Undo takes it back.").arg(qs(flagText(mend))));
+    } catch (const Error& error) {
+        Q_EMIT workspace_.remark(qs(capitalised(error.what())));
+    }
+}
+
+} // namespace tideline::ui

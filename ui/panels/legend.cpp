@@ -1,0 +1,50 @@
+#include "ui/panels/legend.h"
+
+#include "core/base/text.h"
+#include "ui/state/marker.h"
+#include "ui/state/qt_text.h"
+#include "ui/state/theme.h"
+#include "ui/state/widgets.h"
+
+#include <QPainter>
+
+#include <algorithm>
+
+namespace tideline::ui {
+
+Legend::Legend(Workspace& workspace) : workspace_(workspace) {
+    setAccessibleName(tr("Legend"));
+    connect(&workspace, &Workspace::studyChanged, this, &Legend::listFates);
+    connect(&workspace, &Workspace::positionChanged, this, qOverload<>(&QWidget::update));
+}
+
+void Legend::listFates() {
+    const Study& study = *workspace_.study();
+    fates_ = {Fate::OnTime};
+    if (std::ranges::find(study.replay.fates.values, Fate::Behind) != study.replay.fates.values.end())
+        fates_.push_back(Fate::Behind);
+    for (const std::vector<Row>& rows : study.landmarks.byFate) {
+        if (!rows.empty())
+            fates_.push_back(study.replay.fates[rows.front()]);
+    }
+    setFixedHeight(static_cast<int>(fates_.size()) * (fontMetrics().height() + 3));
+}
+
+void Legend::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    painter.setFont(scaledFont(font(), 0.92));
+    QRectF line(20, 0, width() - 22, fontMetrics().height() + 3);
+    for (const Fate fate : fates_) {
+        drawMarker(painter, {8, line.center().y()}, fate, 4.5);
+        painter.setPen(theme().text);
+        painter.drawText(line, Qt::AlignVCenter, qs(fateLabel(fate)));
+        if (isNotable(fate)) {
+            painter.setPen(fate == Fate::InGrace ? theme().restatedText : theme().of(fate));
+            painter.drawText(line, Qt::AlignVCenter | Qt::AlignRight,
+                             qs(grouped(workspace_.study()->landmarks.rowsWith(fate, workspace_.position()).size())));
+        }
+        line.translate(0, line.height());
+    }
+}
+
+} // namespace tideline::ui

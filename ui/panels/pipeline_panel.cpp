@@ -1,0 +1,105 @@
+#include "ui/panels/pipeline_panel.h"
+
+#include "core/report/promise.h"
+#include "ui/panels/settings_form.h"
+#include "ui/state/qt_text.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QDialog>
+#include <QPushButton>
+
+namespace tideline::ui {
+namespace {
+
+const std::vector<std::string>& mainSettings() {
+    static const std::vector<std::string> names{"window", "delay", "policy", "grace", "after-grace"};
+    return names;
+}
+
+} // namespace
+
+PipelinePanel::PipelinePanel(Workspace& workspace)
+    : Card(tr("Pipeline")), workspace_(workspace), pipelines_(new QComboBox),
+      main_(new SettingsForm(mainSettings(), SettingsForm::Labels::Above)),
+      more_(new SettingsForm(settingsExcept<PipelineSettings>(mainSettings()), SettingsForm::Labels::Beside)),
+      moreWindow_(new QDialog(this)), moreButton_(makeLinkButton({})), promise_(makeLabel({})) {
+    heading()->addWidget(moreButton_);
+    pipelines_->setObjectName("pipelines");
+    pipelines_->setAccessibleName(tr("Pipeline"));
+    body()->addWidget(pipelines_);
+    body()->addWidget(main_);
+
+    auto* promiseBox = new QFrame;
+    promiseBox->setObjectName("promise");
+    auto* promiseLayout = new QVBoxLayout(promiseBox);
+    promiseLayout->setSpacing(3);
+    promiseLayout->addWidget(makeLabel(tr("The promise"), "accent"));
+    promiseLayout->addWidget(promise_);
+    promise_->setObjectName("promiseText");
+    promise_->setWordWrap(true);
+    promise_->setFont(scaledFont(font(), 0.92));
+    body()->addSpacing(4);
+    body()->addWidget(promiseBox);
+
+    moreWindow_->setWindowTitle(tr("Pipeline settings"));
+    moreWindow_->setMinimumWidth(520);
+    auto* moreLayout = new QVBoxLayout(moreWindow_);
+    moreLayout->addWidget(more_);
+    moreLayout->addWidget(makeLabel(tr("Each change replays at once. Edit ▸ Undo takes it back."), "muted"));
+    auto* close = new QPushButton(tr("Close"));
+    close->setAutoDefault(false);
+    moreLayout->addWidget(close, 0, Qt::AlignRight);
+
+    connect(close, &QPushButton::clicked, moreWindow_, &QWidget::close);
+    connect(moreButton_, &QPushButton::clicked, this, &PipelinePanel::showAllSettings);
+    connect(pipelines_, &QComboBox::activated, this,
+            [this](int index) { workspace_.document.choosePipeline(static_cast<std::size_t>(index)); });
+    connect(main_, &SettingsForm::edited, this, &PipelinePanel::apply);
+    connect(more_, &SettingsForm::edited, this, &PipelinePanel::apply);
+    connect(&workspace.document, &Document::scenarioChanged, this, &PipelinePanel::refresh);
+    refresh();
+}
+
+void PipelinePanel::showAllSettings() {
+    moreWindow_->show();
+    moreWindow_->raise();
+}
+
+void PipelinePanel::refresh() {
+    const Document& document = workspace_.document;
+    const PipelineSettings& pipeline = document.pipeline();
+    pipelines_->clear();
+    for (const PipelineSettings& each : document.scenario().pipelines)
+        pipelines_->addItem(qs(each.name));
+    pipelines_->setCurrentIndex(static_cast<int>(document.pipelineIndex()));
+    pipelines_->setVisible(pipelines_->count() > 1);
+
+    main_->setSettings(document.scenario().source, pipeline);
+    more_->setSettings(document.scenario().source, pipeline);
+    main_->setRowVisible("after-grace", pipeline.policy == Policy::Restate);
+    promise_->setText(qs(promiseText(pipeline)));
+
+    // A filter or a guard changes the numbers, so it must not be forgotten behind the button.
+    QStringList set;
+    for (const std::string& name : settingsExcept<PipelineSettings>(mainSettings())) {
+        const auto* setting = findSetting<PipelineSettings>(name);
+        if (setting->get(pipeline) != setting->byDefault && name != "figure")
+            set.append(escaped(setting->label + ": " + joined(setting->get(pipeline))));
+    }
+    moreButton_->setText(set.isEmpty() ? tr("More…") : tr("More (%1 set)…").arg(set.size()));
+    moreButton_->setToolTip("<p>" + (set.isEmpty() ? tr("Figures, filters, guards and more") : set.join("<br>")) +
+                            "</p>");
+}
+
+void PipelinePanel::apply(const SourceSettings& source, PipelineSettings pipeline) {
+    // Restate needs a grace; the one that its chart already uses keeps the numbers as they were.
+    if (const Study* study = workspace_.study(); study && pipeline.policy == Policy::Restate && !pipeline.grace) {
+        const Duration charted = study->policies.restating->pipeline.graceInForce();
+        pipeline.grace = charted > Duration::zero() ? charted : pipeline.window.size;
+    }
+    workspace_.document.edit(source, pipeline);
+    refresh();
+}
+
+} // namespace tideline::ui

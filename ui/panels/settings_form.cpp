@@ -1,0 +1,92 @@
+#include "ui/panels/settings_form.h"
+
+#include "core/report/words.h"
+#include "ui/panels/setting_editor.h"
+#include "ui/state/qt_text.h"
+#include "ui/state/widgets.h"
+
+#include <QGridLayout>
+
+namespace tideline::ui {
+
+SettingsForm::SettingsForm(const std::vector<std::string>& names, Labels labels) {
+    auto* grid = new QGridLayout(this);
+    grid->setContentsMargins(0, 0, 0, 0);
+    grid->setHorizontalSpacing(10);
+    grid->setVerticalSpacing(labels == Labels::Above ? 3 : 5);
+    const int column = labels == Labels::Above ? 0 : 1;
+    grid->setColumnStretch(column, 1);
+    int row = 0;
+    for (const std::string& name : names) {
+        const SettingInfo* setting = findSetting<SourceSettings>(name);
+        setting = setting ? setting : findSetting<PipelineSettings>(name);
+        const Field field{setting, makeLabel(qs(setting->label), "muted"), SettingEditor::create(*setting),
+                          makeLabel({}, "error")};
+        field.label->setBuddy(field.editor);
+        field.error->setObjectName(qs(name) + "Error");
+        field.error->setWordWrap(true);
+        field.error->hide();
+        grid->addWidget(field.label, labels == Labels::Above ? row++ : row, 0);
+        grid->addWidget(field.editor, row++, column);
+        grid->addWidget(field.error, row++, column);
+        connect(field.editor, &SettingEditor::edited, this,
+                [this, index = fields_.size()](const SettingValue& value) { apply(fields_[index], value); });
+        fields_.push_back(field);
+    }
+}
+
+void SettingsForm::setSettings(const SourceSettings& source, const PipelineSettings& pipeline) {
+    source_ = source;
+    pipeline_ = pipeline;
+    for (Field& field : fields_) {
+        const std::string& name = field.setting->name;
+        const auto* ofSource = findSetting<SourceSettings>(name);
+        const SettingValue value =
+            ofSource ? ofSource->get(source) : findSetting<PipelineSettings>(name)->get(pipeline);
+        if (std::exchange(field.shown, value) != value) {
+            field.editor->setValue(value);
+            showError(field, {});
+        }
+    }
+}
+
+void SettingsForm::setColumns(const std::vector<std::string>& columns, const std::vector<ColumnRole>& roles) {
+    for (const Field& field : fields_) {
+        QString fallback = tr("none");
+        for (const ColumnRole& role : roles) {
+            if (role.setting == field.setting->name && role.guessed)
+                fallback = tr("%1 (guessed)").arg(qs(role.column));
+        }
+        field.editor->setColumns(columns, fallback);
+    }
+}
+
+void SettingsForm::setRowVisible(const std::string& name, bool visible) {
+    for (Field& field : fields_) {
+        if (field.setting->name == name) {
+            field.label->setVisible(visible);
+            field.editor->setVisible(visible);
+        }
+    }
+}
+
+void SettingsForm::apply(Field& field, const SettingValue& value) {
+    SourceSettings source = source_;
+    PipelineSettings pipeline = pipeline_;
+    try {
+        setByName(field.setting->name, value, source, pipeline);
+    } catch (const Error& error) {
+        showError(field, qs(capitalised(error.what())));
+        return;
+    }
+    field.shown.reset();
+    setSettings(source, pipeline);
+    Q_EMIT edited(source, pipeline);
+}
+
+void SettingsForm::showError(Field& field, const QString& message) {
+    field.error->setText(message);
+    field.error->setVisible(!message.isEmpty());
+}
+
+} // namespace tideline::ui

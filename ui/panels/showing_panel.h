@@ -1,0 +1,34 @@
+#pragma once
+
+#include "ui/charts/policy_charts.h"
+#include "ui/state/widgets.h"
+
+class QComboBox;
+
+namespace tideline::ui {
+
+/// Chooses the figure, key and period that the charts and panels follow.
+class ShowingPanel : public Card {
+    Q_OBJECT
+public:
+    explicit ShowingPanel(Workspace& workspace);
+
+Q_SIGNALS:
+    void chartModeChosen(tideline::ui::ChartMode mode);
+
+private:
+    void listChoices();
+    void showChoices();
+    void chooseKey();
+    void choosePeriod();
+
+    Workspace& workspace_;
+    QComboBox* figure_;
+    QComboBox* key_;
+    QComboBox* period_;
+    QLabel* keyLabel_ = nullptr;
+    QLabel* warning_;
+    std::vector<Span> periods_;
+};
+
+} // namespace tideline::ui

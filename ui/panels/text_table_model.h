@@ -1,0 +1,33 @@
+#pragma once
+
+#include <QAbstractTableModel>
+
+#include <functional>
+
+namespace tideline::ui {
+
+/// A read-only table whose cells are made when they are shown, so its length costs nothing.
+class TextTableModel : public QAbstractTableModel {
+public:
+    using Cell = std::function<QString(std::size_t row, std::size_t column)>;
+
+    using QAbstractTableModel::QAbstractTableModel;
+
+    /// The first `stressed` columns stand out.
+    void setContent(QStringList titles, std::size_t rows, Cell cell, int stressed = 0);
+
+    int rowCount(const QModelIndex& parent = {}) const override { return parent.isValid() ? 0 : rows_; }
+    int columnCount(const QModelIndex& parent = {}) const override {
+        return parent.isValid() ? 0 : static_cast<int>(titles_.size());
+    }
+    QVariant data(const QModelIndex& index, int role) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+private:
+    QStringList titles_;
+    int rows_ = 0;
+    int stressed_ = 0;
+    Cell cell_;
+};
+
+} // namespace tideline::ui

@@ -1,0 +1,155 @@
+#include "ui/panels/transport_bar.h"
+
+#include "ui/panels/transport_button.h"
+#include "ui/state/qt_text.h"
+#include "ui/state/widgets.h"
+#include "ui/timeline/scrubber.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLineEdit>
+
+namespace tideline::ui {
+
+using namespace std::chrono_literals;
+
+TransportBar::TransportBar(Workspace& workspace)
+    : workspace_(workspace), clock_(new QLineEdit), caption_(new ElidedLabel("muted", Qt::AlignLeft)),
+      speed_(new QComboBox) {
+    setObjectName("bar");
+    addCommands();
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(12, 4, 12, 4);
+    row->setSpacing(0);
+    using Glyph = TransportButton::Glyph;
+    const auto addButton = [&](const char* name, Glyph glyph, Direction direction) {
+        row->addWidget(new TransportButton(findChild<QAction*>(name), glyph, direction));
+    };
+    addButton("previousCorrection", Glyph::Correction, Direction::Back);
+    addButton("previousLate", Glyph::Late, Direction::Back);
+    addButton("stepBack", Glyph::Step, Direction::Back);
+    addButton("play", Glyph::Play, Direction::Forward);
+    addButton("stepForward", Glyph::Step, Direction::Forward);
+    addButton("nextLate", Glyph::Late, Direction::Forward);
+    addButton("nextCorrection", Glyph::Correction, Direction::Forward);
+    row->addSpacing(12);
+    row->addWidget(new Scrubber(workspace), 1);
+    row->addSpacing(12);
+
+    clock_->setObjectName("clock");
+    clock_->setAccessibleName(tr("Arrival time at the playhead"));
+    clock_->setToolTip(tr("<p>Type a time to go there: 10:15, 2026-06-02 10:15:30 or end (Ctrl+G)</p>"));
+    clock_->setFixedWidth(15 * fontMetrics().horizontalAdvance("00"));
+    clock_->setFocusPolicy(Qt::ClickFocus);
+    caption_->setObjectName("clockCaption");
+    auto* readout = new QVBoxLayout;
+    readout->addStretch();
+    readout->addWidget(clock_);
+    readout->addWidget(caption_);
+    readout->addStretch();
+    row->addLayout(readout);
+    row->addSpacing(8);
+
+    speed_->setObjectName("speed");
+    speed_->setAccessibleName(tr("Speed"));
+    speed_->setFocusPolicy(Qt::TabFocus);
+    for (const double speed : Playback::speeds)
+        speed_->addItem(tr("Speed %1×").arg(speed));
+    row->addWidget(speed_);
+
+    connect(speed_, &QComboBox::activated, this,
+            [this](int index) { workspace_.playback.setSpeedIndex(static_cast<std::size_t>(index)); });
+    connect(clock_, &QLineEdit::returnPressed, this, &TransportBar::seekTyped);
+    connect(&workspace.playhead, &Playhead::moved, this, &TransportBar::showTime);
+    connect(&workspace.playback, &Playback::changed, this, &TransportBar::showPlayback);
+    showPlayback();
+}
+
+QAction* TransportBar::addCommand(const char* name, const QString& text, const QList<QKeySequence>& keys,
+                                  const std::function<void()>& run) {
+    auto* action = new QAction(text, this);
+    action->setObjectName(name);
+    action->setShortcuts(keys);
+    connect(action, &QAction::triggered, this, run);
+    commands_.append(action);
+    return action;
+}
+
+void TransportBar::addCommands() {
+    Playhead& playhead = workspace_.playhead;
+    Playback& playback = workspace_.playback;
+    const auto jump = [this, &playhead](bool (Playhead::*to)(Direction), Direction direction, const QString& none) {
+        return [this, &playhead, to, direction, none] {
+            if (!(playhead.*to)(direction))
+                Q_EMIT workspace_.remark(none);
+        };
+    };
+    addCommand("play", tr("Play or pause"), {Qt::Key_Space}, [&playback] {
+        playback.toggle(playback.direction().value_or(Direction::Forward));
+    })->setCheckable(true);
+    addCommand("playBack", tr("Play backwards"), {Qt::SHIFT | Qt::Key_Space},
+               [&playback] { playback.toggle(Direction::Back); });
+    addCommand("faster", tr("Faster"), {Qt::Key_Plus, Qt::Key_Equal},
+               [&playback] { playback.setSpeedIndex(playback.speedIndex() + 1); });
+    addCommand("slower", tr("Slower"), {Qt::Key_Minus},
+               [&playback] { playback.setSpeedIndex(std::max<std::size_t>(playback.speedIndex(), 1) - 1); });
+    commands_.append(nullptr);
+    addCommand("stepForward", tr("Next event"), {Qt::Key_Right}, [&playhead] { playhead.step(Direction::Forward); });
+    addCommand("stepBack", tr("Previous event"), {Qt::Key_Left}, [&playhead] { playhead.step(Direction::Back); });
+    addCommand("nextLate", tr("Next late event"), {Qt::Key_L},
+               jump(&Playhead::toLateEvent, Direction::Forward, tr("No late event comes after this.")));
+    addCommand("previousLate", tr("Previous late event"), {Qt::SHIFT | Qt::Key_L},
+               jump(&Playhead::toLateEvent, Direction::Back, tr("No late event comes before this.")));
+    addCommand("nextCorrection", tr("Next restatement"), {Qt::Key_R},
+               jump(&Playhead::toCorrection, Direction::Forward, tr("Nothing is restated or retracted after this.")));
+    addCommand("previousCorrection", tr("Previous restatement"), {Qt::SHIFT | Qt::Key_R},
+               jump(&Playhead::toCorrection, Direction::Back, tr("Nothing is restated or retracted before this.")));
+    commands_.append(nullptr);
+    addCommand("toStart", tr("Go to the start"), {Qt::Key_Home}, [&playhead] { playhead.toEnd(Direction::Back); });
+    addCommand("toEnd", tr("Go to the end"), {Qt::Key_End}, [&playhead] { playhead.toEnd(Direction::Forward); });
+    addCommand("typeTime", tr("Go to a time…"), {Qt::CTRL | Qt::Key_G}, [this] {
+        workspace_.playback.pause();
+        clock_->setFocus();
+        clock_->selectAll();
+    });
+}
+
+void TransportBar::showTime() {
+    const Study& study = *workspace_.study();
+    const Position position = workspace_.position();
+    const bool ended = workspace_.playhead.atEnd(Direction::Forward);
+    Instant time = ended ? study.replay.log->lastArrival().value_or(Instant{}) : workspace_.playhead.time();
+    // Between events the playhead is wherever the pointer left it, and its last digits mean nothing.
+    if (position.rows == 0 || time != study.replay.timeOf(position))
+        time = floorTo(time, study.pipeline.window.size < 10s ? 1ms : 1s);
+    std::string clock = study.times.clock(time);
+    clock += clock.size() == 5 ? ":00" : "";
+    clock_->setText(qs(study.times.showsDate() ? study.times.isoDate(time) + " " + clock : clock));
+    clock_->setCursorPosition(0);
+    const QString what = study.log.report.arrivalAssumed ? tr("assumed arrival") : tr("arrival time");
+    caption_->setText(
+        " " + (ended ? tr("%1 · end of log").arg(what)
+                     : tr("%1 · event %2 of %3").arg(what, qs(grouped(position.rows)), qs(grouped(study.log.size())))));
+}
+
+void TransportBar::showPlayback() {
+    const Playback& playback = workspace_.playback;
+    findChild<QAction*>("play")->setChecked(playback.direction().has_value());
+    speed_->setCurrentIndex(static_cast<int>(playback.speedIndex()));
+    speed_->setToolTip(tr("%1 of the log in a second; long silences are skipped").arg(qs(shortWords(playback.pace()))));
+}
+
+void TransportBar::seekTyped() {
+    if (!workspace_.study())
+        return;
+    try {
+        workspace_.playhead.seek(workspace_.playhead.parse(clock_->text().toStdString()), Move::Jump);
+        findChild<Scrubber*>()->setFocus();
+    } catch (const Error& error) {
+        Q_EMIT workspace_.remark(qs(capitalised(error.what())));
+        clock_->selectAll();
+    }
+}
+
+} // namespace tideline::ui

@@ -1,0 +1,182 @@
+#include "ui/state/document.h"
+
+#include "core/source/log_reader.h"
+#include "core/source/table.h"
+#include "core/store/scenario_file.h"
+#include "ui/state/qt_text.h"
+
+#include <QFileInfo>
+
+#include <algorithm>
+
+namespace tideline::ui {
+namespace {
+
+Subject subjectOf(const Showing& showing, const Study& study) {
+    Subject subject{.period = showing.period};
+    const std::vector<FigureSpec>& figures = study.pipeline.figures;
+    const auto named = std::ranges::find(figures, showing.figure, &FigureSpec::name);
+    if (named != figures.end())
+        subject.figure = static_cast<std::size_t>(named - figures.begin());
+    else if (showing.figure != windowsFigure && !study.pipeline.window.isSession())
+        subject.figure = 0;
+    if (showing.key)
+        subject.key = study.log.keys.find(*showing.key);
+    return subject;
+}
+
+std::shared_ptr<const PolicyComparison> compare(const Study& study, const Showing& showing, const Progress& progress) {
+    return std::make_shared<const PolicyComparison>(
+        comparePolicies(study.replay, study.policies, study.settled, subjectOf(showing, study), progress));
+}
+
+} // namespace
+
+void Document::open(const Opening& opening) {
+    const auto job = [this, opening](const Progress& progress) -> JobRunner::Delivery {
+        const Scenario& scenario = opening.scenario;
+        validate(scenario);
+        const auto study = std::make_shared<const Study>(opening.table.reopenedFor(scenario.source, progress),
+                                                         scenario.pipelines.at(opening.pipeline), nullptr, progress);
+        return [this, opening, study, comparison = compare(*study, {}, progress)] {
+            shown_ = state_ = {opening.scenario, opening.pipeline};
+            undo_.clear();
+            redo_.clear();
+            path_ = opening.path;
+            savedText_ = opening.modified ? "" : scenarioText(opening.scenario, "/");
+            showing_ = {};
+            adopt(study, comparison, true);
+            Q_EMIT scenarioChanged();
+        };
+    };
+    jobs_.start(job, [this, opening](const QString& message) {
+        if (study_)
+            refresh(); // an edit may have been waiting for its replay
+        Q_EMIT openFailed(opening, message);
+    });
+}
+
+void Document::reload() {
+    if (study_)
+        refresh(true);
+}
+
+void Document::save(const QString& path) {
+    Scenario scenario = state_.scenario;
+    if (study_ && sameSettings(study_->origin.source, scenario.source))
+        scenario.source = withGuessesFixed(scenario.source, study_->log);
+    saveScenario(scenario, path.toStdString());
+    path_ = path;
+    savedText_ = scenarioText(state_.scenario, "/");
+    Q_EMIT scenarioChanged();
+}
+
+QString Document::title() const {
+    if (!scenario().title.empty())
+        return qs(scenario().title);
+    const std::vector<std::string>& paths = scenario().source.paths;
+    if (!path_.isEmpty() || paths.empty())
+        return QFileInfo(path_).fileName().remove(qs(scenarioSuffix));
+    const QString first =
+        paths.front() == "-" ? tr("Standard input") : qs(paths.front()).section('/', -1, -1, QString::SectionSkipEmpty);
+    return paths.size() == 1 ? first : tr("%1 and %2 more").arg(first).arg(paths.size() - 1);
+}
+
+bool Document::modified() const {
+    return study_ && savedText_ != scenarioText(state_.scenario, "/");
+}
+
+void Document::edit(const SourceSettings& source, const PipelineSettings& pipeline) {
+    const SourceSettings& old = scenario().source;
+    if (!study_ ||
+        (opensSameTable(source, old) && sameSettings(source, old) && sameSettings(pipeline, this->pipeline())))
+        return;
+    undo_.push_back(state_);
+    redo_.clear();
+    state_.scenario.source = source;
+    state_.scenario.pipelines[state_.pipeline] = pipeline;
+    refresh();
+    Q_EMIT scenarioChanged();
+}
+
+void Document::choosePipeline(std::size_t index) {
+    state_.pipeline = index;
+    refresh();
+    Q_EMIT scenarioChanged();
+}
+
+void Document::travel(std::vector<State>& from, std::vector<State>& to) {
+    if (from.empty())
+        return;
+    to.push_back(std::exchange(state_, from.back()));
+    from.pop_back();
+    refresh();
+    Q_EMIT scenarioChanged();
+}
+
+void Document::show(const Showing& showing) {
+    showing_ = showing;
+    if (study_)
+        refresh();
+}
+
+void Document::cancel() {
+    jobs_.cancel();
+    if (!study_)
+        return;
+    if (scenarioText(state_.scenario, "/") != scenarioText(shown_.scenario, "/"))
+        redo_.push_back(state_);
+    state_ = shown_;
+    setProblem({});
+    Q_EMIT scenarioChanged();
+    Q_EMIT comparisonChanged();
+}
+
+void Document::refresh(bool reread) {
+    const auto job = [this, state = state_, showing = showing_, earlier = study_,
+                      reread](const Progress& progress) -> JobRunner::Delivery {
+        validate(state.scenario);
+        const PipelineSettings& pipeline = state.scenario.pipelines[state.pipeline];
+        OpenTable table = (reread ? OpenTable{} : earlier->origin).reopenedFor(state.scenario.source, progress);
+        const bool unchanged = table.table == earlier->origin.table &&
+                               sameSettings(table.source, earlier->origin.source) &&
+                               sameSettings(pipeline, earlier->pipeline);
+        const auto study =
+            unchanged ? earlier : std::make_shared<const Study>(std::move(table), pipeline, earlier.get(), progress);
+        return [this, state, study, comparison = compare(*study, showing, progress)] {
+            shown_ = state;
+            adopt(study, comparison, false);
+        };
+    };
+    jobs_.start(job, [this](const QString& message) { setProblem(message); });
+}
+
+void Document::adopt(std::shared_ptr<const Study> study, std::shared_ptr<const PolicyComparison> comparison,
+                     bool fresh) {
+    // The views still point into the earlier study until they have been told.
+    const std::shared_ptr<const Study> earlier = std::exchange(study_, std::move(study));
+    comparison_ = std::move(comparison);
+    setProblem({});
+    if (study_ != earlier) {
+        inspection_.reset();
+        const auto job = [this, inspected = study_](const Progress& progress) -> JobRunner::Delivery {
+            auto inspection = std::make_shared<const Inspection>(
+                inspect(inspected->log, inspected->pipeline, &inspected->replay, inspected->settled, progress));
+            return [this, inspection] {
+                inspection_ = inspection;
+                Q_EMIT inspectionChanged();
+            };
+        };
+        inspections_.start(job, [this](const QString& message) { setProblem(message); });
+        Q_EMIT studyChanged(earlier && &earlier->log == &study_->log, fresh);
+        Q_EMIT inspectionChanged();
+    }
+    Q_EMIT comparisonChanged();
+}
+
+void Document::setProblem(const QString& problem) {
+    if (std::exchange(problem_, problem) != problem)
+        Q_EMIT problemChanged();
+}
+
+} // namespace tideline::ui

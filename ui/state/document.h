@@ -1,0 +1,109 @@
+#pragma once
+
+#include "core/analysis/inspection.h"
+#include "core/settings/scenario.h"
+#include "ui/state/job_runner.h"
+#include "ui/state/study.h"
+
+namespace tideline::ui {
+
+/// What the charts and panels follow. It is held by name, so that it outlasts a change of pipeline.
+struct Showing {
+    /// Empty for the usual one: the number of sessions, or else the first figure.
+    std::string figure;
+    std::optional<std::string> key;
+    Span period = allTime;
+};
+
+/// A scenario to open.
+struct Opening {
+    Scenario scenario;
+    /// Empty unless it came from a scenario file.
+    QString path;
+    std::size_t pipeline = 0;
+    /// It differs from its file, or holds choices that no file has.
+    bool modified = false;
+    /// Saves opening the input again.
+    OpenTable table;
+};
+
+/// The scenario being edited and the latest results for it. Results come from the background; until they do, and if
+/// they fail, the earlier ones stay.
+class Document : public QObject {
+    Q_OBJECT
+public:
+    void open(const Opening& opening);
+    /// Reads the input again.
+    void reload();
+    /// Throws Error.
+    void save(const QString& path);
+
+    const Scenario& scenario() const { return state_.scenario; }
+    std::size_t pipelineIndex() const { return state_.pipeline; }
+    const PipelineSettings& pipeline() const { return state_.scenario.pipelines[state_.pipeline]; }
+    const QString& path() const { return path_; }
+    QString title() const;
+    bool modified() const;
+
+    void edit(const SourceSettings& source, const PipelineSettings& pipeline);
+    void choosePipeline(std::size_t index);
+    bool canUndo() const { return !undo_.empty(); }
+    bool canRedo() const { return !redo_.empty(); }
+    void undo() { travel(undo_, redo_); }
+    void redo() { travel(redo_, undo_); }
+
+    const Showing& showing() const { return showing_; }
+    void show(const Showing& showing);
+
+    /// Null until something has opened.
+    const Study* study() const { return study_.get(); }
+    /// Belongs to study().
+    const PolicyComparison* comparison() const { return comparison_.get(); }
+    /// Null while it is being made.
+    const Inspection* inspection() const { return inspection_.get(); }
+    /// Why study() does not show scenario(); empty when it does or soon will.
+    const QString& problem() const { return problem_; }
+
+    JobRunner& jobs() { return jobs_; }
+    /// Stops the work under way and goes back to the settings on screen.
+    void cancel();
+
+Q_SIGNALS:
+    void scenarioChanged();
+    /// `sameRows`: the log is the one before, so rows and keys still mean the same. `fresh`: another document.
+    void studyChanged(bool sameRows, bool fresh);
+    void comparisonChanged();
+    void inspectionChanged();
+    void problemChanged();
+    void openFailed(const tideline::ui::Opening& opening, const QString& message);
+
+private:
+    struct State {
+        Scenario scenario;
+        std::size_t pipeline = 0;
+    };
+
+    void travel(std::vector<State>& from, std::vector<State>& to);
+    void refresh(bool reread = false);
+    void adopt(std::shared_ptr<const Study> study, std::shared_ptr<const PolicyComparison> comparison, bool fresh);
+    void setProblem(const QString& problem);
+
+    State state_;
+    /// The state that study_ was made from.
+    State shown_;
+    std::vector<State> undo_;
+    std::vector<State> redo_;
+    QString path_;
+    /// The scenario as it was opened or saved; empty if it never was.
+    std::string savedText_;
+    Showing showing_;
+    QString problem_;
+
+    std::shared_ptr<const Study> study_;
+    std::shared_ptr<const PolicyComparison> comparison_;
+    std::shared_ptr<const Inspection> inspection_;
+    JobRunner jobs_;
+    JobRunner inspections_;
+};
+
+} // namespace tideline::ui

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+#include <QString>
+
+#include <string_view>
+
+namespace tideline::ui {
+
+inline QString qs(std::string_view text) {
+    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+
+/// For rich text: what a log holds stays text.
+inline QString escaped(std::string_view text) {
+    return qs(text).toHtmlEscaped();
+}
+
+/// Ids and rows are fetched from the source file, which may have changed. Then the message takes the text's place.
+template <typename MakeText>
+QString textOrError(MakeText makeText) {
+    try {
+        return makeText();
+    } catch (const Error& error) {
+        return escaped(error.what());
+    }
+}
+
+} // namespace tideline::ui

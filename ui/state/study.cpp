@@ -1,0 +1,43 @@
+#include "ui/state/study.h"
+
+#include "core/settings/setting_table.h"
+#include "core/source/log_reader.h"
+#include "core/source/table.h"
+
+namespace tideline::ui {
+namespace {
+
+std::shared_ptr<const Replay> replayOf(const OpenTable& opened, const PipelineSettings& pipeline, const Study* earlier,
+                                       const Progress& progress) {
+    const bool sameLog = earlier && earlier->origin.table == opened.table &&
+                         sameSettings(earlier->origin.source, opened.source) &&
+                         readsSameLog(earlier->pipeline, pipeline);
+    const auto log = sameLog
+                         ? earlier->replay.log
+                         : std::make_shared<const EventLog>(readTable(opened.table, opened.source, pipeline, progress));
+    return std::make_shared<const Replay>(replay(log, pipeline, progress));
+}
+
+Span firstToLastArrival(const EventLog& log) {
+    return log.size() == 0 ? Span{} : Span{log.arrivalTime.values.front(), log.arrivalTime.values.back()};
+}
+
+Span withMargins(Span span) {
+    const Duration margin = span.length() > Duration(40) ? span.length() / 40 : std::chrono::seconds(1);
+    return {span.start - margin, span.end + margin};
+}
+
+} // namespace
+
+OpenTable OpenTable::reopenedFor(const SourceSettings& wanted, const Progress& progress) const {
+    return {wanted, table && opensSameTable(source, wanted) ? table : openTable(wanted, progress)};
+}
+
+Study::Study(OpenTable opened, const PipelineSettings& settings, const Study* earlier, const Progress& progress)
+    : origin(std::move(opened)), sharedReplay(replayOf(origin, settings, earlier, progress)), replay(*sharedReplay),
+      log(*replay.log), pipeline(replay.pipeline), staircase(replay.staircase()),
+      settled(settle(log, pipeline, *replay.intake, progress)), asOf(sharedReplay), landmarks(replay),
+      policies(replayPolicies(sharedReplay, progress)), arrivals(withMargins(firstToLastArrival(log))),
+      narrator(replay, asOf, TimeWriter(pipeline.reportZone, firstToLastArrival(log))), times(narrator.times()) {}
+
+} // namespace tideline::ui

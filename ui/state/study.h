@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/analysis/landmarks.h"
+#include "core/analysis/policy_comparison.h"
+#include "core/report/narration.h"
+#include "core/settings/source_settings.h"
+
+namespace tideline {
+class Table;
+}
+
+namespace tideline::ui {
+
+/// An open table and the settings that it was opened with.
+struct OpenTable {
+    SourceSettings source;
+    std::shared_ptr<const Table> table;
+
+    /// This one if it serves `wanted`, else a newly opened one.
+    OpenTable reopenedFor(const SourceSettings& wanted, const Progress& progress) const;
+};
+
+/// One pipeline replayed over one log, with all that the views look up. It never changes once made.
+struct Study {
+    /// Takes over from `earlier` the log, if the settings that shape it are the same.
+    Study(OpenTable opened, const PipelineSettings& settings, const Study* earlier, const Progress& progress);
+    Study(const Study&) = delete;
+    Study& operator=(const Study&) = delete;
+
+    OpenTable origin;
+    std::shared_ptr<const Replay> sharedReplay;
+    const Replay& replay;
+    const EventLog& log;
+    const PipelineSettings& pipeline;
+    const Staircase& staircase;
+    Settled settled;
+    AsOf asOf;
+    Landmarks landmarks;
+    PolicyReplays policies;
+    /// The arrival times, with a margin before the first event and one for the flush.
+    Span arrivals;
+    Narrator narrator;
+    const TimeWriter& times;
+};
+
+} // namespace tideline::ui

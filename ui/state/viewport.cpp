@@ -1,0 +1,74 @@
+#include "ui/state/viewport.h"
+
+#include <algorithm>
+
+namespace tideline::ui {
+namespace {
+
+constexpr Duration narrowest = std::chrono::milliseconds(5);
+/// A longer log opens on this many windows' length, so that single windows can be seen.
+constexpr int windowsInView = 14;
+
+Span padded(Span span) {
+    const Duration margin = std::max(span.length() / 25, narrowest);
+    return {span.start - margin, span.end + margin};
+}
+
+} // namespace
+
+void Viewport::attach(const Study& study, bool fresh) {
+    const bool wasWhole = showsAll();
+    const Duration size = study.pipeline.window.size;
+    const bool resized = size > 3 * windowSize_ || 3 * size < windowSize_;
+    windowSize_ = size;
+    Span windows = study.landmarks.eventTimes;
+    WindowRule rule(study.pipeline);
+    for (const Instant time : {study.landmarks.eventTimes.start, study.landmarks.eventTimes.end})
+        rule.forEachWindow(time, [&](Span window) { windows = hullOf(windows, window); });
+    reach_ = whole_ = padded(windows);
+    for (const Row row : study.landmarks.guarded)
+        reach_ = hullOf(reach_, {study.log.eventTime[row], study.log.eventTime[row]});
+    if (reach_ != whole_)
+        reach_ = padded(reach_);
+
+    follows_ = follows_ || fresh;
+    if (!fresh && !resized)
+        set(wasWhole ? whole_ : span_);
+    else if (whole_.length() / (2 * windowsInView) <= size)
+        fit();
+    else
+        set({fresh ? whole_.start : span_.start, (fresh ? whole_.start : span_.start) + windowsInView * size});
+}
+
+void Viewport::setFollows(bool follows) {
+    follows_ = follows;
+    Q_EMIT changed();
+}
+
+void Viewport::zoom(double factor, Instant anchor) {
+    const auto length = static_cast<double>(span_.length().count());
+    factor = std::clamp(factor, static_cast<double>(narrowest.count()) / length,
+                        static_cast<double>(reach_.length().count()) / length);
+    const auto moved = [&](Instant time) {
+        return anchor + Duration(static_cast<Duration::rep>(static_cast<double>((time - anchor).count()) * factor));
+    };
+    set({moved(span_.start), moved(span_.end)});
+}
+
+void Viewport::reveal(Span wanted) {
+    if (span_.start <= reach_.start && span_.end >= reach_.end)
+        return;
+    const Duration length = std::max(span_.length(), wanted.length() / 2 * 3);
+    // More room at the right, where the open windows are.
+    const Instant start = std::clamp(span_.start, wanted.end + length / 5 - length, wanted.start - length / 10);
+    set({start, start + length});
+}
+
+void Viewport::set(Span span) {
+    const Duration length = std::clamp(span.length(), narrowest, reach_.length());
+    const Instant start = std::clamp(span.start, reach_.start, reach_.end - length);
+    if (std::exchange(span_, {start, start + length}) != Span{start, start + length})
+        Q_EMIT changed();
+}
+
+} // namespace tideline::ui

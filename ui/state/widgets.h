@@ -1,0 +1,50 @@
+#pragma once
+
+#include <QFrame>
+#include <QLabel>
+
+class QBoxLayout;
+class QPushButton;
+class QTableView;
+
+// The few building blocks that every view is made of. resources/style.qss gives them their look.
+namespace tideline::ui {
+
+/// Plain text. `role` is one of the style sheet's: title, muted, accent, error, brand.
+QLabel* makeLabel(const QString& text, const char* role = "");
+QPushButton* makeLinkButton(const QString& text, const QString& toolTip = {});
+/// Rows of one height, selected whole, without grid or row numbers.
+QTableView* makeTable(const QString& name);
+/// Sets a property that the style sheet tests.
+void setStyleFlag(QWidget* widget, const char* name, bool on);
+QFont scaledFont(QFont font, double factor, QFont::Weight weight = QFont::Normal);
+
+/// One line that gives way with an ellipsis instead of widening its parent.
+class ElidedLabel : public QLabel {
+public:
+    explicit ElidedLabel(const char* role, Qt::Alignment alignment);
+    QSize minimumSizeHint() const override { return {0, QLabel::minimumSizeHint().height()}; }
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+};
+
+class Card : public QFrame {
+public:
+    /// With an empty title it has no heading.
+    explicit Card(const QString& title);
+
+    void setTitle(const QString& title) { title_->setText(title); }
+    /// A quiet remark at the right of the heading.
+    void setNote(const QString& note) { note_->setText(note); }
+    QBoxLayout* heading() const { return heading_; }
+    QBoxLayout* body() const { return body_; }
+
+private:
+    QLabel* title_;
+    QLabel* note_;
+    QBoxLayout* heading_;
+    QBoxLayout* body_;
+};
+
+} // namespace tideline::ui

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "ui/state/document.h"
+#include "ui/state/motion.h"
+#include "ui/state/playback.h"
+#include "ui/state/selection.h"
+#include "ui/state/viewport.h"
+
+namespace tideline::ui {
+
+/// The state that all views share. It keeps its parts in step, so views never need to tell each other anything.
+class Workspace : public QObject {
+    Q_OBJECT
+public:
+    Workspace();
+
+    const Study* study() const { return document.study(); }
+    Position position() const { return playhead.position(); }
+
+    /// Also selects the window that took or missed it.
+    void selectEvent(Row row);
+    void selectWindow(const WindowState& state);
+    /// Takes the playhead to the event, and selects it.
+    void goTo(Row row);
+
+    Document document;
+    Playhead playhead;
+    Playback playback{playhead};
+    Viewport viewport;
+    Selection selection;
+    Motion motion;
+
+Q_SIGNALS:
+    /// Comes first, once the study and every part here have changed together.
+    void studyChanged();
+    /// The position changed, or the study under it did.
+    void positionChanged();
+    /// The lanes should scroll to this key.
+    void keyWanted(tideline::KeyId key);
+    /// A passing remark for the user.
+    void remark(const QString& text);
+
+private:
+    void attach(bool sameRows, bool fresh);
+    void follow(Position from, Move move);
+    void keepInView(Move move);
+};
+
+} // namespace tideline::ui

@@ -1,0 +1,111 @@
+#include "ui/timeline/clocks_view.h"
+
+#include "ui/state/marker.h"
+#include "ui/state/qt_text.h"
+#include "ui/state/theme.h"
+#include "ui/state/widgets.h"
+
+#include <QPainter>
+
+namespace tideline::ui {
+
+ClocksView::ClocksView(Workspace& workspace) : EventTimeView(workspace) {
+    setObjectName("clocks");
+    setAccessibleName(tr("Event time against arrival time"));
+    setMinimumHeight(60);
+    connect(&workspace.playhead, &Playhead::moved, this, qOverload<>(&QWidget::update));
+    connect(&workspace, &Workspace::studyChanged, this, [this] { scene_ = {}; });
+}
+
+QString ClocksView::hintAt(QPointF /*point*/) const {
+    return tr("The staircase is the watermark. An event to the left of it was behind the watermark when it arrived. "
+              "On the dashed line an event arrives the moment it happens.");
+}
+
+void ClocksView::paintArrivalAxis(QPainter& painter, const TimeScale& down) const {
+    const Study& study = *workspace().study();
+    const double line = painter.fontMetrics().height();
+    const double now = down.pixel(workspace().playhead.time());
+    const auto label = [&](double y, const std::string& text) {
+        painter.drawText(QRectF(0, y - line, scale().from, 2 * line), Qt::AlignVCenter, qs(text));
+    };
+    painter.setPen(theme().muted);
+    for (const Tick& tick : down.ticks(study.times, 1.7 * line)) {
+        if (std::abs(down.pixel(tick.time) - now) > line)
+            label(down.pixel(tick.time), tick.label);
+    }
+    painter.setPen(QPen(theme().text, 1));
+    painter.drawLine(QPointF(scale().from, qRound(now) + 0.5), QPointF(scale().to, qRound(now) + 0.5));
+    const QFont plain = painter.font();
+    painter.setFont(scaledFont(plain, 1, QFont::DemiBold));
+    const Duration precision =
+        down.span.length() < std::chrono::minutes(1) ? std::chrono::milliseconds(1) : std::chrono::seconds(1);
+    label(now, study.times.clock(floorTo(workspace().playhead.time(), precision)));
+    painter.setFont(plain);
+}
+
+void ClocksView::paintCallout(QPainter& painter, Row row, const TimeScale& down, bool selected) const {
+    const Study& study = *workspace().study();
+    const Fate fate = study.replay.fates[row];
+    const Instant time = study.log.eventTime[row];
+    const QPointF centre(scale().pixel(time), down.pixel(study.log.arrivalTime[row]));
+    if (!study.log.clientTime.empty()) {
+        const QPointF written(scale().pixel(study.log.clientTime[row]), centre.y());
+        painter.setPen(QPen(theme().muted, 1.2, Qt::DotLine));
+        painter.drawLine(written, centre);
+        drawHalo(painter, written, theme().muted, 3);
+    }
+    drawMarker(painter, centre, fate, 5);
+    drawHalo(painter, centre, selected ? theme().text : theme().of(fate), 10);
+    const Instant watermark = study.staircase.metBy(row);
+    if (!isNotable(fate) || time >= watermark)
+        return;
+    const QString text = tr("%1 behind the watermark").arg(qs(shortWords(watermark - time)));
+    const double width = painter.fontMetrics().horizontalAdvance(text);
+    const double x = centre.x() - 14 - width > scale().from ? centre.x() - 14 - width : centre.x() + 14;
+    painter.setPen(fate == Fate::InGrace ? theme().restatedText : theme().of(fate));
+    painter.drawText(QPointF(x, std::max(centre.y() - 5, down.from + 6)), text);
+}
+
+void ClocksView::paintEvent(QPaintEvent* /*event*/) {
+    const Study* study = workspace().study();
+    if (!study)
+        return;
+    const Instant now = workspace().playhead.time();
+    const Position position = workspace().position();
+    const TimeScale across = scale();
+    const TimeScale down{arrivalsInView(*study, across.span, now), 7, height() - 8.0};
+    scene_ = layOutClocks(*study, position, now, across, down);
+
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setFont(scaledFont(font(), 0.88));
+    const QRectF plot(QPointF(across.from, 0), QPointF(across.to, height()));
+    painter.setClipRect(plot);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(theme().tint(theme().accent, 0.1));
+    painter.drawPolygon(scene_.staircase +
+                        QPolygonF{{across.from - 2, scene_.staircase.last().y()}, {across.from - 2, down.from}});
+    paintGrid(painter, plot, false);
+    const Span shared{std::max(across.span.start, down.span.start), std::min(across.span.end, down.span.end)};
+    painter.setPen(QPen(withAlpha(theme().muted, 0.6), 1, Qt::DashLine));
+    if (shared.length() > Duration::zero())
+        painter.drawLine(QPointF(across.pixel(shared.start), down.pixel(shared.start)),
+                         QPointF(across.pixel(shared.end), down.pixel(shared.end)));
+    painter.setPen(QPen(theme().accent, 2, Qt::SolidLine, Qt::FlatCap, Qt::MiterJoin));
+    painter.drawPolyline(scene_.staircase);
+    painter.setClipping(false);
+    paintArrivalAxis(painter, down);
+
+    painter.setClipRect(plot.adjusted(-6, 0, 6, 0));
+    for (const Dot& dot : scene_.dots)
+        drawMarker(painter, dot.centre, dot.fate,
+                   isNotable(dot.fate) ? std::max(scene_.dotRadius, 3.5) : scene_.dotRadius);
+    const std::optional<Row> selected = workspace().selection.row();
+    if (selected && position.includes(*selected))
+        paintCallout(painter, *selected, down, true);
+    else if (const auto row = position.lastRow(); row && !study->staircase.isFlush(position))
+        paintCallout(painter, *row, down, false);
+}
+
+} // namespace tideline::ui

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "ui/timeline/clocks_scene.h"
+#include "ui/timeline/event_time_view.h"
+
+namespace tideline::ui {
+
+/// Event time against arrival time, with the watermark's staircase. A late event lies to the left of it.
+class ClocksView : public EventTimeView {
+    Q_OBJECT
+public:
+    explicit ClocksView(Workspace& workspace);
+
+    /// As last painted.
+    const ClocksScene& scene() const { return scene_; }
+
+protected:
+    const Dot* dotUnder(QPointF point) const override { return dotAt(scene_.dots, point); }
+    QString hintAt(QPointF point) const override;
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    void paintArrivalAxis(QPainter& painter, const TimeScale& down) const;
+    void paintCallout(QPainter& painter, Row row, const TimeScale& down, bool selected) const;
+
+    ClocksScene scene_;
+};
+
+} // namespace tideline::ui

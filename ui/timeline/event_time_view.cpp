@@ -1,0 +1,125 @@
+#include "ui/timeline/event_time_view.h"
+
+#include "core/base/text.h"
+#include "ui/state/qt_text.h"
+#include "ui/state/theme.h"
+
+#include <QPainter>
+#include <QToolTip>
+#include <QWheelEvent>
+
+#include <cmath>
+
+namespace tideline::ui {
+
+EventTimeView::EventTimeView(Workspace& workspace) : workspace_(workspace) {
+    setMouseTracking(true);
+    setFocusPolicy(Qt::StrongFocus);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+    const auto repaint = qOverload<>(&QWidget::update);
+    connect(&workspace, &Workspace::positionChanged, this, repaint);
+    connect(&workspace.viewport, &Viewport::changed, this, repaint);
+    connect(&workspace.selection, &Selection::changed, this, repaint);
+}
+
+TimeScale EventTimeView::scale() const {
+    return {workspace_.viewport.span(), fontMetrics().horizontalAdvance("00 Jan 00:00") + 4.0, width() - 10.0};
+}
+
+void EventTimeView::paintGrid(QPainter& painter, const QRectF& plot, bool labelled) const {
+    const TimeScale across = scale();
+    for (const Tick& tick : across.ticks(workspace_.study()->times, 92)) {
+        const double x = std::round(across.pixel(tick.time)) + 0.5;
+        painter.setPen(QPen(withAlpha(theme().muted, 0.17), 1));
+        painter.drawLine(QPointF(x, plot.top()), QPointF(x, plot.bottom()));
+        painter.setPen(theme().muted);
+        if (labelled && x + painter.fontMetrics().horizontalAdvance(qs(tick.label)) / 2.0 < width())
+            painter.drawText(QRectF(x - 60, plot.bottom() + 3, 120, 20), Qt::AlignHCenter | Qt::AlignTop,
+                             qs(tick.label));
+    }
+}
+
+QString EventTimeView::toolTipAt(QPointF point) const {
+    const Study& study = *workspace_.study();
+    if (const Dot* dot = dotUnder(point)) {
+        const Narration said = study.narrator.event(dot->row);
+        return "<b>" + escaped(said.subject) + "</b>" + escaped(said.rest);
+    }
+    const Bar* bar = barUnder(point);
+    if (!bar)
+        return hintAt(point);
+    if (bar->folded > 1)
+        return tr("%1, too small to tell apart. Zoom in to see them.")
+            .arg(qs(counted(bar->folded, windowNoun(study.pipeline))));
+    QStringList lines;
+    for (const std::string& line : study.narrator.window(bar->state))
+        lines.append(lines.isEmpty() ? "<b>" + escaped(line) + "</b>" : escaped(line));
+    return lines.join("<br>");
+}
+
+bool EventTimeView::event(QEvent* event) {
+    if (event->type() != QEvent::ToolTip || !workspace_.study())
+        return QWidget::event(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const QString text = textOrError([&] { return toolTipAt(help->pos()); });
+    QToolTip::showText(help->globalPos(), text.isEmpty() ? text : "<p>" + text + "</p>", this,
+                       QRect(help->pos() - QPoint(4, 4), QSize(9, 9)));
+    return true;
+}
+
+void EventTimeView::panBy(double pixels) {
+    if (workspace_.playback.direction())
+        workspace_.viewport.setFollows(false);
+    workspace_.viewport.pan(scale().timeAt(scale().from - pixels) - scale().span.start);
+}
+
+void EventTimeView::wheelEvent(QWheelEvent* event) {
+    if (!workspace_.study())
+        return;
+    const QPointF turned = event->angleDelta();
+    if (event->modifiers().testFlag(Qt::ShiftModifier) || std::abs(turned.x()) > std::abs(turned.y()))
+        panBy((turned.x() + turned.y()) / 2);
+    else if (event->modifiers().testFlag(Qt::ControlModifier) || !scrollBy(turned.y() / 2))
+        workspace_.viewport.zoom(std::pow(0.8, turned.y() / 120), scale().timeAt(event->position().x()));
+}
+
+void EventTimeView::mousePressEvent(QMouseEvent* event) {
+    if (event->button() == Qt::LeftButton && workspace_.study())
+        grabbedAt_ = event->position();
+}
+
+void EventTimeView::mouseMoveEvent(QMouseEvent* event) {
+    const QPointF point = event->position();
+    if (!grabbedAt_) {
+        setCursor(dotUnder(point) || barUnder(point) ? Qt::PointingHandCursor : Qt::ArrowCursor);
+        return;
+    }
+    const QPointF moved = point - *grabbedAt_;
+    dragging_ = dragging_ || moved.manhattanLength() > 4;
+    if (!dragging_)
+        return;
+    setCursor(Qt::ClosedHandCursor);
+    panBy(moved.x());
+    scrollBy(moved.y());
+    grabbedAt_ = point;
+}
+
+void EventTimeView::mouseReleaseEvent(QMouseEvent* event) {
+    const bool pressed = std::exchange(grabbedAt_, std::nullopt).has_value();
+    unsetCursor();
+    if (std::exchange(dragging_, false) || !pressed)
+        return;
+    if (const Dot* dot = dotUnder(event->position()))
+        workspace_.selectEvent(dot->row);
+    else if (const Bar* bar = barUnder(event->position()))
+        workspace_.selectWindow(WindowState(bar->state));
+    else
+        clickedBeside(event->position());
+}
+
+void EventTimeView::mouseDoubleClickEvent(QMouseEvent* event) {
+    if (const Dot* dot = dotUnder(event->position()))
+        workspace_.goTo(dot->row);
+}
+
+} // namespace tideline::ui

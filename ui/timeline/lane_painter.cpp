@@ -1,0 +1,211 @@
+#include "ui/timeline/lane_painter.h"
+
+#include "core/base/enum_names.h"
+#include "core/base/text.h"
+#include "ui/state/marker.h"
+#include "ui/state/qt_text.h"
+#include "ui/state/theme.h"
+
+#include <QPainter>
+
+#include <cmath>
+
+namespace tideline::ui {
+namespace {
+
+/// The share of an animation in which merged bars close up; their ghosts rise after it.
+constexpr double joinedAt = 0.6;
+
+double cornerOf(const QRectF& rect) {
+    return std::min({6.0, rect.height() / 3, rect.width() / 3});
+}
+
+QString firstThatFits(const QFontMetricsF& metrics, double width, const QStringList& choices) {
+    for (const QString& text : choices) {
+        if (metrics.horizontalAdvance(text) <= width)
+            return text;
+    }
+    return {};
+}
+
+} // namespace
+
+std::vector<QRectF> joiningParts(std::vector<QRectF> parts, const QRectF& whole, double progress) {
+    const std::vector<QRectF> before = parts;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        const double left = i == 0 ? whole.left() : (before[i - 1].right() + before[i].left()) / 2;
+        const double right = i + 1 == parts.size() ? whole.right() : (before[i].right() + before[i + 1].left()) / 2;
+        parts[i].setLeft(std::lerp(before[i].left(), left, progress));
+        parts[i].setRight(std::lerp(before[i].right(), right, progress));
+    }
+    return parts;
+}
+
+LanePainter::LanePainter(QPainter& painter, const Workspace& workspace, const TimeScale& scale)
+    : painter_(painter), workspace_(workspace), study_(*workspace.study()), scale_(scale) {}
+
+void LanePainter::paint(const Lane& lane) {
+    for (const Bar& ghost : lane.ghosts)
+        paintGhost(ghost, lane);
+    for (const Bar& bar : lane.bars)
+        paintBar(bar, lane);
+    for (const Dot& dot : lane.dots)
+        paintDot(dot, isNotable(dot.fate) ? std::max(lane.dotRadius + 0.5, 4.0) : lane.dotRadius);
+    if (!study_.staircase.isFlush(workspace_.position()))
+        paintHalo(lane, workspace_.position().lastRow(), false);
+    paintHalo(lane, workspace_.selection.row(), true);
+}
+
+void LanePainter::paintBar(const Bar& bar, const Lane& lane) {
+    const WindowState& state = bar.state;
+    const double progress = workspace_.motion.progressOf(state.changed);
+    if (progress < joinedAt && paintJoining(bar, phase(progress, 0.1, joinedAt)))
+        return;
+    std::optional<double> tailFrom;
+    if (study_.pipeline.window.isSession() && bar.folded == 1)
+        tailFrom = scale_.pixel(state.window.end - study_.pipeline.window.size);
+    paintBody(bar.rect, state.status, tailFrom);
+    if (progress < 1 && state.revision) {
+        const double spread = 5 * phase(progress, 0, 1);
+        painter_.setPen(QPen(withAlpha(theme().of(state.status), 0.7 * (1 - progress)), 2));
+        painter_.setBrush(Qt::NoBrush);
+        painter_.drawRoundedRect(bar.rect.adjusted(-spread, -spread, spread, spread), 7, 7);
+    }
+    if (state.missed > 0 && bar.rect.width() < 5)
+        painter_.fillRect(QRectF(bar.rect.left(), bar.rect.bottom() - 2, std::max(bar.rect.width(), 2.0), 3),
+                          theme().dropped);
+    outlineIfSelected(bar);
+    paintLabel(bar, lane);
+}
+
+bool LanePainter::paintJoining(const Bar& bar, double progress) {
+    const History& history = study_.replay.history;
+    const std::optional<RevisionId> id = bar.state.revision;
+    if (!id || bar.folded > 1 || history[*id].restates || history.replaced[*id].empty())
+        return false;
+    std::vector<QRectF> parts;
+    for (const RevisionId old : history.replaced[*id]) {
+        parts.emplace_back(QPointF(scale_.pixel(history[old].window.start), bar.rect.top()),
+                           QPointF(scale_.pixel(history[old].window.end), bar.rect.bottom()));
+    }
+    for (const QRectF& part : joiningParts(parts, bar.rect, progress))
+        paintBody(part, Status::Provisional, std::nullopt);
+    return true;
+}
+
+void LanePainter::paintBody(const QRectF& rect, Status status, std::optional<double> tailFrom) {
+    const QColor colour = theme().of(status);
+    if (rect.width() < 5) {
+        painter_.fillRect(rect, theme().tint(colour, 0.7));
+        return;
+    }
+    const bool published = status != Status::Open && status != Status::NeverPublished;
+    const QRectF body = rect.adjusted(0.7, 0.5, -0.7, -0.5);
+    const double corner = cornerOf(body);
+    painter_.setPen(Qt::NoPen);
+    painter_.setBrush(theme().tint(colour, published ? (tailFrom ? 0.11 : 0.24) : 0.0));
+    painter_.drawRoundedRect(body, corner, corner);
+    if (tailFrom && *tailFrom > body.left() + 2) {
+        // The gap after a session's last event stays as the lighter tail.
+        painter_.setBrush(theme().tint(colour, published ? 0.3 : 0.13));
+        painter_.drawRoundedRect(QRectF(body.topLeft(), QPointF(*tailFrom, body.bottom())), corner, corner);
+    }
+    QPen outline(colour, 1.2);
+    if (!published)
+        outline.setDashPattern(status == Status::Open ? QList<double>{4, 3} : QList<double>{1, 2});
+    painter_.setPen(outline);
+    painter_.setBrush(Qt::NoBrush);
+    painter_.drawRoundedRect(body, corner, corner);
+}
+
+void LanePainter::paintLabel(const Bar& bar, const Lane& lane) {
+    const QFontMetricsF metrics(painter_.font());
+    if (bar.rect.height() < metrics.height() - 2 || bar.rect.width() < 14)
+        return;
+    QRectF room = bar.rect.intersected({scale_.from, bar.rect.top(), scale_.to - scale_.from, bar.rect.height()})
+                      .adjusted(5, 0, -6, 0);
+    const bool ownLine = bar.rect.height() > 40;
+    if (ownLine) {
+        room.setHeight(metrics.height() + 8);
+    } else {
+        // The label takes the widest stretch that has no event in it.
+        std::vector<double> edges{room.left() - 9, room.right() + 9};
+        for (const Dot& dot : lane.dots) {
+            if (bar.rect.adjusted(-1, 0, 1, 0).contains(dot.centre))
+                edges.push_back(std::clamp(dot.centre.x(), edges[0], edges[1]));
+        }
+        std::ranges::sort(edges);
+        room.setWidth(0);
+        for (std::size_t i = 1; i < edges.size(); ++i) {
+            if (edges[i] - edges[i - 1] - 18 >= room.width())
+                room = {edges[i - 1] + 9, room.top(), edges[i] - edges[i - 1] - 18, room.height()};
+        }
+    }
+    const WindowState& state = bar.state;
+    QStringList choices{qs(counted(bar.folded, windowNoun(study_.pipeline)))};
+    if (bar.folded == 1) {
+        const bool split = state.revision && study_.replay.history[*state.revision].split;
+        const QString status = qs(nameOf(state.status)).replace('-', ' ') + (split ? ", split" : "");
+        const QString events =
+            qs(state.events > 0 ? counted(state.events, "event") : grouped(state.missed) + " missed");
+        const QString missed =
+            state.events > 0 && state.missed > 0 ? " · " + qs(grouped(state.missed)) + " missed" : "";
+        choices = {status + " · " + events + missed, status + " · " + events,
+                   status + " · " + events.section(' ', 0, 0), events};
+    }
+    painter_.setPen(theme().text);
+    painter_.drawText(room, Qt::AlignVCenter | (ownLine ? Qt::AlignHCenter : Qt::AlignRight),
+                      firstThatFits(metrics, room.width(), choices));
+}
+
+void LanePainter::paintGhost(const Bar& ghost, const Lane& lane) {
+    const double risen = phase(workspace_.motion.progressOf(ghost.state.changed), 0.35, 0.95);
+    const double barTop = lane.rect.top() + LaneMetrics(study_.pipeline, lane.rect.height()).barTop;
+    const QRectF rect =
+        ghost.rect.translated(0, (barTop - ghost.rect.top()) * (1 - risen)).adjusted(0.7, 0.5, -0.7, -0.5);
+    painter_.setOpacity(risen);
+    painter_.setPen(QPen(theme().muted, 1, Qt::DotLine));
+    painter_.setBrush(theme().tint(theme().muted, 0.09));
+    painter_.drawRoundedRect(rect, cornerOf(rect), cornerOf(rect));
+    painter_.setPen(theme().muted);
+    if (const QFontMetricsF metrics(painter_.font()); rect.height() >= metrics.height() - 3) {
+        const QStringList choices{"retracted · " + qs(counted(ghost.state.events, "event")), "retracted"};
+        painter_.drawText(rect, Qt::AlignCenter, firstThatFits(metrics, rect.width() - 6, choices));
+    }
+    if (const QPointF tip(rect.center().x(), barTop - 1); tip.y() - rect.bottom() > 5 && rect.width() > 20) {
+        painter_.drawLine(QPointF(tip.x(), rect.bottom()), tip);
+        painter_.drawPolyline(QPolygonF{tip + QPointF(-3, -3.5), tip, tip + QPointF(3, -3.5)});
+    }
+    painter_.setOpacity(1);
+    outlineIfSelected(ghost);
+}
+
+void LanePainter::paintDot(const Dot& dot, double radius) {
+    const double progress = workspace_.motion.progressOf(study_.staircase.takingOf(dot.row));
+    if (dot.fate == Fate::Dropped)
+        painter_.setOpacity(1 - 0.5 * phase(progress, 0.3, 1));
+    const double swell = 1 - phase(progress, 0, dot.fate == Fate::Dropped ? 1 : 0.35);
+    drawMarker(painter_, dot.centre, dot.fate, radius * (1 + (isNotable(dot.fate) ? 0.9 : 0.4) * swell));
+    painter_.setOpacity(1);
+}
+
+void LanePainter::paintHalo(const Lane& lane, std::optional<Row> row, bool selected) {
+    if (!row || study_.log.keyOf(*row) != lane.key || !workspace_.position().includes(*row))
+        return;
+    const Fate fate = study_.replay.fates[*row];
+    if (fate == Fate::Unselected)
+        return;
+    const QPointF centre(scale_.pixel(study_.log.eventTime[*row]),
+                         lane.rect.top() + LaneMetrics(study_.pipeline, lane.rect.height()).yOf(fate));
+    drawHalo(painter_, centre, selected ? theme().text : theme().of(fate), lane.dotRadius + 6.5);
+}
+
+void LanePainter::outlineIfSelected(const Bar& bar) {
+    if (workspace_.selection.window() != WindowIdentity{bar.state.key, bar.state.window})
+        return;
+    painter_.setPen(QPen(theme().text, 2));
+    painter_.setBrush(Qt::NoBrush);
+    painter_.drawRoundedRect(bar.rect, cornerOf(bar.rect), cornerOf(bar.rect));
+}
+
+} // namespace tideline::ui

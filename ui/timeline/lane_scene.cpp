@@ -1,0 +1,148 @@
+#include "ui/timeline/lane_scene.h"
+
+#include <algorithm>
+
+namespace tideline::ui {
+namespace {
+
+constexpr int mostTracks = 8;
+constexpr double narrowestBar = 5;
+constexpr double dotPitch = 3;
+
+int tracksFor(const WindowSpec& window) {
+    return static_cast<int>(
+        std::min<Duration::rep>((window.size + window.slide - Duration(1)) / window.slide, mostTracks));
+}
+
+void addFolding(std::vector<Bar>& bars, const Bar& bar) {
+    if (!bars.empty() && bar.rect.width() < narrowestBar) {
+        Bar& run = bars.back();
+        // One that missed events keeps its own place, so that folding cannot hide it.
+        const bool alike = run.state.status == bar.state.status && (run.state.missed > 0) == (bar.state.missed > 0);
+        if (alike && (run.folded > 1 || run.rect.width() < narrowestBar) && bar.rect.left() <= run.rect.right() + 1) {
+            run.rect = run.rect.united(bar.rect);
+            ++run.folded;
+            return;
+        }
+    }
+    bars.push_back(bar);
+}
+
+/// Publishing with every event retracts a session each time it grows; only merges are worth a ghost then.
+bool deservesGhost(const Replay& replay, const WindowState& state) {
+    return state.revision && (replay.pipeline.emitMode != EmitMode::Running ||
+                              replay.history.replaced[replay.history[*state.revision].successor].size() > 1);
+}
+
+void layOutBars(Lane& lane, const Study& study, Position position, const TimeScale& scale, const LaneMetrics& metrics) {
+    const double trackHeight = metrics.barHeight / metrics.tracks;
+    for (const WindowState& state : study.asOf.windows(lane.key, scale.span, position)) {
+        const double left = scale.pixel(state.window.start);
+        const double width = std::max(scale.pixel(state.window.end) - left, 1.5);
+        if (state.status == Status::Retracted) {
+            if (deservesGhost(study.replay, state))
+                addFolding(lane.ghosts,
+                           {state, {left, lane.rect.top() + metrics.ghostTop, width, metrics.ghostHeight}});
+            continue;
+        }
+        const auto slides = state.window.start.time_since_epoch() / study.pipeline.window.slide;
+        const auto track = static_cast<double>((slides % metrics.tracks + metrics.tracks) % metrics.tracks);
+        addFolding(lane.bars, {state,
+                               {left, lane.rect.top() + metrics.barTop + track * trackHeight, width,
+                                trackHeight - (metrics.tracks > 1 ? 2 : 0)}});
+    }
+    // A reopened session lies behind its published form, and a later ghost behind an earlier, shorter one.
+    std::ranges::stable_partition(lane.bars, [](const Bar& bar) { return !bar.state.revision; });
+    std::ranges::stable_sort(lane.ghosts, std::greater(), [](const Bar& bar) { return bar.rect.width(); });
+}
+
+void layOutDots(Lane& lane, const Study& study, Position position, const TimeScale& scale, const LaneMetrics& metrics) {
+    const auto timeOf = [&study](Row row) { return study.log.eventTime[row]; };
+    const auto inView = [&](std::span<const Row> rows) {
+        return std::span(std::ranges::lower_bound(rows, scale.span.start, {}, timeOf),
+                         std::ranges::upper_bound(rows, scale.span.end, {}, timeOf));
+    };
+    const auto dotOf = [&](Row row) {
+        const Fate fate = study.replay.fates[row];
+        return Dot{row, fate, {scale.pixel(timeOf(row)), lane.rect.top() + metrics.yOf(fate)}};
+    };
+    const std::span<const Row> rows = inView(study.settled.rowsByTime[lane.key]);
+    for (auto row = rows.begin(); row != rows.end();) {
+        if (!position.includes(*row) || isNotable(study.replay.fates[*row])) {
+            ++row;
+            continue;
+        }
+        lane.dots.push_back(dotOf(*row));
+        row = std::ranges::lower_bound(row + 1, rows.end(), scale.timeAt(lane.dots.back().centre.x() + dotPitch), {},
+                                       timeOf);
+    }
+    const double crowding = static_cast<double>(lane.dots.size()) / std::max(scale.to - scale.from, 1.0);
+    lane.dotRadius = std::min(crowding > 0.08 ? 2.5 : 4.5, std::max(metrics.barHeight / 4.5, 2.5));
+
+    std::array<double, fateCount> lastX{};
+    lastX.fill(scale.from - 2 * dotPitch);
+    for (const Row row : inView(study.landmarks.notableByKey[lane.key])) {
+        if (!position.includes(row))
+            continue;
+        const Dot dot = dotOf(row);
+        if (double& last = lastX[static_cast<std::size_t>(dot.fate)]; dot.centre.x() >= last + dotPitch) {
+            last = dot.centre.x();
+            lane.dots.push_back(dot);
+        }
+    }
+}
+
+} // namespace
+
+LaneMetrics::LaneMetrics(const PipelineSettings& pipeline, double height) : tracks(tracksFor(pipeline.window)) {
+    const bool hasGhosts = pipeline.window.isSession() && pipeline.graceInForce() > Duration::zero();
+    const double below = tracks > 1 ? 26 : 13;
+    ghostHeight = std::clamp(height * 0.27, 8.0, 20.0);
+    const double above = hasGhosts ? ghostHeight + std::clamp(height * 0.16 - 5, 2.0, 12.0) : 0;
+    barHeight = std::min(height - above - below - 3, tracks > 1 ? 24.0 * tracks : (height > 110 ? 48.0 : 28.0));
+    ghostTop = (height - above - barHeight - below) / 2;
+    barTop = ghostTop + above;
+    takenY = tracks > 1 ? barTop + barHeight + 6 : barTop + (barHeight > 40 ? barHeight - 14 : barHeight / 2);
+    refusedY = barTop + barHeight + below - 5;
+}
+
+double LaneMetrics::leastHeight(const PipelineSettings& pipeline) {
+    const int tracks = tracksFor(pipeline.window);
+    if (tracks > 1)
+        return 30 + 9.0 * tracks;
+    return pipeline.window.isSession() && pipeline.graceInForce() > Duration::zero() ? 46 : 34;
+}
+
+Lane layOutLane(const Study& study, KeyId key, Position position, const TimeScale& scale, const QRectF& rect) {
+    Lane lane{key, rect};
+    const LaneMetrics metrics(study.pipeline, rect.height());
+    layOutBars(lane, study, position, scale, metrics);
+    layOutDots(lane, study, position, scale, metrics);
+    return lane;
+}
+
+const Dot* dotAt(const std::vector<Dot>& dots, QPointF point) {
+    const Dot* nearest = nullptr;
+    double best = 8 * 8;
+    for (const Dot& dot : dots) {
+        const QPointF apart = dot.centre - point;
+        if (const double distance = QPointF::dotProduct(apart, apart); distance <= best) {
+            best = distance;
+            nearest = &dot;
+        }
+    }
+    return nearest;
+}
+
+const Bar* barAt(const Lane& lane, QPointF point) {
+    const Bar* topmost = nullptr;
+    for (const auto* bars : {&lane.ghosts, &lane.bars}) {
+        for (const Bar& bar : *bars) {
+            if (bar.rect.adjusted(-1, 0, 1, 0).contains(point))
+                topmost = &bar;
+        }
+    }
+    return topmost;
+}
+
+} // namespace tideline::ui

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "ui/state/study.h"
+#include "ui/state/time_scale.h"
+
+#include <QRectF>
+
+// The geometry of the lanes, apart from their painting. What is too small to see folds into counted runs, so the
+// cost of painting follows the pixels and not the events.
+namespace tideline::ui {
+
+struct Bar {
+    WindowState state;
+    QRectF rect;
+    /// How many windows it stands for.
+    std::size_t folded = 1;
+};
+
+struct Dot {
+    Row row;
+    Fate fate = Fate::OnTime;
+    QPointF centre;
+};
+
+struct Lane {
+    KeyId key = 0;
+    QRectF rect;
+    std::vector<Bar> bars;
+    /// Retracted sessions, above the bars.
+    std::vector<Bar> ghosts;
+    std::vector<Dot> dots;
+    double dotRadius = 4;
+};
+
+/// Where things go within a lane of some height.
+struct LaneMetrics {
+    LaneMetrics(const PipelineSettings& pipeline, double height);
+    static double leastHeight(const PipelineSettings& pipeline);
+
+    /// Sliding windows overlap, so they take turns among several tracks.
+    int tracks = 1;
+    double ghostTop = 0;
+    double ghostHeight = 0;
+    double barTop = 0;
+    double barHeight = 0;
+    double takenY = 0;
+    /// Events that joined no window hang below the bars.
+    double refusedY = 0;
+
+    double yOf(Fate fate) const { return isTaken(fate) ? takenY : refusedY; }
+};
+
+Lane layOutLane(const Study& study, KeyId key, Position position, const TimeScale& scale, const QRectF& rect);
+
+/// The nearest within reach of the pointer.
+const Dot* dotAt(const std::vector<Dot>& dots, QPointF point);
+const Bar* barAt(const Lane& lane, QPointF point);
+
+} // namespace tideline::ui

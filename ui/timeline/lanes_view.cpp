@@ -1,0 +1,198 @@
+#include "ui/timeline/lanes_view.h"
+
+#include "core/base/text.h"
+#include "ui/state/qt_text.h"
+#include "ui/state/theme.h"
+#include "ui/state/widgets.h"
+#include "ui/timeline/lane_painter.h"
+#include "ui/timeline/watermark_painter.h"
+
+#include <QKeyEvent>
+#include <QPainter>
+#include <QScrollBar>
+
+#include <algorithm>
+
+namespace tideline::ui {
+
+LanesView::LanesView(Workspace& workspace) : EventTimeView(workspace), scrollBar_(new QScrollBar(Qt::Vertical, this)) {
+    setObjectName("lanes");
+    setAccessibleName(tr("Windows and events by key"));
+    setMinimumHeight(130);
+    connect(scrollBar_, &QScrollBar::valueChanged, this, qOverload<>(&QWidget::update));
+    connect(&workspace.motion, &Motion::frame, this, qOverload<>(&QWidget::update));
+    connect(&workspace, &Workspace::studyChanged, this, &LanesView::listKeys);
+    connect(&workspace, &Workspace::keyWanted, this, &LanesView::scrollTo);
+}
+
+void LanesView::setFilter(const QString& text) {
+    filter_ = lowered(text.trimmed().toStdString());
+    if (workspace().study())
+        listKeys();
+}
+
+void LanesView::listKeys() {
+    const Study& study = *workspace().study();
+    keys_ = study.landmarks.keyOrder;
+    if (!filter_.empty())
+        std::erase_if(keys_, [&](KeyId key) { return !contains(lowered(study.log.keys.text(key)), filter_); });
+    lanes_.clear();
+    laidOutFor_.reset();
+    fitScrollBar();
+    update();
+}
+
+QRectF LanesView::plot() const {
+    const double line = fontMetrics().height();
+    return {QPointF(scale().from, line + 9), QPointF(scale().to, height() - line - 3)};
+}
+
+double LanesView::laneHeight() const {
+    const double even = plot().height() / static_cast<double>(std::max<std::size_t>(keys_.size(), 1));
+    return std::max(even, LaneMetrics::leastHeight(workspace().study()->pipeline));
+}
+
+QRectF LanesView::laneRect(std::size_t index) const {
+    return {0, plot().top() + static_cast<double>(index) * laneHeight() - scrollBar_->value(), plot().right(),
+            laneHeight()};
+}
+
+void LanesView::fitScrollBar() {
+    const double whole = workspace().study() ? static_cast<double>(keys_.size()) * laneHeight() : 0;
+    scrollBar_->setGeometry(width() - 9, qRound(plot().top()), 9, qRound(plot().height()));
+    scrollBar_->setRange(0, static_cast<int>(std::clamp(whole - plot().height(), 0.0, 2e9)));
+    scrollBar_->setPageStep(qRound(plot().height()));
+    scrollBar_->setSingleStep(30);
+    scrollBar_->setVisible(scrollBar_->maximum() > 0);
+}
+
+void LanesView::scrollTo(KeyId key) {
+    const auto found = std::ranges::find(keys_, key);
+    if (found == keys_.end())
+        return;
+    const QRectF lane = laneRect(static_cast<std::size_t>(found - keys_.begin()));
+    if (lane.top() < plot().top() - 1 || lane.bottom() > plot().bottom() + 1)
+        scrollBy(plot().center().y() - lane.center().y());
+}
+
+bool LanesView::scrollBy(double pixels) {
+    scrollBar_->setValue(scrollBar_->value() - qRound(pixels));
+    return scrollBar_->maximum() > 0;
+}
+
+QPointF LanesView::pointOf(Row row) const {
+    const Study& study = *workspace().study();
+    const auto lane = std::ranges::find(lanes_, study.log.keyOf(row), &Lane::key);
+    const double y =
+        lane == lanes_.end()
+            ? plot().bottom()
+            : lane->rect.top() + LaneMetrics(study.pipeline, lane->rect.height()).yOf(study.replay.fates[row]);
+    return {std::clamp(scale().pixel(study.log.eventTime[row]), plot().left(), plot().right()),
+            std::min(y, plot().bottom())};
+}
+
+const Lane* LanesView::laneUnder(QPointF point) const {
+    const auto lane = std::ranges::find_if(lanes_, [point](const Lane& each) { return each.rect.contains(point); });
+    return lane == lanes_.end() || point.y() < plot().top() || point.y() > plot().bottom() ? nullptr : &*lane;
+}
+
+const Dot* LanesView::dotUnder(QPointF point) const {
+    const Lane* lane = laneUnder(point);
+    return lane ? dotAt(lane->dots, point) : nullptr;
+}
+
+const Bar* LanesView::barUnder(QPointF point) const {
+    const Lane* lane = laneUnder(point);
+    return lane && point.x() >= plot().left() ? barAt(*lane, point) : nullptr;
+}
+
+QString LanesView::hintAt(QPointF point) const {
+    const Study& study = *workspace().study();
+    if (point.x() >= plot().left())
+        return zoneHint(study, study.staircase.valueAt(workspace().position()), scale(), point.x());
+    const Lane* lane = laneUnder(point);
+    if (!lane || study.log.keyColumns.empty())
+        return {};
+    return tr("<b>%1</b><br>%2 in the log, %3 late or guarded. Click to show this key alone in the charts and panels.")
+        .arg(escaped(keyText(study.log, lane->key)),
+             qs(counted(study.replay.intake->rowsByKey[lane->key].size(), "event")),
+             qs(grouped(study.landmarks.notableByKey[lane->key].size())));
+}
+
+void LanesView::clickedBeside(QPointF point) {
+    const Lane* lane = laneUnder(point);
+    if (!lane || point.x() >= plot().left() || workspace().study()->log.keyColumns.empty()) {
+        EventTimeView::clickedBeside(point);
+        return;
+    }
+    Showing showing = workspace().document.showing();
+    const std::string key(workspace().study()->log.keys.text(lane->key));
+    showing.key = showing.key == key ? std::nullopt : std::optional(key);
+    workspace().document.show(showing);
+}
+
+void LanesView::layOut() {
+    const auto wanted = std::tuple(workspace().position(), scale().span, size(), scrollBar_->value());
+    if (std::exchange(laidOutFor_, wanted) == wanted)
+        return;
+    lanes_.clear();
+    for (auto index = static_cast<std::size_t>(scrollBar_->value() / laneHeight());
+         index < keys_.size() && laneRect(index).top() < plot().bottom(); ++index)
+        lanes_.push_back(
+            layOutLane(*workspace().study(), keys_[index], workspace().position(), scale(), laneRect(index)));
+}
+
+void LanesView::paintKey(QPainter& painter, const Lane& lane) const {
+    const Study& study = *workspace().study();
+    const LaneMetrics metrics(study.pipeline, lane.rect.height());
+    const bool shown = workspace().document.comparison()->subject.key == lane.key;
+    painter.setPen(shown ? theme().accent : theme().text);
+    const QRectF room(0, lane.rect.top() + metrics.barTop, plot().left() - 6, metrics.barHeight);
+    painter.drawText(
+        room, Qt::AlignVCenter | Qt::TextDontClip,
+        painter.fontMetrics().elidedText(qs(keyText(study.log, lane.key)), Qt::ElideMiddle, qRound(room.width())));
+}
+
+void LanesView::paintEvent(QPaintEvent* /*event*/) {
+    const Study* study = workspace().study();
+    if (!study)
+        return;
+    layOut();
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setFont(scaledFont(font(), 0.88));
+    const WatermarkPainter watermark{painter, *study, scale(), plot(), workspace().motion.watermark()};
+    watermark.paintZones();
+    paintGrid(painter, plot(), true);
+    painter.setClipRect(plot());
+    LanePainter lanePainter(painter, workspace(), scale());
+    for (const Lane& lane : lanes_)
+        lanePainter.paint(lane);
+    if (keys_.empty()) {
+        painter.setPen(theme().muted);
+        painter.drawText(plot(), Qt::AlignCenter, filter_.empty() ? tr("No events to show") : tr("No key matches"));
+    }
+    painter.setClipping(false);
+    watermark.paintLine(study->staircase.valueAt(workspace().position()));
+
+    painter.setClipRect(QRectF(0, plot().top(), plot().left(), plot().height()));
+    painter.setFont(scaledFont(font(), 0.95, QFont::DemiBold));
+    for (const Lane& lane : lanes_)
+        paintKey(painter, lane);
+}
+
+void LanesView::resizeEvent(QResizeEvent* /*event*/) {
+    fitScrollBar();
+}
+
+void LanesView::keyPressEvent(QKeyEvent* event) {
+    switch (event->key()) {
+    case Qt::Key_Up: scrollBar_->triggerAction(QScrollBar::SliderSingleStepSub); break;
+    case Qt::Key_Down: scrollBar_->triggerAction(QScrollBar::SliderSingleStepAdd); break;
+    case Qt::Key_PageUp: scrollBar_->triggerAction(QScrollBar::SliderPageStepSub); break;
+    case Qt::Key_PageDown: scrollBar_->triggerAction(QScrollBar::SliderPageStepAdd); break;
+    default: EventTimeView::keyPressEvent(event);
+    }
+}
+
+} // namespace tideline::ui

@@ -1,0 +1,140 @@
+#include "ui/timeline/scrubber.h"
+
+#include "ui/state/marker.h"
+#include "ui/state/qt_text.h"
+#include "ui/state/theme.h"
+#include "ui/state/widgets.h"
+
+#include <QMouseEvent>
+#include <QPainter>
+#include <QToolTip>
+
+#include <algorithm>
+
+namespace tideline::ui {
+namespace {
+
+constexpr double trackY = 29;
+constexpr double markPitch = 4;
+
+/// Two heights, so that a log with both kinds of late event shows both.
+double markY(Fate fate) {
+    return fate == Fate::InGrace ? 14 : 7;
+}
+
+} // namespace
+
+Scrubber::Scrubber(Workspace& workspace) : workspace_(workspace) {
+    setObjectName("scrubber");
+    setAccessibleName(tr("Playhead, in arrival time"));
+    setFocusPolicy(Qt::StrongFocus);
+    setMinimumSize(200, 56);
+    setCursor(Qt::PointingHandCursor);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    connect(&workspace, &Workspace::studyChanged, this, &Scrubber::layOut);
+    connect(&workspace.playhead, &Playhead::moved, this, qOverload<>(&QWidget::update));
+    connect(&workspace.selection, &Selection::changed, this, qOverload<>(&QWidget::update));
+}
+
+TimeScale Scrubber::scale() const {
+    return {workspace_.study()->arrivals, 12, width() - 12.0};
+}
+
+void Scrubber::layOut() {
+    const Study* study = workspace_.study();
+    if (!study)
+        return;
+    const TimeScale along = scale();
+    const auto arrivalOf = [study](Row row) { return study->log.arrivalTime[row]; };
+    marks_.clear();
+    for (const std::vector<Row>& rows : study->landmarks.byFate) {
+        for (auto row = rows.begin(); row != rows.end();) {
+            marks_.push_back({along.pixel(arrivalOf(*row)), *row, study->replay.fates[*row]});
+            row =
+                std::ranges::lower_bound(row + 1, rows.end(), along.timeAt(marks_.back().x + markPitch), {}, arrivalOf);
+        }
+    }
+    arrivals_.clear();
+    const std::vector<Instant>& times = study->log.arrivalTime.values;
+    for (auto time = times.begin(); time != times.end();
+         time = std::upper_bound(time + 1, times.end(), along.timeAt(arrivals_.back() + 1)))
+        arrivals_.push_back(along.pixel(*time));
+    update();
+}
+
+const Scrubber::Mark* Scrubber::markUnder(QPointF point) const {
+    const auto distance = [point](const Mark& mark) {
+        return (QPointF(mark.x, markY(mark.fate)) - point).manhattanLength();
+    };
+    const auto nearest = std::ranges::min_element(marks_, {}, distance);
+    return nearest != marks_.end() && distance(*nearest) < 8 ? &*nearest : nullptr;
+}
+
+bool Scrubber::event(QEvent* event) {
+    if (event->type() != QEvent::ToolTip)
+        return QWidget::event(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const Mark* mark = markUnder(help->pos());
+    const auto describe = [&] {
+        return "<p>" + escaped(workspace_.study()->narrator.event(mark->row).text()) + "</p>";
+    };
+    QToolTip::showText(help->globalPos(), mark ? textOrError(describe) : QString(), this);
+    return true;
+}
+
+void Scrubber::paintEvent(QPaintEvent* /*event*/) {
+    const Study* study = workspace_.study();
+    if (!study)
+        return;
+    const TimeScale along = scale();
+    QPainter painter(this);
+    for (const double x : arrivals_)
+        painter.fillRect(QRectF(std::floor(x), trackY - (arrivals_.size() > 100 ? 6 : 10), 2, 8),
+                         withAlpha(theme().muted, 0.35));
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setFont(scaledFont(font(), 0.88));
+    painter.setPen(theme().muted);
+    for (const Tick& tick : along.ticks(study->times, 90)) {
+        const double half = painter.fontMetrics().horizontalAdvance(qs(tick.label)) / 2.0;
+        if (const double x = along.pixel(tick.time); x > half && x < width() - half)
+            painter.drawText(QPointF(x - half, height() - 3), qs(tick.label));
+    }
+    const double now = along.pixel(workspace_.playhead.time());
+    for (const auto& [end, colour] : {std::pair(along.to, theme().border), std::pair(now, theme().accent)}) {
+        painter.setPen(QPen(colour, 5, Qt::SolidLine, Qt::RoundCap));
+        painter.drawLine(QPointF(along.from, trackY), QPointF(end, trackY));
+    }
+    for (const Mark& mark : marks_)
+        drawMarker(painter, {mark.x, markY(mark.fate)}, mark.fate, marks_.size() > 40 ? 3 : 4.5);
+    if (const auto row = workspace_.selection.row())
+        drawHalo(painter, {along.pixel(study->log.arrivalTime[*row]), trackY}, theme().text, 5);
+    painter.setPen(QPen(theme().accent, hasFocus() ? 3.5 : 2.5));
+    painter.setBrush(theme().card);
+    painter.drawEllipse(QPointF(now, trackY), 7.5, 7.5);
+}
+
+void Scrubber::resizeEvent(QResizeEvent* /*event*/) {
+    layOut();
+}
+
+void Scrubber::mousePressEvent(QMouseEvent* event) {
+    if (event->button() != Qt::LeftButton || !workspace_.study())
+        return;
+    workspace_.playback.pause();
+    const Mark* mark = markUnder(event->position());
+    dragging_ = mark == nullptr;
+    if (mark)
+        workspace_.playhead.moveTo(mark->row);
+    mouseMoveEvent(event);
+}
+
+void Scrubber::mouseMoveEvent(QMouseEvent* event) {
+    if (dragging_)
+        workspace_.playhead.seek(scale().timeAt(event->position().x()));
+}
+
+void Scrubber::mouseReleaseEvent(QMouseEvent* /*event*/) {
+    dragging_ = false;
+}
+
+} // namespace tideline::ui

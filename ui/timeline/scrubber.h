@@ -1,0 +1,45 @@
+#pragma once
+
+#include "ui/state/time_scale.h"
+#include "ui/state/workspace.h"
+
+#include <QWidget>
+
+namespace tideline::ui {
+
+/// The playhead on the arrival clock, with a mark wherever a late or guarded event arrived.
+class Scrubber : public QWidget {
+    Q_OBJECT
+public:
+    struct Mark {
+        double x = 0;
+        Row row;
+        Fate fate = Fate::OnTime;
+    };
+
+    explicit Scrubber(Workspace& workspace);
+
+    TimeScale scale() const;
+    /// At most one of each fate every few pixels.
+    const std::vector<Mark>& marks() const { return marks_; }
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+
+private:
+    void layOut();
+    const Mark* markUnder(QPointF point) const;
+
+    Workspace& workspace_;
+    std::vector<Mark> marks_;
+    /// Pixels at which any event arrived.
+    std::vector<double> arrivals_;
+    bool dragging_ = false;
+};
+
+} // namespace tideline::ui

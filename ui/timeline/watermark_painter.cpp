@@ -1,0 +1,93 @@
+#include "ui/timeline/watermark_painter.h"
+
+#include "ui/state/qt_text.h"
+#include "ui/state/theme.h"
+#include "ui/state/widgets.h"
+
+#include <QObject>
+#include <QPainter>
+
+#include <algorithm>
+
+namespace tideline::ui {
+namespace {
+
+/// A window that ends at or before this is final.
+Instant closedUpTo(const Study& study, Instant watermark) {
+    return watermark == noWatermark || watermark == flushedWatermark ? watermark
+                                                                     : watermark - study.pipeline.graceInForce();
+}
+
+double xIn(const WatermarkPainter& context, Instant time) {
+    return std::clamp(context.scale.pixel(time), context.plot.left(), context.plot.right());
+}
+
+void paintCaption(QPainter& painter, const QRectF& room, const QStringList& choices) {
+    const auto fits = std::ranges::find_if(choices, [&](const QString& text) {
+        return painter.fontMetrics().horizontalAdvance(text) < room.width() - 10;
+    });
+    if (fits != choices.end())
+        painter.drawText(room.adjusted(5, 0, 0, 0), Qt::AlignVCenter, *fits);
+}
+
+} // namespace
+
+void WatermarkPainter::paintZones() const {
+    const double closed = xIn(*this, closedUpTo(study, shown));
+    painter.fillRect(QRectF(plot.topLeft(), QPointF(closed, plot.bottom())), theme().tint(theme().accent, 0.13));
+    painter.fillRect(QRectF(QPointF(closed, plot.top()), QPointF(xIn(*this, shown), plot.bottom())),
+                     theme().tint(theme().accent, 0.05));
+}
+
+void WatermarkPainter::paintLine(Instant value) const {
+    const double x = xIn(*this, shown);
+    QString text = QObject::tr("no watermark yet");
+    if (value == flushedWatermark) {
+        text = QObject::tr("end of log: flushed");
+    } else if (value != noWatermark) {
+        text = QObject::tr("watermark %1").arg(qs(study.times.time(value)));
+        if (!scale.span.contains(shown))
+            text = shown < scale.span.start ? "← " + text : text + " →";
+    }
+    const QFont plain = painter.font();
+    painter.setFont(scaledFont(plain, 1, QFont::DemiBold));
+    QRectF flag(0, 0, painter.fontMetrics().horizontalAdvance(text) + 20, plot.top() - 4);
+    flag.moveLeft(std::max(std::min(x - flag.width() / 2, plot.right() + 8 - flag.width()), 0.0));
+    const QColor colour = value == noWatermark ? theme().muted : theme().accent;
+    if (scale.span.contains(shown)) {
+        painter.setPen(QPen(colour, 2.5, Qt::SolidLine, Qt::FlatCap));
+        painter.drawLine(QPointF(x, flag.bottom() - 2), QPointF(x, plot.bottom()));
+    }
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(colour);
+    painter.drawRoundedRect(flag, flag.height() / 2, flag.height() / 2);
+    painter.setPen(theme().card);
+    painter.drawText(flag, Qt::AlignCenter, text);
+
+    painter.setFont(plain);
+    if (value == flushedWatermark)
+        return;
+    painter.setPen(theme().accent);
+    const double closed = std::min(xIn(*this, closedUpTo(study, shown)), flag.left());
+    const QString nouns = qs(windowNoun(study.pipeline)) + "s";
+    paintCaption(painter, {plot.left(), 2, closed - plot.left(), flag.height()},
+                 {QObject::tr("%1 that end here are final").arg(nouns), QObject::tr("final")});
+    paintCaption(painter, {closed, 2, flag.left() - closed, flag.height()},
+                 {QObject::tr("end here: can still change"), QObject::tr("can change"), QObject::tr("grace")});
+}
+
+QString zoneHint(const Study& study, Instant watermark, const TimeScale& scale, double x) {
+    if (watermark == noWatermark || watermark == flushedWatermark)
+        return {};
+    const QString noun = qs(windowNoun(study.pipeline));
+    if (std::abs(scale.pixel(watermark) - x) < 5)
+        return QObject::tr("<b>The watermark</b> claims that no event older than %1 is still expected.")
+            .arg(qs(study.times.time(watermark)));
+    if (scale.timeAt(x) <= closedUpTo(study, watermark))
+        return QObject::tr("<b>Closed.</b> A %1 that ends here is final and refuses events.").arg(noun);
+    if (scale.timeAt(x) <= watermark)
+        return QObject::tr("<b>Grace.</b> A %1 that ends here is due, but still takes late events.").arg(noun);
+    return {};
+}
+
+} // namespace tideline::ui

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "ui/state/study.h"
+#include "ui/state/time_scale.h"
+
+#include <QRectF>
+
+class QPainter;
+
+namespace tideline::ui {
+
+/// The watermark over the lanes, with the closed zone and the grace zone behind it.
+struct WatermarkPainter {
+    QPainter& painter;
+    const Study& study;
+    TimeScale scale;
+    QRectF plot;
+    /// Where it is drawn, which trails its true value while it glides.
+    Instant shown;
+
+    void paintZones() const;
+    /// The line, a flag above the plot that says `value`, and the zones' captions beside the flag.
+    void paintLine(Instant value) const;
+};
+
+/// What the zone at pixel `x` means.
+QString zoneHint(const Study& study, Instant watermark, const TimeScale& scale, double x);
+
+} // namespace tideline::ui

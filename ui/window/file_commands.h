@@ -1,0 +1,39 @@
+#pragma once
+
+#include "ui/state/workspace.h"
+
+class QMenu;
+
+namespace tideline::ui {
+
+/// Opening and saving, with their dialogs. Whatever would lose edits asks first.
+class FileCommands : public QObject {
+    Q_OBJECT
+public:
+    FileCommands(Workspace& workspace, QWidget& window);
+
+    void chooseFiles();
+    void chooseFolder();
+    /// One scenario file, or the files and folders of one log.
+    void openPaths(const QStringList& paths);
+    void openSample(std::size_t index);
+    void changeSource();
+    /// These give false if nothing was saved.
+    bool save();
+    bool saveAs();
+    /// Whether it is all right to let the document go.
+    bool confirmLeaving();
+
+    void listRecent(QMenu& menu);
+
+private:
+    void import(const Opening& opening, const QString& problem);
+    bool saveTo(const QString& path);
+    void complain(const QString& title, const QString& message);
+    QString lastFolder() const;
+
+    Workspace& workspace_;
+    QWidget& window_;
+};
+
+} // namespace tideline::ui

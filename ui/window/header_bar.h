@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ui/state/workspace.h"
+
+#include <QFrame>
+#include <QTimer>
+
+class QBoxLayout;
+class QLabel;
+class QProgressBar;
+class QPushButton;
+
+namespace tideline::ui {
+
+/// The document's title, what was read, the progress of background work and passing remarks.
+class HeaderBar : public QFrame {
+    Q_OBJECT
+public:
+    explicit HeaderBar(Workspace& workspace);
+
+    QPushButton* addButton(const QString& text);
+
+Q_SIGNALS:
+    void logDetailsWanted();
+
+private:
+    void showDocument();
+    void showBusy(bool busy);
+
+    Workspace& workspace_;
+    QBoxLayout* row_;
+    QLabel* title_;
+    QLabel* description_;
+    QPushButton* facts_;
+    QWidget* busy_;
+    QLabel* stage_;
+    QProgressBar* progress_;
+    QTimer busyDelay_;
+    QTimer remarkTimer_;
+};
+
+} // namespace tideline::ui

@@ -1,0 +1,233 @@
+#include "ui/window/main_window.h"
+
+#include "core/base/version.h"
+#include "ui/panels/transport_bar.h"
+#include "ui/state/qt_text.h"
+#include "ui/state/samples.h"
+#include "ui/state/theme.h"
+#include "ui/state/widgets.h"
+#include "ui/window/header_bar.h"
+#include "ui/window/log_dialog.h"
+#include "ui/window/replay_page.h"
+
+#include <QActionGroup>
+#include <QBoxLayout>
+#include <QDragEnterEvent>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QPushButton>
+#include <QScreen>
+#include <QSettings>
+
+namespace tideline::ui {
+namespace {
+
+QStringList localPaths(const QMimeData& dragged) {
+    QStringList paths;
+    for (const QUrl& url : dragged.urls()) {
+        if (url.isLocalFile())
+            paths.append(url.toLocalFile());
+    }
+    return paths;
+}
+
+} // namespace
+
+MainWindow::MainWindow() {
+    applyTheme(static_cast<Appearance>(QSettings().value("appearance").toInt()));
+    setWindowIcon(QIcon(":/resources/tideline.svg"));
+    setAcceptDrops(true);
+    constexpr QSize roomy(1600, 1000);
+    constexpr QSize frame(20, 60);
+    resize(roomy.boundedTo(screen()->availableSize() - frame));
+    if (size() != roomy)
+        setWindowState(Qt::WindowMaximized);
+
+    auto* header = new HeaderBar(workspace_);
+    auto* page = new ReplayPage(workspace_);
+    auto* transport = new TransportBar(workspace_);
+    auto* content = new QWidget;
+    auto* layout = new QVBoxLayout(content);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->setSpacing(0);
+    layout->addWidget(header);
+    layout->addWidget(makeProblemNotice());
+    layout->addWidget(page, 1);
+    layout->addWidget(transport);
+    setCentralWidget(content);
+    page->setEnabled(false);
+
+    addFileMenu(*header);
+    addEditMenu(*page);
+    addViewMenu(*page, *header);
+    addReplayMenu(*transport);
+    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Tideline"), this, [this] {
+        QMessageBox::about(
+            this, tr("About Tideline"),
+            tr("<b>Tideline %1</b><p>Replays an event log through event-time windows and shows why published "
+               "figures change.</p><p>The Replay and View menus list the keys.</p>")
+                .arg(qs(version())));
+    });
+
+    connect(&workspace_.document, &Document::scenarioChanged, this, [this] {
+        setWindowTitle(workspace_.document.title() + "[*] – Tideline");
+        setWindowModified(workspace_.document.modified());
+    });
+    connect(&workspace_.document, &Document::studyChanged, page, [page](bool, bool fresh) {
+        page->setEnabled(true);
+        if (fresh)
+            page->setFocus();
+    });
+}
+
+MainWindow::~MainWindow() {
+    // The views refer to the workspace, so they go first.
+    qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
+    delete takeCentralWidget();
+}
+
+QWidget* MainWindow::makeProblemNotice() {
+    QLabel* notice = makeLabel({}, "error");
+    notice->setObjectName("notice");
+    notice->setWordWrap(true);
+    notice->hide();
+    connect(&workspace_.document, &Document::problemChanged, notice, [this, notice] {
+        const QString& problem = workspace_.document.problem();
+        notice->setText(
+            tr("%1. The views still show the last settings that worked.").arg(qs(capitalised(problem.toStdString()))));
+        notice->setVisible(!problem.isEmpty());
+    });
+    return notice;
+}
+
+void MainWindow::addFileMenu(HeaderBar& header) {
+    QMenu* file = menuBar()->addMenu(tr("&File"));
+    file->addAction(tr("&Open…"), QKeySequence::Open, &files_, &FileCommands::chooseFiles);
+    file->addAction(tr("Open &folder…"), &files_, &FileCommands::chooseFolder);
+    QMenu* recent = file->addMenu(tr("Open &recent"));
+    recent->setObjectName("recent");
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { files_.listRecent(*recent); });
+    QMenu* sampleMenu = file->addMenu(tr("Sa&mples"));
+    for (std::size_t i = 0; i < samples().size(); ++i)
+        sampleMenu->addAction(qs(samples()[i].title), this, [this, i] { files_.openSample(i); });
+    file->addAction(tr("Read the log a&gain"), Qt::Key_F5, &workspace_.document, &Document::reload);
+    file->addSeparator();
+    file->addAction(tr("&Save scenario"), QKeySequence::Save, &files_, &FileCommands::save);
+    file->addAction(tr("Save scenario &as…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S, &files_, &FileCommands::saveAs);
+    file->addSeparator();
+    file->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
+
+    connect(header.addButton(tr("Columns…")), &QPushButton::clicked, &files_, &FileCommands::changeSource);
+    header.addButton(tr("Samples"))->setMenu(sampleMenu);
+    QPushButton* open = header.addButton(tr("Open…"));
+    setStyleFlag(open, "primary", true);
+    connect(open, &QPushButton::clicked, &files_, &FileCommands::chooseFiles);
+}
+
+void MainWindow::addEditMenu(ReplayPage& page) {
+    Document& document = workspace_.document;
+    QMenu* edit = menuBar()->addMenu(tr("&Edit"));
+    QAction* undo = edit->addAction(tr("&Undo"), QKeySequence::Undo, &document, &Document::undo);
+    QAction* redo = edit->addAction(tr("&Redo"), QKeySequence::Redo, &document, &Document::redo);
+    connect(&document, &Document::scenarioChanged, this, [&document, undo, redo] {
+        undo->setEnabled(document.canUndo());
+        redo->setEnabled(document.canRedo());
+    });
+    edit->addSeparator();
+    edit->addAction(tr("&Columns and format…"), &files_, &FileCommands::changeSource);
+    edit->addAction(tr("All &pipeline settings…"), Qt::CTRL | Qt::Key_Comma, &page, &ReplayPage::showAllSettings);
+    edit->addSeparator();
+    edit->addAction(tr("Clear the &selection"), Qt::Key_Escape, &page, [this, &page] {
+        workspace_.selection.clear();
+        page.setFocus(); // gives the keys back to the transport
+    });
+}
+
+void MainWindow::addViewMenu(ReplayPage& page, HeaderBar& header) {
+    Viewport& viewport = workspace_.viewport;
+    const auto zoomBy = [this, &viewport](double factor) {
+        return [this, &viewport, factor] {
+            if (!workspace_.study())
+                return;
+            const Instant watermark = workspace_.motion.watermark();
+            viewport.zoom(factor, viewport.span().contains(watermark)
+                                      ? watermark
+                                      : viewport.span().start + viewport.span().length() / 2);
+        };
+    };
+    const auto panBy = [this, &viewport](int fifths) {
+        return [this, &viewport, fifths] {
+            if (workspace_.study())
+                viewport.pan(viewport.span().length() / 5 * fifths);
+        };
+    };
+    QMenu* view = menuBar()->addMenu(tr("&View"));
+    view->addAction(tr("Zoom &in"), this, zoomBy(0.6))
+        ->setShortcuts({QKeySequence::ZoomIn, QKeySequence(Qt::CTRL | Qt::Key_Equal)});
+    view->addAction(tr("Zoom &out"), QKeySequence::ZoomOut, this, zoomBy(1 / 0.6));
+    view->addAction(tr("Fit the &whole log"), Qt::CTRL | Qt::Key_0, &viewport, &Viewport::fit);
+    view->addAction(tr("Pan &left"), Qt::SHIFT | Qt::Key_Left, this, panBy(-1));
+    view->addAction(tr("Pan &right"), Qt::SHIFT | Qt::Key_Right, this, panBy(1));
+    QAction* follow = view->addAction(tr("&Follow the watermark"), Qt::Key_F, &viewport, &Viewport::setFollows);
+    follow->setCheckable(true);
+    connect(&viewport, &Viewport::changed, follow, [follow, &viewport] { follow->setChecked(viewport.follows()); });
+    view->addAction(tr("Find a &key"), QKeySequence::Find, &page, &ReplayPage::findKey);
+    view->addSeparator();
+    auto* logDialog = new LogDialog(workspace_, this);
+    view->addAction(tr("About &this log…"), Qt::CTRL | Qt::Key_I, logDialog, &QWidget::show);
+    connect(&header, &HeaderBar::logDetailsWanted, logDialog, &QWidget::show);
+    view->addSeparator();
+    addAppearanceMenu(*view);
+}
+
+void MainWindow::addAppearanceMenu(QMenu& view) {
+    QMenu* menu = view.addMenu(tr("&Appearance"));
+    auto* group = new QActionGroup(this);
+    const QStringList names{tr("As the &system"), tr("&Light"), tr("&Dark")};
+    for (int i = 0; i < names.size(); ++i) {
+        QAction* action = group->addAction(menu->addAction(names[i], this, [this, i] {
+            QSettings().setValue("appearance", i);
+            applyTheme(static_cast<Appearance>(i));
+            if (workspace_.study())
+                Q_EMIT workspace_.document.comparisonChanged(); // the charts and tiles hold colours of their own
+        }));
+        action->setCheckable(true);
+        action->setChecked(i == QSettings().value("appearance").toInt());
+    }
+    QAction* animate = view.addAction(tr("A&nimate"), this, [this](bool on) {
+        QSettings().setValue("animate", on);
+        workspace_.motion.setEnabled(on);
+    });
+    animate->setCheckable(true);
+    animate->setChecked(QSettings().value("animate", true).toBool());
+    workspace_.motion.setEnabled(animate->isChecked());
+}
+
+void MainWindow::addReplayMenu(const TransportBar& transport) {
+    QMenu* menu = menuBar()->addMenu(tr("&Replay"));
+    for (QAction* action : transport.commands()) {
+        if (action)
+            menu->addAction(action);
+        else
+            menu->addSeparator();
+    }
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    event->setAccepted(files_.confirmLeaving());
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    event->setAccepted(!localPaths(*event->mimeData()).isEmpty());
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    // Later, so that the program that the files come from is not kept waiting for a dialog.
+    QMetaObject::invokeMethod(
+        this, [this, paths = localPaths(*event->mimeData())] { files_.openPaths(paths); }, Qt::QueuedConnection);
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+}
+
+} // namespace tideline::ui

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "ui/state/workspace.h"
+#include "ui/window/file_commands.h"
+
+#include <QMainWindow>
+
+namespace tideline::ui {
+
+class HeaderBar;
+class ReplayPage;
+class TransportBar;
+
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+public:
+    MainWindow();
+    ~MainWindow() override;
+
+    Workspace& workspace() { return workspace_; }
+    FileCommands& files() { return files_; }
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    QWidget* makeProblemNotice();
+    void addFileMenu(HeaderBar& header);
+    void addEditMenu(ReplayPage& page);
+    void addViewMenu(ReplayPage& page, HeaderBar& header);
+    void addAppearanceMenu(QMenu& view);
+    void addReplayMenu(const TransportBar& transport);
+
+    Workspace workspace_;
+    FileCommands files_{workspace_, *this};
+};
+
+} // namespace tideline::ui

@@ -1,0 +1,133 @@
+#include "ui/window/replay_page.h"
+
+#include "ui/panels/exceptions_panel.h"
+#include "ui/panels/legend.h"
+#include "ui/panels/narration_bar.h"
+#include "ui/panels/pipeline_panel.h"
+#include "ui/panels/published_panel.h"
+#include "ui/panels/showing_panel.h"
+#include "ui/state/qt_text.h"
+#include "ui/timeline/clocks_view.h"
+#include "ui/timeline/flight_layer.h"
+#include "ui/timeline/lanes_view.h"
+
+#include <QBoxLayout>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QScrollArea>
+#include <QSplitter>
+
+namespace tideline::ui {
+namespace {
+
+constexpr int gutter = 8;
+
+/// Each part comes with its share of the room.
+QSplitter* split(Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> parts) {
+    auto* splitter = new QSplitter(orientation);
+    splitter->setHandleWidth(gutter);
+    QList<int> sizes;
+    for (const auto& [widget, share] : parts) {
+        splitter->addWidget(widget);
+        splitter->setStretchFactor(splitter->count() - 1, 1);
+        sizes.append(share * 100);
+    }
+    splitter->setSizes(sizes);
+    return splitter;
+}
+
+QWidget* stack(QWidget* top, QWidget* bottom) {
+    auto* column = new QWidget;
+    auto* layout = new QVBoxLayout(column);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->setSpacing(gutter);
+    layout->addWidget(top);
+    layout->addWidget(bottom, 1);
+    return column;
+}
+
+void addViewportButtons(Card& card, Viewport& viewport) {
+    QPushButton* follow = makeLinkButton(QObject::tr("Follow"), QObject::tr("Keep the watermark in view (F)"));
+    QPushButton* fit =
+        makeLinkButton(QObject::tr("Fit"), QObject::tr("Show the whole log (Ctrl+0). Drag to pan; Ctrl+wheel zooms."));
+    follow->setCheckable(true);
+    card.heading()->addWidget(follow);
+    card.heading()->addWidget(fit);
+    QObject::connect(follow, &QPushButton::clicked, &viewport, &Viewport::setFollows);
+    QObject::connect(fit, &QPushButton::clicked, &viewport, &Viewport::fit);
+    QObject::connect(&viewport, &Viewport::changed, follow,
+                     [follow, &viewport] { follow->setChecked(viewport.follows()); });
+}
+
+} // namespace
+
+ReplayPage::ReplayPage(Workspace& workspace)
+    : workspace_(workspace), pipeline_(new PipelinePanel(workspace)), lanesCard_(new Card(tr("Windows"))),
+      clocksCard_(new Card(tr("Two clocks"))), find_(new QLineEdit) {
+    auto* showing = new ShowingPanel(workspace);
+    pipeline_->body()->addStretch();
+    pipeline_->body()->addWidget(new Legend(workspace));
+    auto* left = new QScrollArea;
+    left->setWidget(stack(showing, pipeline_));
+    left->setWidgetResizable(true);
+    left->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    left->setFocusPolicy(Qt::NoFocus);
+    left->setFixedWidth(27 * fontMetrics().horizontalAdvance('0'));
+
+    auto* lanes = new LanesView(workspace);
+    find_->setObjectName("findKey");
+    find_->setPlaceholderText(tr("Find a key"));
+    find_->setAccessibleName(find_->placeholderText());
+    find_->setClearButtonEnabled(true);
+    find_->setFixedWidth(130);
+    lanesCard_->heading()->addWidget(find_);
+    addViewportButtons(*lanesCard_, workspace.viewport);
+    lanesCard_->body()->addWidget(lanes, 1);
+    clocksCard_->body()->addWidget(new ClocksView(workspace), 1);
+    auto* charts = new PolicyCharts(workspace);
+    QWidget* centre =
+        stack(new NarrationBar(workspace), split(Qt::Vertical, {{lanesCard_, 49}, {clocksCard_, 24}, {charts, 27}}));
+
+    auto* exceptions = new ExceptionsPanel(workspace);
+    QSplitter* right = split(Qt::Vertical, {{new PublishedPanel(workspace), 60}, {exceptions, 40}});
+    right->setMinimumWidth(330);
+
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins(gutter, gutter, gutter, gutter);
+    layout->setSpacing(gutter);
+    layout->addWidget(left);
+    layout->addWidget(split(Qt::Horizontal, {{centre, 70}, {right, 30}}), 1);
+    new FlightLayer(workspace, *lanes, *exceptions, this);
+    setFocusProxy(lanes);
+
+    connect(find_, &QLineEdit::textChanged, lanes, &LanesView::setFilter);
+    connect(find_, &QLineEdit::returnPressed, lanes, qOverload<>(&QWidget::setFocus));
+    connect(showing, &ShowingPanel::chartModeChosen, charts, &PolicyCharts::setMode);
+    connect(&workspace, &Workspace::studyChanged, this, &ReplayPage::retitle);
+    connect(&workspace.document, &Document::studyChanged, this, [this](bool, bool fresh) {
+        if (fresh)
+            find_->clear();
+    });
+}
+
+void ReplayPage::findKey() {
+    find_->setFocus();
+    find_->selectAll();
+}
+
+void ReplayPage::showAllSettings() {
+    pipeline_->showAllSettings();
+}
+
+void ReplayPage::retitle() {
+    const Study& study = *workspace_.study();
+    lanesCard_->setTitle(qs(capitalised(windowNoun(study.pipeline))) + "s");
+    const QString clock = tr("event time, %1").arg(qs(study.times.zone().name()));
+    const bool keyed = !study.log.keyColumns.empty();
+    lanesCard_->setNote(keyed ? qs(counted(study.landmarks.keyOrder.size(), "key")) + " · " + clock : clock);
+    clocksCard_->setNote(study.log.report.arrivalAssumed ? tr("event time across, assumed arrival time down")
+                                                         : tr("event time across, arrival time down"));
+    find_->setVisible(keyed);
+}
+
+} // namespace tideline::ui

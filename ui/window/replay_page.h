@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ui/state/workspace.h"
+
+#include <QWidget>
+
+class QLineEdit;
+
+namespace tideline::ui {
+
+class Card;
+class PipelinePanel;
+
+/// Lays out the views of the Replay page.
+class ReplayPage : public QWidget {
+    Q_OBJECT
+public:
+    explicit ReplayPage(Workspace& workspace);
+
+    void findKey();
+    void showAllSettings();
+
+private:
+    void retitle();
+
+    Workspace& workspace_;
+    PipelinePanel* pipeline_;
+    Card* lanesCard_;
+    Card* clocksCard_;
+    QLineEdit* find_;
+};
+
+} // namespace tideline::ui
