@@ -32,7 +32,7 @@ if(TIDELINE_SANITIZE)
     add_link_options(-fsanitize=${TIDELINE_SANITIZE})
 endif()
 add_compile_definitions(QT_NO_KEYWORDS)
-set(CMAKE_AUTOMOC_MOC_OPTIONS --include ${PROJECT_SOURCE_DIR}/cmake/moc_prelude.h)
+include(cmake/moc.cmake)
 
 add_subdirectory(core)
 if(TIDELINE_WINDOW)

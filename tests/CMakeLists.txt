@@ -10,7 +10,7 @@ target_compile_definitions(test_support PRIVATE PROJECT_ROOT="${PROJECT_SOURCE_D
 function(add_test_program layer)
     file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
     add_executable(${layer}_tests ${sources})
-    set_target_properties(${layer}_tests PROPERTIES AUTOMOC ON)
+    use_moc(${layer}_tests)
     target_link_libraries(${layer}_tests PRIVATE test_support ${ARGN})
     list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
     foreach(source IN LISTS sources)

@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 add_library(tideline_ui STATIC ${sources})
-set_target_properties(tideline_ui PROPERTIES AUTOMOC ON)
+use_moc(tideline_ui)
 target_link_libraries(tideline_ui PUBLIC tideline_core Qt6::Widgets PRIVATE Qt6::Charts)
 
 file(GLOB built_in CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/* ${PROJECT_SOURCE_DIR}/sample_data/*)

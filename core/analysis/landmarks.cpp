@@ -32,6 +32,10 @@ Landmarks::Landmarks(const Replay& replay) {
     }
     std::ranges::stable_sort(keyOrder, std::greater(), [this](KeyId key) { return notableByKey[key].size(); });
 
+    keyRank.resize(rowsByKey.groups());
+    for (std::uint32_t rank = 0; rank < keyOrder.size(); ++rank)
+        keyRank[keyOrder[rank]] = rank;
+
     for (const auto& [position, revision, change] : replay.ledger) {
         if (change != Change::Restate && change != Change::Retract)
             continue;
@@ -39,6 +43,36 @@ Landmarks::Landmarks(const Replay& replay) {
         if (corrections.empty() || corrections.back() != whole)
             corrections.push_back(whole);
     }
+}
+
+std::vector<KeyId> Landmarks::keysActiveIn(const Replay& replay, Span times, Position position) const {
+    constexpr std::uint32_t mostVisited = 300'000;
+    const EventLog& log = *replay.log;
+    const std::uint32_t first = std::min(replay.staircase().at(times.start - Duration(1), log).rows, position.rows);
+    const std::uint32_t last =
+        std::min(replay.staircase().at(times.end + times.length() + replay.pipeline.delay, log).rows, position.rows);
+    if (last - first > mostVisited)
+        return keyOrder;
+    std::vector<bool> active(keyOrder.size());
+    const auto visit = [&](Row row) {
+        const KeyId key = log.keyOf(row);
+        if (times.contains(log.eventTime[row]) && replay.fates[row] != Fate::Unselected &&
+            !replay.intake->rowsByKey[key].empty())
+            active[keyRank[key]] = true;
+    };
+    for (Row row{first}; row.index < last; ++row.index)
+        visit(row);
+    // Late events, and those from the future, arrive at any distance from when they happened.
+    for (auto row = notable.begin(); row != notable.end() && position.includes(*row); ++row)
+        visit(*row);
+    if (const std::optional<Row> current = position.lastRow())
+        visit(*current);
+    std::vector<KeyId> keys;
+    for (std::size_t rank = 0; rank < active.size(); ++rank) {
+        if (active[rank])
+            keys.push_back(keyOrder[rank]);
+    }
+    return keys;
 }
 
 std::span<const Row> Landmarks::rowsWith(Fate fate, Position position) const {

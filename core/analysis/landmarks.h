@@ -15,6 +15,10 @@ struct Landmarks {
     /// Those of them that have arrived.
     std::span<const Row> rowsWith(Fate fate, Position position) const;
 
+    /// In the order of keyOrder, the keys with an event that has arrived and that happened within `times`.
+    /// Gives all keys when so many events are in question that finding out would slow a frame.
+    std::vector<KeyId> keysActiveIn(const Replay& replay, Span times, Position position) const;
+
     std::array<std::vector<Row>, fateCount> byFate;
     /// All late or guarded rows, ascending.
     std::vector<Row> notable;
@@ -25,6 +29,8 @@ struct Landmarks {
     std::vector<Position> corrections;
     /// The keys with selected events: those with most late events first, then by name.
     std::vector<KeyId> keyOrder;
+    /// Each key's place in keyOrder.
+    std::vector<std::uint32_t> keyRank;
     /// From the first event time to the last, leaving out events that a guard found invalid.
     Span eventTimes;
 };

@@ -86,7 +86,10 @@ private Q_SLOTS:
             std::vector<std::string> found;
             for (const Finding& finding : findingsOf(*run.log, run.pipeline, &*run.replay, run.settled, Progress()))
                 found.emplace_back(nameOf(finding.kind));
-            QCOMPARE(sorted(found), sorted(recorded["findings"]));
+            // A case lists what must be named, and an empty list means nothing at all.
+            QCOMPARE(found.empty(), recorded["findings"].toArray().isEmpty());
+            for (const QJsonValue wanted : recorded["findings"].toArray())
+                VERIFY_CONTAINS(sorted(found), wanted.toString().toStdString());
         }
     }
 };

@@ -15,7 +15,7 @@ private Q_SLOTS:
         const QStringList layers{"app",         "ui/window",   "ui/panels",     "ui/timeline", "ui/charts",
                                  "ui/state",    "core",        "core/report",   "core/store",  "core/analysis",
                                  "core/engine", "core/source", "core/settings", "core/base"};
-        const QRegularExpression include(R"(#include ([<"])([^>"]+))");
+        const QRegularExpression include("#include ([<\"])([^>\"]+)");
         const QRegularExpression ofCharts("^Q(tCharts|Chart|.*Series$|.*Axis$)");
         const QDir root(projectPath("").c_str());
         int checked = 0;

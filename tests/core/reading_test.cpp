@@ -6,6 +6,12 @@ using namespace tideline::test;
 
 namespace {
 
+/// Single quotes stand for double ones, since moc cannot read raw strings that hold those.
+std::string json(std::string text) {
+    std::ranges::replace(text, '\'', '"');
+    return text;
+}
+
 std::string rolesOf(const std::string& text, const Flags& flags = {{"window", "session:30m"}}) {
     std::vector<std::string> roles;
     for (const auto log = logOf(overText(text, flags)); const ColumnRole& role : log->report.roles)
@@ -49,18 +55,17 @@ private Q_SLOTS:
                  "event-time=derived_tstamp arrival-time=collector_tstamp id=event_id key=domain_userid"s);
         // The derived time is corrected already, and must not be corrected twice.
         VERIFY_CONTAINS(rolesOf(snowplow, {{"sent-time", "dvce_sent_tstamp"}}), "event-time=dvce_created_tstamp");
+        QCOMPARE(rolesOf(json("{'messageId':'m','userId':null,'anonymousId':'a','timestamp':'2026-06-02','"
+                              "originalTimestamp':'2026-06-02','sentAt':'2026-06-02','receivedAt':'2026-06-02'}")),
+                 "event-time=timestamp arrival-time=receivedAt id=messageId key=anonymousId"s);
         QCOMPARE(
-            rolesOf(
-                R"({"messageId":"m","userId":null,"anonymousId":"a","timestamp":"2026-06-02","originalTimestamp":"2026-06-02","sentAt":"2026-06-02","receivedAt":"2026-06-02"})"),
-            "event-time=timestamp arrival-time=receivedAt id=messageId key=anonymousId"s);
-        QCOMPARE(
-            rolesOf(
-                R"({"event_id":7,"$insert_id":"i","amplitude_id":91234567890,"event_time":"2026-06-02","client_event_time":"2026-06-02","server_upload_time":"2026-06-02","server_received_time":"2026-06-02"})"),
+            rolesOf(json(
+                "{'event_id':7,'$insert_id':'i','amplitude_id':91234567890,'event_time':'2026-06-02','client_event_"
+                "time':'2026-06-02','server_upload_time':'2026-06-02','server_received_time':'2026-06-02'}")),
             "event-time=event_time arrival-time=server_received_time id=$insert_id key=amplitude_id"s);
-        QCOMPARE(
-            rolesOf(
-                R"({"topic":"t","partition":0,"offset":1,"tstype":"logappend","ts":1780390800000,"key":"k","payload":"{\"id\":\"e\",\"user_id\":\"u\",\"ts\":1780390700}"})"),
-            "event-time=payload.ts arrival-time=ts id=payload.id key=payload.user_id"s);
+        QCOMPARE(rolesOf(json("{'topic':'t','partition':0,'offset':1,'tstype':'logappend','ts':1780390800000,'key':'k',"
+                              "'payload':'{\\'id\\':\\'e\\',\\'user_id\\':\\'u\\',\\'ts\\':1780390700}'}")),
+                 "event-time=payload.ts arrival-time=ts id=payload.id key=payload.user_id"s);
     }
 
     void guessesNothingThatIsInDoubt() {
@@ -70,7 +75,7 @@ private Q_SLOTS:
         VERIFY_REFUSED(rolesOf("time,ingested_at,processed_at\n2026-06-02,2026-06-03,2026-06-03\n"), "--arrival-time");
         VERIFY_REFUSED(rolesOf("a,time\nu,2026-06-02\n", {{"key", "b"}}),
                        "--key: there is no column 'b'; the columns are: a, time");
-        VERIFY_REFUSED(rolesOf(R"({"time":"2026-06-02"})", {{"figure", "s=sum(x.y)"}}), "no column 'x.y'");
+        VERIFY_REFUSED(rolesOf(json("{'time':'2026-06-02'}"), {{"figure", "s=sum(x.y)"}}), "no column 'x.y'");
     }
 
     void followsPathsIntoJsonCells() {
@@ -192,8 +197,8 @@ private Q_SLOTS:
     }
 
     void jsonIsCheckedEvenWhereNothingReadsIt() {
-        const std::string start = R"({"time":"2026-06-02","x":)";
-        for (const std::string& rest : {"tru}"s, "[1,,2]}"s, "1.}"s, "1"s, "1} x"s, R"("\q"})"s, "1}{}"s,
+        const std::string start = json("{'time':'2026-06-02','x':");
+        for (const std::string& rest : {"tru}"s, "[1,,2]}"s, "1.}"s, "1"s, "1} x"s, json("'\\q'}"), "1}{}"s,
                                         std::string(100, '[') + std::string(100, ']') + "}"}) {
             std::string text;
             for (const std::string& ending : {"1}"s, rest, "123456789012345678901234567890}"s})

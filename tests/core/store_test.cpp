@@ -1,6 +1,7 @@
 #include "core/settings/setting_table.h"
 #include "tests/core/oracle.h"
 
+#include <QCryptographicHash>
 #include <QDir>
 #include <QJsonDocument>
 #include <QJsonObject>

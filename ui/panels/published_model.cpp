@@ -6,6 +6,7 @@
 #include "ui/state/theme.h"
 
 #include <QFont>
+#include <QScopedValueRollback>
 
 namespace tideline::ui {
 namespace {
@@ -34,13 +35,14 @@ std::vector<WindowState> PublishedModel::latest() const {
 void PublishedModel::reload() {
     limit_ = firstFetch;
     std::vector<WindowState> windows = latest();
+    const QScopedValueRollback changing(changing_, true);
     beginResetModel();
     windows_ = std::move(windows);
     endResetModel();
 }
 
 bool PublishedModel::canFetchMore(const QModelIndex& parent) const {
-    return !parent.isValid() && limit_ > 0 && windows_.size() == limit_;
+    return !parent.isValid() && !changing_ && limit_ > 0 && windows_.size() == limit_;
 }
 
 void PublishedModel::fetchMore(const QModelIndex& parent) {
@@ -50,6 +52,7 @@ void PublishedModel::fetchMore(const QModelIndex& parent) {
     std::vector<WindowState> windows = latest();
     if (windows.size() <= windows_.size())
         return;
+    const QScopedValueRollback changing(changing_, true);
     beginInsertRows({}, rowCount(), static_cast<int>(windows.size()) - 1);
     windows_ = std::move(windows);
     endInsertRows();

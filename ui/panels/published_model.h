@@ -32,6 +32,8 @@ private:
     Workspace& workspace_;
     std::vector<WindowState> windows_;
     std::size_t limit_ = 0;
+    /// A view may ask for more while it is being told of a change.
+    bool changing_ = false;
 };
 
 } // namespace tideline::ui

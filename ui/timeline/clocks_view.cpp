@@ -64,7 +64,9 @@ void ClocksView::paintCallout(QPainter& painter, Row row, const TimeScale& down,
     const double width = painter.fontMetrics().horizontalAdvance(text);
     const double x = centre.x() - 14 - width > scale().from ? centre.x() - 14 - width : centre.x() + 14;
     painter.setPen(fate == Fate::InGrace ? theme().restatedText : theme().of(fate));
-    painter.drawText(QPointF(x, std::max(centre.y() - 5, down.from + 6)), text);
+    // Below the playhead's line nothing has arrived yet, so the words cover nothing.
+    const double below = centre.y() + painter.fontMetrics().ascent() + 3;
+    painter.drawText(QPointF(x, below < height() - 2 ? below : centre.y() - 5), text);
 }
 
 void ClocksView::paintEvent(QPaintEvent* /*event*/) {

@@ -22,6 +22,9 @@ LanesView::LanesView(Workspace& workspace) : EventTimeView(workspace), scrollBar
     connect(scrollBar_, &QScrollBar::valueChanged, this, qOverload<>(&QWidget::update));
     connect(&workspace.motion, &Motion::frame, this, qOverload<>(&QWidget::update));
     connect(&workspace, &Workspace::studyChanged, this, &LanesView::listKeys);
+    connect(&workspace, &Workspace::positionChanged, this, &LanesView::followActiveKeys);
+    connect(&workspace.viewport, &Viewport::changed, this, &LanesView::followActiveKeys);
+    connect(&workspace.document, &Document::comparisonChanged, this, &LanesView::followActiveKeys);
     connect(&workspace, &Workspace::keyWanted, this, &LanesView::scrollTo);
 }
 
@@ -31,9 +34,29 @@ void LanesView::setFilter(const QString& text) {
         listKeys();
 }
 
+void LanesView::setActiveOnly(bool activeOnly) {
+    activeOnly_ = activeOnly;
+    if (workspace().study())
+        listKeys();
+}
+
+void LanesView::followActiveKeys() {
+    if (activeOnly_ && filter_.empty())
+        listKeys();
+}
+
 void LanesView::listKeys() {
     const Study& study = *workspace().study();
-    keys_ = study.landmarks.keyOrder;
+    if (activeOnly_ && filter_.empty()) {
+        const Span reach{scale().span.start - study.pipeline.window.size, scale().span.end};
+        keys_ = study.landmarks.keysActiveIn(study.replay, reach, workspace().position());
+        if (const std::optional<KeyId> shown = workspace().document.comparison()->subject.key) {
+            std::erase(keys_, *shown);
+            keys_.insert(keys_.begin(), *shown);
+        }
+    } else {
+        keys_ = study.landmarks.keyOrder;
+    }
     if (!filter_.empty())
         std::erase_if(keys_, [&](KeyId key) { return !contains(lowered(study.log.keys.text(key)), filter_); });
     lanes_.clear();
@@ -48,7 +71,10 @@ QRectF LanesView::plot() const {
 }
 
 double LanesView::laneHeight() const {
-    const double even = plot().height() / static_cast<double>(std::max<std::size_t>(keys_.size(), 1));
+    // Active keys come and go, and their lanes should not change height as they do.
+    const std::size_t count =
+        activeOnly_ && filter_.empty() ? workspace().study()->landmarks.keyOrder.size() : keys_.size();
+    const double even = plot().height() / static_cast<double>(std::max<std::size_t>(count, 1));
     return std::max(even, LaneMetrics::leastHeight(workspace().study()->pipeline));
 }
 
@@ -170,7 +196,7 @@ void LanesView::paintEvent(QPaintEvent* /*event*/) {
         lanePainter.paint(lane);
     if (keys_.empty()) {
         painter.setPen(theme().muted);
-        painter.drawText(plot(), Qt::AlignCenter, filter_.empty() ? tr("No events to show") : tr("No key matches"));
+        painter.drawText(plot(), Qt::AlignCenter, filter_.empty() ? tr("No events here") : tr("No key matches"));
     }
     painter.setClipping(false);
     watermark.paintLine(study->staircase.valueAt(workspace().position()));

@@ -14,6 +14,8 @@ public:
 
     /// Shows only the keys that contain `text`, whatever its case.
     void setFilter(const QString& text);
+    /// Leaves out the keys that have no event in view, unless a filter asks for them.
+    void setActiveOnly(bool activeOnly);
     const std::vector<KeyId>& keys() const { return keys_; }
     /// As last painted.
     const std::vector<Lane>& lanes() const { return lanes_; }
@@ -37,6 +39,7 @@ private:
     QRectF laneRect(std::size_t index) const;
     const Lane* laneUnder(QPointF point) const;
     void listKeys();
+    void followActiveKeys();
     void fitScrollBar();
     void scrollTo(KeyId key);
     void layOut();
@@ -44,6 +47,7 @@ private:
 
     QScrollBar* scrollBar_;
     std::string filter_;
+    bool activeOnly_ = false;
     std::vector<KeyId> keys_;
     std::vector<Lane> lanes_;
     /// What lanes_ was laid out for; an animation's frames reuse it.

@@ -57,7 +57,7 @@ void Scrubber::layOut() {
     arrivals_.clear();
     const std::vector<Instant>& times = study->log.arrivalTime.values;
     for (auto time = times.begin(); time != times.end();
-         time = std::upper_bound(time + 1, times.end(), along.timeAt(arrivals_.back() + 1)))
+         time = std::upper_bound(time + 1, times.end(), along.timeAt(std::floor(arrivals_.back()) + 1)))
         arrivals_.push_back(along.pixel(*time));
     update();
 }
@@ -90,7 +90,7 @@ void Scrubber::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     for (const double x : arrivals_)
         painter.fillRect(QRectF(std::floor(x), trackY - (arrivals_.size() > 100 ? 6 : 10), 2, 8),
-                         withAlpha(theme().muted, 0.35));
+                         theme().tint(theme().muted, 0.4));
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setFont(scaledFont(font(), 0.88));
     painter.setPen(theme().muted);

@@ -21,6 +21,7 @@ namespace tideline::ui {
 namespace {
 
 constexpr int gutter = 8;
+constexpr std::size_t manyKeys = 30;
 
 /// Each part comes with its share of the room.
 QSplitter* split(Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> parts) {
@@ -63,7 +64,8 @@ void addViewportButtons(Card& card, Viewport& viewport) {
 
 ReplayPage::ReplayPage(Workspace& workspace)
     : workspace_(workspace), pipeline_(new PipelinePanel(workspace)), lanesCard_(new Card(tr("Windows"))),
-      clocksCard_(new Card(tr("Two clocks"))), find_(new QLineEdit) {
+      clocksCard_(new Card(tr("Two clocks"))), find_(new QLineEdit),
+      activeOnly_(makeLinkButton(tr("Active only"), tr("Show only the keys that have an event in view"))) {
     auto* showing = new ShowingPanel(workspace);
     pipeline_->body()->addStretch();
     pipeline_->body()->addWidget(new Legend(workspace));
@@ -81,6 +83,10 @@ ReplayPage::ReplayPage(Workspace& workspace)
     find_->setClearButtonEnabled(true);
     find_->setFixedWidth(130);
     lanesCard_->heading()->addWidget(find_);
+    activeOnly_->setObjectName("activeOnly");
+    activeOnly_->setCheckable(true);
+    activeOnly_->hide();
+    lanesCard_->heading()->addWidget(activeOnly_);
     addViewportButtons(*lanesCard_, workspace.viewport);
     lanesCard_->body()->addWidget(lanes, 1);
     clocksCard_->body()->addWidget(new ClocksView(workspace), 1);
@@ -102,6 +108,7 @@ ReplayPage::ReplayPage(Workspace& workspace)
 
     connect(find_, &QLineEdit::textChanged, lanes, &LanesView::setFilter);
     connect(find_, &QLineEdit::returnPressed, lanes, qOverload<>(&QWidget::setFocus));
+    connect(activeOnly_, &QPushButton::toggled, lanes, &LanesView::setActiveOnly);
     connect(showing, &ShowingPanel::chartModeChosen, charts, &PolicyCharts::setMode);
     connect(&workspace, &Workspace::studyChanged, this, &ReplayPage::retitle);
     connect(&workspace.document, &Document::studyChanged, this, [this](bool, bool fresh) {
@@ -128,6 +135,11 @@ void ReplayPage::retitle() {
     clocksCard_->setNote(study.log.report.arrivalAssumed ? tr("event time across, assumed arrival time down")
                                                          : tr("event time across, arrival time down"));
     find_->setVisible(keyed);
+    // Among thousands of keys, the few lanes on screen would nearly always be empty.
+    const bool many = study.landmarks.keyOrder.size() > manyKeys;
+    if (many == activeOnly_->isHidden())
+        activeOnly_->setChecked(many);
+    activeOnly_->setVisible(many);
 }
 
 } // namespace tideline::ui

@@ -5,6 +5,7 @@
 #include <QWidget>
 
 class QLineEdit;
+class QPushButton;
 
 namespace tideline::ui {
 
@@ -28,6 +29,7 @@ private:
     Card* lanesCard_;
     Card* clocksCard_;
     QLineEdit* find_;
+    QPushButton* activeOnly_;
 };
 
 } // namespace tideline::ui

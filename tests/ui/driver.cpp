@@ -1,0 +1,97 @@
+#include "tests/ui/driver.h"
+
+#include <QAbstractItemModelTester>
+#include <QAbstractItemView>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QTableView>
+
+namespace tideline::test {
+
+Driver::Driver(const Scenario& scenario) {
+    for (const QTableView* table : window.findChildren<QTableView*>())
+        new QAbstractItemModelTester(table->model(), table->model());
+    window.setWindowState({});
+    window.resize(1366, 740);
+    window.show();
+    if (!QTest::qWaitForWindowActive(&window))
+        throw Error("the window did not come up");
+    workspace.document.open({scenario});
+    settle();
+}
+
+void Driver::settle() {
+    const ui::Document& document = workspace.document;
+    const auto done = [&] { return !workspace.document.jobs().busy() && (!document.study() || document.inspection()); };
+    if (!QTest::qWaitFor(done, 60'000))
+        throw Error("the background work did not end");
+    QCoreApplication::processEvents();
+    window.repaint();
+}
+
+void Driver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
+    QTest::keyClick(window.focusWidget(), key, modifiers);
+    settle();
+}
+
+void Driver::type(const char* field, const QString& text) {
+    QWidget* widget = find(field);
+    auto* box = qobject_cast<QComboBox*>(widget);
+    QLineEdit* line = box ? box->lineEdit() : qobject_cast<QLineEdit*>(widget);
+    line->selectAll();
+    QTest::keyClicks(line, text);
+    QTest::keyClick(line, Qt::Key_Return);
+    settle();
+}
+
+void Driver::choose(const char* box, const QString& item) const {
+    auto* combo = find<QComboBox>(box);
+    combo->showPopup();
+    combo->view()->setCurrentIndex(combo->model()->index(combo->findText(item), 0));
+    QTest::keyClick(combo->view(), Qt::Key_Return);
+}
+
+void Driver::click(const char* button) {
+    QTest::mouseClick(find(button), Qt::LeftButton);
+    settle();
+}
+
+void Driver::answerWith(QMessageBox::StandardButton button) {
+    auto* poll = new QTimer(&window);
+    QObject::connect(poll, &QTimer::timeout, poll, [this, poll, button] {
+        if (auto* box = qobject_cast<QMessageBox*>(QApplication::activeModalWidget())) {
+            ++questionsAsked;
+            poll->stop();
+            box->button(button)->click();
+        }
+    });
+    poll->start(5);
+}
+
+std::string Driver::textOf(const char* label) const {
+    return find(label)->property("text").toString().toStdString();
+}
+
+std::string Driver::cellsOf(const char* table, const std::vector<int>& columns) const {
+    const QAbstractItemModel& model = *find<QTableView>(table)->model();
+    QStringList lines;
+    for (int row = 0; row < model.rowCount(); ++row) {
+        QStringList cells;
+        for (const int column : columns)
+            cells.append(model.index(row, column).data().toString());
+        lines.append(cells.join(' '));
+    }
+    return lines.join('|').toStdString();
+}
+
+const ui::Lane& Driver::laneOf(const std::string& key) const {
+    for (const ui::Lane& lane : find<ui::LanesView>()->lanes()) {
+        if (workspace.study()->log.keys.text(lane.key) == key)
+            return lane;
+    }
+    throw Error("no lane shows " + key);
+}
+
+} // namespace tideline::test

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "tests/support/helpers.h"
+#include "ui/timeline/lanes_view.h"
+#include "ui/window/main_window.h"
+
+#include <QMessageBox>
+
+namespace tideline::test {
+
+/// The real window, used through its widgets as a person would.
+class Driver {
+public:
+    explicit Driver(const Scenario& scenario);
+
+    template <typename Widget = QWidget>
+    Widget* find(const char* name = nullptr) const {
+        auto* found = window.findChild<Widget*>(name);
+        if (!found)
+            throw Error("no widget is named "s + (name ? name : "so"));
+        return found;
+    }
+
+    /// Until the background work is done and the views have painted.
+    void settle();
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
+    void type(const char* field, const QString& text);
+    void choose(const char* box, const QString& item) const;
+    void click(const char* button);
+    /// Answers the next message box, once there is one.
+    void answerWith(QMessageBox::StandardButton button);
+
+    std::string textOf(const char* label) const;
+    /// "a b|c d": the rows of a table.
+    std::string cellsOf(const char* table, const std::vector<int>& columns) const;
+    /// What the three consumers hold.
+    std::string held() const {
+        return textOf("retractHolds") + " " + textOf("upsertHolds") + " " + textOf("appendHolds");
+    }
+    const ui::Lane& laneOf(const std::string& key) const;
+    std::uint32_t rows() const { return workspace.position().rows; }
+
+    ui::MainWindow window;
+    ui::Workspace& workspace = window.workspace();
+    int questionsAsked = 0;
+};
+
+} // namespace tideline::test
