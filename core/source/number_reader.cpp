@@ -47,6 +47,12 @@ Bare undecorated(std::string_view text) {
     if (text.starts_with('+'))
         text.remove_prefix(1);
     while (!text.empty()) {
+        // Full-width digits and marks, as East Asian keyboards type them, lie at a fixed distance from ASCII's.
+        if (text.size() > 2 && text.starts_with("\xEF\xBC") && text[2] >= '\x8C' && text[2] <= '\x99') {
+            bare.digits += static_cast<char>(text[2] - '\x90' + '0');
+            text.remove_prefix(3);
+            continue;
+        }
         const auto* space = std::ranges::find_if(groupSpaces, [text](auto s) { return text.starts_with(s); });
         bare.digits += space == groupSpaces.end() ? text.front() : '_';
         text.remove_prefix(space == groupSpaces.end() ? 1 : space->size());

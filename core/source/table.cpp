@@ -194,7 +194,8 @@ std::shared_ptr<const Table> openTable(const SourceSettings& source, const Progr
 
 bool opensSameTable(const SourceSettings& a, const SourceSettings& b) {
     const auto layout = [](const SourceSettings& source) {
-        return std::tie(source.paths, source.events, source.separator, source.header, source.encoding, source.emptyCells, source.rows);
+        return std::tie(source.paths, source.events, source.separator, source.header, source.encoding,
+                        source.emptyCells, source.rows);
     };
     return layout(a) == layout(b);
 }

@@ -107,6 +107,7 @@ private Q_SLOTS:
         QCOMPARE(valueOf("sum(v)", {"1.234", "1.000,50 €", "-0,5"}), "2234.00"s);
         QCOMPARE(valueOf("sum(v)", {"1,234", "$2.50", "(1.00)", "1 000"}), "2235.50"s);
         QCOMPARE(valueOf("sum(v)", {"1.234", "2"}), "3.234"s);
+        QCOMPARE(valueOf("sum(v)", {"４９.５０", "１，０００．５"}), "1050.00"s);
         VERIFY_CONTAINS(valueOf("sum(v)", {"1,234", "2"}), "--decimal-mark");
         VERIFY_CONTAINS(valueOf("sum(v)", {"1.234", "2"}, {}, ";"), "--decimal-mark");
         QCOMPARE(valueOf("sum(v)", {"1,234", "2"}, {{"decimal-mark", "comma"}}), "3.234"s);

@@ -233,8 +233,9 @@ private Q_SLOTS:
         QVERIFY(driver.find<LanesView>()->keys().size() < 100); // only those with events in view
         driver.press(Qt::Key_End);
         driver.press(Qt::Key_0, Qt::ControlModifier);
-        const Lane& lane = driver.find<LanesView>()->lanes().front();
-        QCOMPARE(std::string(driver.workspace.study()->log.keys.text(lane.key)), "busy"s);
+        QVERIFY(driver.find<LanesView>()->keys().front() == driver.workspace.study()->log.keys.find("busy"));
+        driver.type("findKey", "busy");
+        const Lane& lane = driver.laneOf("busy");
         QVERIFY(lane.bars.size() < 10 && lane.dots.size() < 400);
         QCOMPARE(std::ranges::count(lane.dots, Fate::Diverted, &Dot::fate), 1);
 
