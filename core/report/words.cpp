@@ -117,8 +117,12 @@ std::string TimeWriter::time(Instant time) const {
 }
 
 std::string TimeWriter::span(Span span) const {
-    if (span.length() < 23h)
-        return time(span.start) + "–" + clock(span.end);
+    if (span.length() < 23h) {
+        // Both ends show their seconds if one does.
+        const bool seconds = clock(span.start).size() > 5 || clock(span.end).size() > 5;
+        const auto padding = [&](Instant end) { return seconds && clock(end).size() == 5 ? ":00" : ""; };
+        return time(span.start) + padding(span.start) + "–" + clock(span.end) + padding(span.end);
+    }
     if (clock(span.start) != "00:00" || clock(span.end) != "00:00")
         return fmt::format("{} {} – {} {}", date(span.start), clock(span.start), date(span.end), clock(span.end));
     const std::string last = date(span.end - 1us);

@@ -77,7 +77,8 @@ public:
             take(place, record);
             if (++rows % (1U << 20U) == 0)
                 requireRoom(place);
-            return rows < mostRows && !(rows == hopelessAfter && log_.report.unreadable.size() == rows);
+            const bool hopeless = rows == hopelessAfter && log_.report.unreadable.size() == rows;
+            return rows < mostRows && !hopeless;
         });
         refuseIfMostRowsFail(rows);
         clocks_.moveInto(log_);

@@ -31,9 +31,10 @@ public:
         bool first = true;
         for (const QString& text : index.data().toString().split('\n')) {
             painter->setFont(scaledFont(option.font, first ? 0.95 : 0.88, first ? QFont::DemiBold : QFont::Normal));
-            painter->setPen(std::exchange(first, false) ? theme().text : theme().muted);
+            painter->setPen(first ? theme().text : theme().muted);
+            const Qt::TextElideMode elide = std::exchange(first, false) ? Qt::ElideMiddle : Qt::ElideRight;
             painter->drawText(line, Qt::AlignVCenter,
-                              painter->fontMetrics().elidedText(text, Qt::ElideMiddle, qRound(line.width())));
+                              painter->fontMetrics().elidedText(text, elide, qRound(line.width())));
             line.translate(0, line.height());
         }
         painter->restore();

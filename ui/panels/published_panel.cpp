@@ -6,11 +6,28 @@
 
 #include <QBoxLayout>
 #include <QHeaderView>
+#include <QStyledItemDelegate>
 #include <QTableView>
 
 #include <numeric>
 
 namespace tideline::ui {
+
+namespace {
+
+/// Keys are cut in the middle, where hashes and paths differ least; words are cut at the end.
+class KeyDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+protected:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+        QStyledItemDelegate::initStyleOption(option, index);
+        option->textElideMode = Qt::ElideMiddle;
+    }
+};
+
+} // namespace
 
 PublishedPanel::PublishedPanel(Workspace& workspace)
     : Card(tr("Published now")), workspace_(workspace), model_(workspace), table_(makeTable("published")),
@@ -18,7 +35,7 @@ PublishedPanel::PublishedPanel(Workspace& workspace)
     setNote(tr("latest change first"));
     table_->setModel(&model_);
     table_->setFont(scaledFont(font(), 0.9));
-    table_->setTextElideMode(Qt::ElideMiddle);
+    table_->setItemDelegateForColumn(PublishedModel::Key, new KeyDelegate(this));
     table_->horizontalHeader()->setMinimumSectionSize(20);
     body()->addWidget(table_, 1);
     body()->addWidget(heldCaption_);

@@ -52,7 +52,7 @@ void SettingsForm::setSettings(const SourceSettings& source, const PipelineSetti
 
 void SettingsForm::setColumns(const std::vector<std::string>& columns, const std::vector<ColumnRole>& roles) {
     for (const Field& field : fields_) {
-        QString fallback = tr("none");
+        QString fallback = tr("not set");
         for (const ColumnRole& role : roles) {
             if (role.setting == field.setting->name && role.guessed)
                 fallback = tr("%1 (guessed)").arg(qs(role.column));

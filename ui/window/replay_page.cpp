@@ -96,7 +96,7 @@ ReplayPage::ReplayPage(Workspace& workspace)
 
     auto* exceptions = new ExceptionsPanel(workspace);
     QSplitter* right = split(Qt::Vertical, {{new PublishedPanel(workspace), 60}, {exceptions, 40}});
-    right->setMinimumWidth(330);
+    right->setMinimumWidth(345);
 
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(gutter, gutter, gutter, gutter);
