@@ -8,5 +8,6 @@ namespace tideline::app {
 int openCommand(const Request& request);
 int runCommand(const Request& request);
 int inspectCommand(const Request& request);
+int explainCommand(const Request& request);
 
 } // namespace tideline::app

@@ -52,6 +52,25 @@ CLI::App& addCommand(CLI::App& app, Request& request, Command which, const std::
     return command;
 }
 
+void addExplainFlags(CLI::App& command, Request& request) {
+    ExplainRequest& asked = request.explain;
+    command.add_option("--of", asked.figure, "The figure's name, or windows for their number")->type_name("FIGURE");
+    command.add_option("--from", asked.from, "An arrival time, start or end")->type_name("MOMENT");
+    command.add_option("--to", asked.to, "The same, or settled [end]")->type_name("MOMENT");
+    command.add_option("--saw", asked.saw, "Finds when a report showed this; without --from, starts there")
+        ->type_name("VALUE");
+    command
+        .add_option_function<std::string>(
+            "--for-key", [&asked](const std::string& key) { asked.key = key; }, "One key's windows")
+        ->type_name("KEY");
+    command.add_option("--between", asked.between, "The windows that start in this half-open range")
+        ->expected(2)
+        ->allow_extra_args(false)
+        ->type_name("TIME");
+    command.add_option("--group-by", asked.groupBy, "Groups each cause's events by a column")->type_name("COL");
+    command.add_flag("--json", request.json, "Prints the answer as JSON");
+}
+
 void refuseUnknownFlags(const CLI::App& command) {
     for (const std::string& word : command.remaining()) {
         if (word == "--")
@@ -102,6 +121,10 @@ std::optional<Request> parseFlags(std::vector<std::string> words) {
     run.add_option("--out", request.out, "The run folder, which must not exist yet")->type_name("DIR");
     run.add_flag("--settled-only", request.settledOnly, "Writes the settled answer and skips the replay");
 
+    addExplainFlags(
+        addCommand(app, request, Command::Explain, "explain", "Says why a figure changed, down to the events"),
+        request);
+
     supplyCommand(app, words);
     try {
         std::ranges::reverse(words); // as CLI11 takes them
@@ -117,6 +140,9 @@ std::optional<Request> parseFlags(std::vector<std::string> words) {
         throw Error("name a log or a scenario file, or - for standard input");
     if (request.command == Command::Run && request.out.empty())
         throw Error("run needs --out DIR, the folder to write");
+    if (request.command == Command::Explain &&
+        (request.explain.figure.empty() || (request.explain.from.empty() && request.explain.saw.empty())))
+        throw Error("explain needs --of FIGURE, and --from MOMENT or --saw VALUE");
     return request;
 }
 

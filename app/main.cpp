@@ -17,6 +17,7 @@ int dispatch(const Request& request) {
     switch (request.command) {
     case Command::Run: return runCommand(request);
     case Command::Inspect: return inspectCommand(request);
+    case Command::Explain: return explainCommand(request);
     default: return openCommand(request);
     }
 }

@@ -29,7 +29,7 @@ ui::Opening openingOf(const Request& request) {
     }
     opening.pipeline = chosenPipeline(request, opening.scenario).value_or(0);
 
-    Scenario& scenario = opening.scenario;
+    const Scenario& scenario = opening.scenario;
     const TerminalProgress progress;
     opening.table = {scenario.source, openTable(scenario.source, progress)};
     // With no flags to blame, a doubt about the columns is better settled in the import dialog.
@@ -38,8 +38,7 @@ ui::Opening openingOf(const Request& request) {
     const EventLog start =
         readTable(opening.table.table, scenario.source, scenario.pipelines[opening.pipeline], progress, rowsChecked);
     if (!request.saveScenario.empty()) {
-        scenario.source = withGuessesFixed(scenario.source, start);
-        saveScenario(scenario, request.saveScenario);
+        saveIfAsked(request, scenario, start);
         opening.path = QString::fromStdString(request.saveScenario);
         opening.modified = false;
     }
@@ -53,7 +52,7 @@ int openCommand(const Request& request) {
     // Qt would abort.
     if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
         qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
-        throw Error("there is no display to open the window on; 'tideline run' and 'tideline inspect' need none");
+        throw Error("there is no display to open the window on; the other commands need none");
 
     std::string name = "tideline";
     std::array<char*, 2> arguments{name.data()};

@@ -2,9 +2,10 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/source/log_reader.h"
 #include "core/store/scenario_file.h"
 
-#include <algorithm>
+#include <iostream>
 
 namespace tideline::app {
 namespace {
@@ -50,6 +51,20 @@ std::optional<std::size_t> chosenPipeline(const Request& request, const Scenario
     }
     throw Error("--pipeline: there is no pipeline " + inQuotes(request.pipeline) +
                 "; the pipelines are: " + listed(names, 20));
+}
+
+const PipelineSettings& onePipeline(const Request& request, const Scenario& scenario) {
+    const PipelineSettings& pipeline = scenario.pipelines[chosenPipeline(request, scenario).value_or(0)];
+    if (scenario.pipelines.size() > 1 && request.pipeline.empty())
+        std::cerr << "tideline: using the pipeline " << pipeline.name << "; --pipeline names another\n";
+    return pipeline;
+}
+
+void saveIfAsked(const Request& request, Scenario scenario, const EventLog& log) {
+    if (request.saveScenario.empty())
+        return;
+    scenario.source = withGuessesFixed(scenario.source, log);
+    saveScenario(scenario, request.saveScenario);
 }
 
 } // namespace tideline::app

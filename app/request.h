@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/event_log.h"
 #include "core/settings/scenario.h"
 #include "core/settings/setting_table.h"
 
@@ -8,7 +9,17 @@
 
 namespace tideline::app {
 
-enum class Command : std::uint8_t { Open, Run, Inspect };
+enum class Command : std::uint8_t { Open, Run, Inspect, Explain };
+
+struct ExplainRequest {
+    std::string figure;
+    std::string from;
+    std::string to = "end";
+    std::string saw;
+    std::optional<std::string> key;
+    std::vector<std::string> between;
+    std::string groupBy;
+};
 
 /// What the command line asks for.
 struct Request {
@@ -21,6 +32,7 @@ struct Request {
     std::string out;
     bool settledOnly = false;
     bool json = false;
+    ExplainRequest explain;
 };
 
 /// The scenario that the inputs name, or one made for a log, with the flags applied. Throws Error.
@@ -29,5 +41,10 @@ Scenario scenarioOf(const Request& request);
 void applyFlags(const Request& request, Scenario& scenario);
 /// The index of the pipeline that --pipeline names.
 std::optional<std::size_t> chosenPipeline(const Request& request, const Scenario& scenario);
+
+/// For a command that takes one pipeline: the chosen one, or else the first, which it then says.
+const PipelineSettings& onePipeline(const Request& request, const Scenario& scenario);
+/// Carries out --save-scenario, with the columns that were guessed for `log`.
+void saveIfAsked(const Request& request, Scenario scenario, const EventLog& log);
 
 } // namespace tideline::app

@@ -4,14 +4,13 @@
 #include "core/source/log_reader.h"
 #include "core/source/table.h"
 #include "core/store/run_folder.h"
-#include "core/store/scenario_file.h"
 
 #include <iostream>
 
 namespace tideline::app {
 
 int runCommand(const Request& request) {
-    Scenario scenario = scenarioOf(request);
+    const Scenario scenario = scenarioOf(request);
     std::vector<PipelineSettings> pipelines = scenario.pipelines;
     if (const auto chosen = chosenPipeline(request, scenario))
         pipelines = {scenario.pipelines[*chosen]};
@@ -33,10 +32,7 @@ int runCommand(const Request& request) {
             summary += (i == 0 ? "" : "\n") + pipeline.name + ":\n";
         summary += plainText(readingSummary(*log)) + plainText(runSummary(run, progress));
     }
-    if (!request.saveScenario.empty()) {
-        scenario.source = withGuessesFixed(scenario.source, *log);
-        saveScenario(scenario, request.saveScenario);
-    }
+    saveIfAsked(request, scenario, *log);
     folder.commit();
     progress.clear();
     std::cout << summary << plainText({{"Wrote", request.out}});

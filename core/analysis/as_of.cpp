@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <tuple>
 
 namespace tideline {
@@ -76,6 +75,8 @@ void AsOf::addOpenWindows(KeyId key, Span range, Position position, std::vector<
 
 std::vector<WindowState> AsOf::windows(KeyId key, Span range, Position position) const {
     std::vector<WindowState> found;
+    if (range.end < range.start)
+        return found;
     const auto collect = [&](Span within) {
         found.clear();
         for (const Item& item : itemsFrom(key, within.start)) {
@@ -105,37 +106,40 @@ std::vector<WindowState> AsOf::windows(KeyId key, Span range, Position position)
     return found;
 }
 
-std::vector<WindowState> AsOf::latest(const Subject& subject, Position position, std::size_t most) const {
+std::map<KeyId, Span> AsOf::recentSpans(const Subject& subject, Position position, std::size_t most) const {
+    if (subject.key)
+        return {{*subject.key, subject.period}};
     const Replay& replay = *replay_;
-    std::map<KeyId, Span> ranges;
+    std::map<KeyId, Span> spans;
+    std::size_t count = 0;
     const auto include = [&](KeyId key, Span window) {
         if (!subject.selects(key, window))
-            return false;
-        Span& range = ranges.try_emplace(key, window).first->second;
-        range = hullOf(range, window);
-        return true;
+            return;
+        Span& span = spans.try_emplace(key, window).first->second;
+        span = hullOf(span, window);
+        ++count;
     };
-    if (subject.key) {
-        ranges[*subject.key] = subject.period;
-    } else {
-        std::size_t count = 0;
-        for (const auto& [at, id, change] : entriesBetween(replay.ledger, {}, position) | std::views::reverse) {
-            const Revision& revision = replay.history[id];
-            const Outcome outcome = revision.outcomeAt(position);
-            const bool stands = change != Change::Final && (outcome == Outcome::Standing || outcome == Outcome::Final);
-            if ((stands || change == Change::Retract) && include(revision.key, revision.window) && ++count == most)
-                break;
-        }
-        WindowRule rule(replay.pipeline);
-        const auto arrived = std::ranges::lower_bound(missedRows_, Row{position.rows});
-        count = 0;
-        for (auto row = std::make_reverse_iterator(arrived); row != missedRows_.rend() && count < most; ++row)
-            rule.forEachWindow(replay.log->eventTime[*row],
-                               [&](Span span) { count += include(replay.log->keyOf(*row), span) ? 1 : 0; });
+    const std::span<const LedgerEntry> told = entriesBetween(replay.ledger, {}, position);
+    for (auto entry = told.rbegin(); entry != told.rend() && count < most; ++entry) {
+        const Revision& revision = replay.history[entry->revision];
+        const Outcome outcome = revision.outcomeAt(position);
+        const bool stands =
+            entry->change != Change::Final && (outcome == Outcome::Standing || outcome == Outcome::Final);
+        if (stands || entry->change == Change::Retract)
+            include(revision.key, revision.window);
     }
+    WindowRule rule(replay.pipeline);
+    const auto arrived = std::ranges::lower_bound(missedRows_, Row{position.rows});
+    count = 0;
+    for (auto row = std::make_reverse_iterator(arrived); row != missedRows_.rend() && count < most; ++row)
+        rule.forEachWindow(replay.log->eventTime[*row], [&](Span span) { include(replay.log->keyOf(*row), span); });
+    return spans;
+}
 
+std::vector<WindowState> AsOf::latest(const Subject& subject, Position position, std::size_t most) const {
+    const Replay& replay = *replay_;
     std::vector<WindowState> found;
-    for (const auto& [key, range] : ranges) {
+    for (const auto& [key, range] : recentSpans(subject, position, most)) {
         for (const WindowState& state : windows(key, range, position)) {
             if ((state.revision || state.missed > 0) && subject.selects(key, state.window))
                 found.push_back(state);

@@ -30,6 +30,8 @@ private:
         std::optional<RevisionId> revision;
     };
 
+    /// For each key, a span that covers its share of the `most` latest changes and of the `most` latest misses.
+    std::map<KeyId, Span> recentSpans(const Subject& subject, Position position, std::size_t most) const;
     std::span<const Item> itemsFrom(KeyId key, Instant end) const;
     std::vector<Miss> missesAround(KeyId key, Span range, Position position) const;
     void addOpenWindows(KeyId key, Span range, Position position, std::vector<WindowState>& windows) const;

@@ -12,13 +12,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Instant firstUsualTime = std::chrono::sys_days(std::chrono::year(1971) / 1 / 1);
-constexpr Instant lastUsualTime = std::chrono::sys_days(std::chrono::year(2101) / 1 / 1);
-
-bool isOdd(Instant time) {
-    return (time < firstUsualTime && time >= Instant(-24h)) || time >= lastUsualTime;
-}
-
 std::optional<std::string> timeColumnNamed(const ReadReport& report, std::string_view part) {
     for (const std::string& column : report.timeColumns) {
         if (contains(looseName(column), part) && std::ranges::count(report.roles, column, &ColumnRole::column) == 0)
@@ -93,13 +86,13 @@ std::optional<Finding> findClockSkew(const EventLog& log, const PipelineSettings
 std::optional<Finding> findOddDates(const EventLog& log) {
     Finding finding{FindingKind::OddDates};
     for (Row row; row.index < log.size(); ++row.index) {
-        if (isOdd(log.eventTime[row]) || (!log.report.arrivalAssumed && isOdd(log.arrivalTime[row])))
+        if (isOddDate(log.eventTime[row]) || (!log.report.arrivalAssumed && isOddDate(log.arrivalTime[row])))
             finding.rows.push_back(row);
     }
     if (finding.rows.empty())
         return std::nullopt;
     const Row typical = finding.rows[finding.rows.size() / 2];
-    const bool inEventTime = isOdd(log.eventTime[typical]);
+    const bool inEventTime = isOddDate(log.eventTime[typical]);
     const ColumnRole& role = log.report.roles[inEventTime ? 0 : 1];
     finding.release = inEventTime ? log.eventTime[typical] : log.arrivalTime[typical];
     finding.names = {role.column};

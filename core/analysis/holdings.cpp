@@ -5,7 +5,7 @@
 namespace tideline {
 
 Holdings::Holdings(const Replay& replay, const Subject& subject, const Progress& progress)
-    : replay_(replay), subject_(subject), progress_(progress), total_(replay.figures, subject.figure) {
+    : replay_(replay), subject_(subject), progress_(progress), total_(replay.figures, subject) {
     if (total_.needsEvents()) {
         added_ = addedEvents(replay, subject.key, progress);
         uses_.resize(replay.history.revisions.items.size());

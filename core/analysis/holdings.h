@@ -14,12 +14,14 @@ public:
 
     /// Reads the whole ledger as `consumer` would, and gives the value along the way. Call it once.
     Series read(Consumer consumer);
-    /// After read(): the total at the end.
-    Total& total() { return total_; }
-
-private:
+    /// Takes one revision in, or with a `sign` of -1 lets it go.
     void hold(RevisionId id, int sign);
 
+    Total& total() { return total_; }
+    /// Each revision's new events, if the total needs events.
+    const Grouped<Row>& added() const { return added_; }
+
+private:
     const Replay& replay_;
     Subject subject_;
     const Progress& progress_;

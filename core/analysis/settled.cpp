@@ -75,6 +75,14 @@ std::vector<Row> repeatedRowsIn(const EventLog& log, const PipelineSettings& pip
 } // namespace
 
 Settled settle(const EventLog& log, const PipelineSettings& pipeline, const Intake& intake, const Progress& progress) {
+    Settled settled = settleOnly(
+        log, pipeline, intake, [&intake](Row row) { return !isInvalid(intake.verdicts[row]); }, progress);
+    settled.repeatedRows = repeatedRowsIn(log, pipeline, intake);
+    return settled;
+}
+
+Settled settleOnly(const EventLog& log, const PipelineSettings& pipeline, const Intake& intake,
+                   const std::function<bool(Row)>& counts, const Progress& progress) {
     Settled settled{bindFigures(pipeline.figures, log)};
     std::vector<Row>& ordered = settled.rowsByTime.items;
     ordered.reserve(intake.rowsByKey.items.size());
@@ -83,7 +91,7 @@ Settled settle(const EventLog& log, const PipelineSettings& pipeline, const Inta
     for (KeyId key = 0; key < intake.rowsByKey.groups(); ++key) {
         events.clear();
         for (const Row row : intake.rowsByKey[key]) {
-            if (!isInvalid(intake.verdicts[row]))
+            if (counts(row))
                 events.emplace_back(log.eventTime[row], row);
         }
         std::ranges::sort(events);
@@ -95,7 +103,6 @@ Settled settle(const EventLog& log, const PipelineSettings& pipeline, const Inta
         settled.rowsByTime.closeGroup();
         settler.endKey();
     }
-    settled.repeatedRows = repeatedRowsIn(log, pipeline, intake);
     return settled;
 }
 

@@ -36,4 +36,8 @@ struct Settled {
 
 Settled settle(const EventLog& log, const PipelineSettings& pipeline, const Intake& intake, const Progress& progress);
 
+/// The same pass over only the selected events that `counts` accepts. It leaves `repeatedRows` empty.
+Settled settleOnly(const EventLog& log, const PipelineSettings& pipeline, const Intake& intake,
+                   const std::function<bool(Row)>& counts, const Progress& progress);
+
 } // namespace tideline

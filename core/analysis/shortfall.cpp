@@ -92,7 +92,7 @@ private:
 } // namespace
 
 std::optional<Decimal> settledValue(const Settled& settled, const Subject& subject) {
-    Total total(settled.figures, subject.figure);
+    Total total(settled.figures, subject);
     for (std::size_t i = 0; i < settled.windows.size(); ++i) {
         if (subject.selects(settled.windows[i].key, settled.windows[i].window))
             addSettled(total, settled, i);
@@ -107,7 +107,7 @@ Series settledSoFar(const Settled& settled, const Intake& intake, const Subject&
             byEnd.emplace_back(settled.windows[i].window.end, i);
     }
     std::ranges::sort(byEnd);
-    Total total(settled.figures, subject.figure);
+    Total total(settled.figures, subject);
     Series series(total.value());
     for (const auto& [end, index] : byEnd) {
         const std::optional<Position> due = intake.staircase.reaching(end);

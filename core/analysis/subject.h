@@ -7,12 +7,16 @@
 
 namespace tideline {
 
+/// A mean is explained through its sum and its count.
+enum class Part : std::uint8_t { Whole, Numerator, Denominator };
+
 /// A number that someone watches: one figure, over the windows of one key or all whose start lies in a period.
 struct Subject {
     /// An index among the pipeline's figures; nothing counts the windows.
     std::optional<std::size_t> figure;
     std::optional<KeyId> key;
     Span period = allTime;
+    Part part = Part::Whole;
 
     bool selects(KeyId windowKey, Span window) const {
         return key.value_or(windowKey) == windowKey && period.contains(window.start);

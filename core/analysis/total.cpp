@@ -2,8 +2,9 @@
 
 namespace tideline {
 
-Total::Total(const std::vector<Figure>& figures, std::optional<std::size_t> figure)
-    : figure_(figure ? &figures.at(*figure) : nullptr), index_(figure.value_or(0)) {}
+Total::Total(const std::vector<Figure>& figures, const Subject& subject)
+    : figure_(subject.figure ? &figures.at(*subject.figure) : nullptr), index_(subject.figure.value_or(0)),
+      part_(subject.part) {}
 
 bool Total::needsEvents() const {
     const FigureKind kind = figure_ ? figure_->kind() : FigureKind::Count;
@@ -37,7 +38,9 @@ void Total::addEvent(Row row, int sign) {
 }
 
 std::optional<Decimal> Total::value() const {
-    return figure_ ? figure_->value(amount_, count_) : Decimal{amount_, 0};
+    if (!figure_ || part_ == Part::Denominator)
+        return Decimal{count_, 0};
+    return part_ == Part::Numerator ? Decimal{amount_, figure_->scale()} : figure_->value(amount_, count_);
 }
 
 } // namespace tideline

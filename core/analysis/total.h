@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/subject.h"
 #include "core/engine/figure.h"
 
 #include <map>
@@ -11,8 +12,8 @@ namespace tideline {
 /// A distinct count, minimum or maximum cannot be added, so it is taken from the windows' events instead.
 class Total {
 public:
-    /// With no `figure` it counts the windows.
-    Total(const std::vector<Figure>& figures, std::optional<std::size_t> figure);
+    /// Of the subject it takes the figure alone; the caller chooses the windows.
+    Total(const std::vector<Figure>& figures, const Subject& subject);
 
     /// Whether to call addEvent() instead of addWindow().
     bool needsEvents() const;
@@ -25,6 +26,7 @@ public:
 private:
     const Figure* figure_;
     std::size_t index_;
+    Part part_;
     Int128 amount_ = 0;
     std::int64_t count_ = 0;
     std::vector<std::uint32_t> textUses_;

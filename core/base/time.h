@@ -17,6 +17,14 @@ inline constexpr Instant latestTime =
     std::chrono::sys_days(std::chrono::year(10000) / 1 / 1) - std::chrono::microseconds(1);
 inline constexpr Duration endless = std::chrono::days(7'300'000);
 
+inline constexpr Instant firstUsualTime = std::chrono::sys_days(std::chrono::year(1971) / 1 / 1);
+inline constexpr Instant lastUsualTime = std::chrono::sys_days(std::chrono::year(2101) / 1 / 1);
+
+/// In 1970, in any zone, or after 2100: what a wrong epoch unit or an unset clock gives.
+constexpr bool isOddDate(Instant time) {
+    return (time < firstUsualTime && time >= Instant(-std::chrono::days(1))) || time >= lastUsualTime;
+}
+
 /// Half-open: [start, end).
 struct Span {
     Instant start;

@@ -46,7 +46,7 @@ void Figure::merge(Tally& into, const Tally& other) const {
 std::optional<Decimal> Figure::value(Int128 amount, std::int64_t count) const {
     if (kind_ == FigureKind::Duration)
         return withoutTrailingZeros({amount, 6});
-    const Decimal plain{amount, numbers_ ? numbers_->scale() : 0};
+    const Decimal plain{amount, scale()};
     if (!numbers_ || kind_ == FigureKind::Sum)
         return plain;
     if (count == 0)

@@ -24,6 +24,8 @@ public:
     Figure(const FigureSpec& spec, const EventLog& log);
 
     FigureKind kind() const { return kind_; }
+    /// The decimal places of its column, if it reads numbers.
+    int scale() const { return numbers_ ? numbers_->scale() : 0; }
     /// Whether the event meets the figure's condition and has a value for it.
     bool counts(Row row) const {
         return (!matches_ || (*matches_)[row]) && (!numbers_ || numbers_->has(row)) &&

@@ -21,4 +21,7 @@ using CellScan = std::function<void(const std::function<bool(std::string_view ce
 /// Empty, or a word such as NA or null that tools write in place of a number or a time.
 bool isMissing(std::string_view trimmedCell);
 
+/// Whether a column's name suggests that it holds times.
+bool namedLikeTime(std::string_view column);
+
 } // namespace tideline

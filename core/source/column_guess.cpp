@@ -60,14 +60,6 @@ bool mentions(const std::string& column, Words words) {
     return std::ranges::any_of(words, [loose = looseName(column)](auto word) { return contains(loose, word); });
 }
 
-bool namedLikeTime(const std::string& column) {
-    const std::string loose = looseName(column);
-    return mentions(column, {"time", "stamp", "date", "epoch", "millis", "when", "arriv", "receiv", "ingest", "created",
-                             "updated", "occur", "happen"}) ||
-           loose == "t" || loose.ends_with("ts") || loose.starts_with("ts") || loose.ends_with("edat") ||
-           lowered(column).ends_with("_at");
-}
-
 bool namedLikeArrival(const std::string& column) {
     return mentions(column, {"arriv", "receiv", "recv", "ingest", "collect", "process", "server", "append", "loadedat",
                              "insertedat"}) &&
@@ -201,7 +193,7 @@ private:
 
     std::string guessId() const {
         for (const char* name : {"eventid", "messageid", "insertid", "id"}) {
-            const std::string column = fullest({name});
+            std::string column = fullest({name});
             if (inUse(column))
                 continue;
             // A column called "id" that repeats all the time names a device or a user, not an event.
@@ -216,7 +208,7 @@ private:
         for (const char* name :
              {"userid", "user", "username", "uid", "visitorid", "visitor", "anonymousid", "distinctid", "userpseudoid",
               "customerid", "customer", "clientid", "accountid", "deviceid", "device", "key", "uuid"}) {
-            if (const std::string column = fullest({name}); !inUse(column) && !valuesOf(column).empty())
+            if (std::string column = fullest({name}); !inUse(column) && !valuesOf(column).empty())
                 return column;
         }
         return {};

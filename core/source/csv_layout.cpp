@@ -5,6 +5,7 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/timestamp_text.h"
+#include "core/source/cell.h"
 
 #include <fmt/core.h>
 
@@ -112,26 +113,52 @@ bool alike(const SampleRow& a, const SampleRow& b) {
     return true;
 }
 
-bool looksLikeData(const Sample& sample, std::size_t index) {
-    const SampleRow& row = sample.rows[index];
-    const SampleRow& last = sample.rows.back();
-    if (row.has('t'))
-        return row.cells.size() * 2 > sample.width && alike(row, last) && (row.filled() > 2 || last.filled() <= 2);
-    return row.has('n') && row.shape == last.shape;
+/// A row from well inside the table: the ends may hold titles and totals.
+const SampleRow& typicalRow(const Sample& sample) {
+    const auto isTypical = [&sample](const SampleRow& row) { return row.has('t') && row.cells.size() == sample.width; };
+    const auto found = std::find_if(sample.rows.rbegin(), sample.rows.rend(), isTypical);
+    return found == sample.rows.rend() ? sample.rows.back() : *found;
 }
 
-/// The header is the fullest row of words above the first row of data; what stands above it is a title.
-std::optional<std::size_t> findHeader(const Sample& sample, std::size_t& firstData) {
-    std::optional<std::size_t> header;
-    const std::size_t reach = std::min(sample.rows.size(), mostTitleRows);
-    for (firstData = 0; firstData < reach && !looksLikeData(sample, firstData); ++firstData) {
-        const SampleRow& row = sample.rows[firstData];
-        const bool fits = !row.has('t') && row.has('w') && row.cells.size() * 2 > sample.width;
-        if (fits && (!header || row.filled() > sample.rows[*header].filled()))
-            header = firstData;
+bool looksLikeData(const SampleRow& row, const SampleRow& typical) {
+    if (row.has('t'))
+        return row.cells.size() * 2 > typical.cells.size() && alike(row, typical);
+    return row.has('n') && row.shape == typical.shape;
+}
+
+/// Whether the row has a name like "created_at" above one of the table's times.
+bool namesTime(const SampleRow& row, const SampleRow& typical) {
+    for (std::size_t i = 0; i < std::min(row.cells.size(), typical.cells.size()); ++i) {
+        if (typical.shape[i] == 't' && namedLikeTime(row.cells[i]))
+            return true;
     }
-    if (firstData == reach)
-        firstData = 0;
+    return false;
+}
+
+/// The header is the fullest row of words above the data, and best of all one that names the times. What stands above
+/// it is a title. A title such as "Exported, 2026-06-02" can pass for data, so the search goes a little past that.
+std::optional<std::size_t> findHeader(const Sample& sample, std::size_t& firstData) {
+    constexpr std::size_t lookPastData = 4;
+    const SampleRow& typical = typicalRow(sample);
+    const auto rank = [&](std::size_t index) {
+        return std::pair(sample.rows[index].filled(), namesTime(sample.rows[index], typical));
+    };
+    std::optional<std::size_t> header;
+    std::optional<std::size_t> data;
+    for (std::size_t i = 0;
+         i < std::min({sample.rows.size(), mostTitleRows, data.value_or(mostTitleRows) + lookPastData}); ++i) {
+        const SampleRow& row = sample.rows[i];
+        if (looksLikeData(row, typical)) {
+            data = data.value_or(i);
+            continue;
+        }
+        const bool fits = !row.has('t') && row.has('w') && row.cells.size() * 2 > sample.width;
+        // Below data, only a row without numbers that names the times can be the header; another is a bad row.
+        const bool placed = !data || (!row.has('n') && namesTime(row, typical) && (!header || !rank(*header).second));
+        if (fits && placed && (!header || rank(i) > rank(*header)))
+            header = i;
+    }
+    firstData = data.value_or(0);
     return header;
 }
 

@@ -82,7 +82,11 @@ void LogClocks::moveInto(EventLog& log) {
             }
         }
         log.report.roles.push_back({clock.setting, clock.column, false, clock.reader.detail()});
-        if (clock.reader.unitAssumed()) {
+        const auto odd = static_cast<std::size_t>(std::ranges::count_if(clock.kept.times, isOddDate));
+        if (odd > 0 && !clock.reader.unitAssumed()) {
+            log.report.notes.push_back(printable(clock.column) + " is in 1970 or after 2100 for " +
+                                       counted(odd, "event") + ", which suggests a wrong unit or an unset clock.");
+        } else if (clock.reader.unitAssumed()) {
             log.report.notes.push_back(printable(clock.column) +
                                        " holds numbers too small to show their unit. They are "
                                        "read as seconds; --time-unit names another.");

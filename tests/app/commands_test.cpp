@@ -71,6 +71,9 @@ private Q_SLOTS:
                            {"run log.parquet --out a/b", "install duckdb-cli"},
                            {"run clickstream.csv --out clickstream.csv", "never overwritten"},
                            {"run clickstream.csv", "--out"},
+                           {"explain clickstream.csv --of x --from end", "the figures are: events, windows"},
+                           {"explain clickstream.csv --of events --from end --to 09:01", "before the first"},
+                           {"explain clickstream.csv --of events --from end --for-key u1", "no key 'u1'"},
                            {"rnu clickstream.csv", "neither a command nor a file"},
                            {"clickstream.csv --key nobody", "no column 'nobody'"},
                            {"", "no display"}};
@@ -111,6 +114,41 @@ private Q_SLOTS:
         QCOMPARE(tideline("run two.tideline.json --pipeline revenue --settled-only --out one").status, 0);
         QCOMPARE(QDir(scratch_->path("one").c_str()).entryList(QDir::Files).join(' '), "manifest.json settled.csv");
         VERIFY_CONTAINS(tideline("run two.tideline.json --pipeline x --out none").error, "revenue, page_views");
+    }
+
+    /// The figures of docs/complaints.md.
+    void explainSolvesTheSampleComplaint() {
+        const QString asked = QString("explain \"%1\" --between 2026-06-01 2026-06-02 ")
+                                  .arg(projectPath("sample_data/revenue-complaint.tideline.json").c_str());
+        const auto answerTo = [&](const char* flags) {
+            return QJsonDocument::fromJson(QByteArray::fromStdString(tideline(asked + flags + " --json").out));
+        };
+        const QJsonDocument whole = answerTo("--of revenue --saw 55,986.16 --to settled --group-by region");
+        QCOMPARE(whole["sightings"][0]["until"].toString(), "2026-06-02T10:30:02Z");
+        QCOMPARE(whole["after"].toString(), "61733.78");
+        QCOMPARE(whole["causes"][0]["groups"],
+                 QJsonValue(QJsonArray{QJsonObject{{"value", "asia"}, {"events", 115}, {"worth", "3978.96"}}}));
+        QCOMPARE(whole["causes"][0]["repeated_ids"].toArray().size(), 6);
+        QCOMPARE(whole["causes"][1]["amount"].toString(), "1768.66");
+        QCOMPARE(answerTo("--of revenue --from end --to settled --dedupe 1h")["after"].toString(), "61565.23");
+        QVERIFY(!whole["can_change"].toBool(true));
+        QCOMPARE(answerTo("--of revenue --from 09:05 --to 09:05")["final_at_watermark"].toString(),
+                 "2026-06-02T18:00:00Z");
+
+        // One region, from the full log: the others still move the watermark, so all but the first payment of each
+        // of its six held-up hours restate it.
+        const QJsonDocument asia = answerTo("--of payments --from 09:05 --select region=asia");
+        QCOMPARE(asia["causes"][0]["cause"].toString() + " " + asia["causes"][0]["amount"].toString(),
+                 "first-published 6");
+        QCOMPARE(asia["causes"][1]["cause"].toString() + " " + asia["causes"][1]["amount"].toString(),
+                 "late-events 109");
+        QCOMPARE(answerTo("--of payments --from 09:05 --select region=europe")["causes"].toArray().size(), 0);
+
+        const QJsonDocument mean = answerTo("--of basket --from 09:05");
+        QCOMPARE(mean["numerator"]["causes"][0]["amount"].toString(), "3978.96");
+        QCOMPARE(mean["denominator"]["causes"][0]["amount"].toString(), "115");
+        VERIFY_CONTAINS(tideline(asked + "--of revenue --saw 55986").out,
+                        "No report ever showed 55,986. The nearest is 55,986.16");
     }
 
     void inspectReadsStandardInput() {

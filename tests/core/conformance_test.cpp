@@ -1,6 +1,7 @@
 #include "core/analysis/findings.h"
 #include "core/base/enum_names.h"
 #include "core/base/text.h"
+#include "core/report/typed.h"
 #include "tests/support/helpers.h"
 
 #include <QDir>
@@ -30,6 +31,40 @@ std::string sorted(const QJsonValue& list) {
 
 std::string millis(const std::string& time) {
     return std::to_string(at(time).time_since_epoch() / 1ms);
+}
+
+void verifyAnswer(const Run& run, const QJsonObject& recorded) {
+    const QStringList flags = recorded["flags"].toVariant().toStringList();
+    const auto valueOf = [&flags](const char* flag, int nth = 1) {
+        return flags.at(flags.indexOf(flag) + nth).toStdString();
+    };
+    Complaint complaint;
+    Question& question = complaint.question;
+    question.subject.figure = typedFigure(valueOf("--of"), run.pipeline);
+    setFirstMoment(complaint, valueOf("--from"), *run.replay, {});
+    setSecondMoment(complaint, valueOf("--to"), *run.replay, {});
+    if (flags.contains("--for-key"))
+        question.subject.key = run.log->keys.find(valueOf("--for-key"));
+    if (flags.contains("--between"))
+        question.subject.period = {at(valueOf("--between")), at(valueOf("--between", 2))};
+    if (flags.contains("--consumer"))
+        question.consumer = enumNamed<Consumer>(valueOf("--consumer")).value();
+
+    const Explanation explanation = explain(*run.replay, run.settled, question, Progress());
+    QVERIFY(explanation.before == Decimal{recorded["before"].toInt()} &&
+            explanation.after == Decimal{recorded["after"].toInt()});
+    QJsonObject causes;
+    for (const Cause& cause : explanation.causes) {
+        const QString name = std::string(nameOf(cause.kind)).c_str();
+        causes[name] = static_cast<int>(cause.amount.units);
+        std::vector<std::string> ids;
+        ids.reserve(cause.events.size());
+        for (const Row row : cause.events)
+            ids.push_back(run.log->idOf(row));
+        if (recorded["events"].toObject().contains(name))
+            QCOMPARE(sorted(ids), sorted(recorded["events"][name]));
+    }
+    QCOMPARE(causes, recorded["causes"].toObject());
 }
 
 } // namespace
@@ -80,6 +115,9 @@ private Q_SLOTS:
         QCOMPARE(sorted(ids), sorted(recorded["late"]));
         if (recorded.contains("fates"))
             QCOMPARE(sorted(fates), sorted(recorded["fates"]));
+
+        for (const QJsonValue question : recorded["explain"].toArray())
+            verifyAnswer(runOf(scenario), question.toObject());
 
         if (recorded.contains("findings")) {
             const Run run = runOf(scenario);

@@ -1,4 +1,6 @@
 #include "core/analysis/as_of.h"
+#include "core/analysis/cause_book.h"
+#include "core/analysis/complaint.h"
 #include "core/analysis/findings.h"
 #include "core/analysis/holdings.h"
 #include "core/analysis/shortfall.h"
@@ -6,6 +8,8 @@
 #include "core/base/text.h"
 #include "core/report/narration.h"
 #include "tests/core/oracle.h"
+
+#include <random>
 
 using namespace tideline;
 using namespace tideline::test;
@@ -70,6 +74,69 @@ std::vector<RevisionId> heldBy(Consumer consumer, const Replay& replay, Position
             held.push_back(entry.revision);
     }
     return held;
+}
+
+/// The subject's value over what a consumer holds, from the published values alone. Not for `distinct`.
+std::optional<Decimal> naiveValue(const Replay& replay, const Subject& subject, Consumer consumer, Position position) {
+    const FigureKind kind = subject.figure ? replay.figures[*subject.figure].kind() : FigureKind::Count;
+    std::optional<Decimal> total =
+        kind == FigureKind::Min || kind == FigureKind::Max ? std::nullopt : std::optional(Decimal{});
+    for (const RevisionId id : heldBy(consumer, replay, position)) {
+        const auto own = subject.figure
+                             ? replay.figures[*subject.figure].value(replay.history.talliesOf(id)[*subject.figure])
+                             : Decimal{1};
+        if (!own || !subject.selects(replay.history[id].key, replay.history[id].window))
+            continue;
+        if (kind == FigureKind::Min || kind == FigureKind::Max)
+            total =
+                kind == FigureKind::Min ? std::min(total.value_or(*own), *own) : std::max(total.value_or(*own), *own);
+        else
+            total = *total + *own;
+    }
+    return total;
+}
+
+Question randomQuestion(const Run& run, std::mt19937& random) {
+    const auto below = [&random](std::size_t bound) { return static_cast<std::uint32_t>(random() % bound); };
+    const auto moment = [&] {
+        return below(6) == 0 ? run.replay->end() : run.replay->staircase().at(Instant(1s * below(200) - 25s), *run.log);
+    };
+    Question question{{}, static_cast<Consumer>(below(3))};
+    if (const std::size_t figure = below(7); figure < 6)
+        question.subject.figure = figure;
+    if (below(2) == 0)
+        question.subject.key = below(run.log->keys.distinct());
+    if (const Instant start(1s * below(60) - 30s); below(3) > 0)
+        question.subject.period = {start, start + 1s * (1 + below(60))};
+    const Position one = moment();
+    const Position other = moment();
+    question.from = std::min(one, other);
+    if (below(2) == 0)
+        question.to = std::max(one, other);
+    return question;
+}
+
+void verifyExplanation(const Run& run, const Question& question, std::set<CauseKind>& seen) {
+    const Replay& replay = *run.replay;
+    const Subject& subject = question.subject;
+    const auto [before, after, causes] = explain(replay, run.settled, question, Progress());
+    const FigureKind kind = subject.figure ? replay.figures[*subject.figure].kind() : FigureKind::Count;
+    if (kind != FigureKind::Distinct) {
+        QVERIFY(before == naiveValue(replay, subject, question.consumer, question.from));
+        QVERIFY(after == (question.to ? naiveValue(replay, subject, question.consumer, *question.to)
+                                      : settledValue(run.settled, subject)));
+    }
+    Decimal level = before.value_or(Decimal{});
+    for (const Cause& cause : causes) {
+        seen.insert(cause.kind);
+        level = level + cause.amount;
+        Decimal ofWindows;
+        for (const WindowShare& share : cause.windows)
+            ofWindows = ofWindows + share.amount;
+        if (!Total(replay.figures, subject).needsEvents())
+            QVERIFY2(ofWindows == cause.amount, nameOf(cause.kind).data());
+    }
+    QVERIFY(level == after.value_or(Decimal{}));
 }
 
 /// Stops at the first seed that fails, and names it.
@@ -205,26 +272,53 @@ private Q_SLOTS:
         forEachSeed(seeds / 3, [](const RandomCase&, const Run& run) {
             const Replay& replay = *run.replay;
             const Span period{Instant(-10s), Instant(30s)};
+            const Subject sum{1, std::nullopt, period};
+            const Subject max{4, run.log->keys.distinct() - 1, period};
             for (const Consumer consumer : {Consumer::Retract, Consumer::Upsert, Consumer::Append}) {
-                const Series sums = heldSeries(replay, {1, std::nullopt, period}, consumer, Progress());
-                const Series greatest =
-                    heldSeries(replay, {4, run.log->keys.distinct() - 1, period}, consumer, Progress());
+                const Series sums = heldSeries(replay, sum, consumer, Progress());
+                const Series greatest = heldSeries(replay, max, consumer, Progress());
                 for (Position position; position != replay.end();) {
                     position = replay.staircase().next(position);
-                    Int128 sum = 0;
-                    std::optional<Decimal> max;
-                    for (const RevisionId id : heldBy(consumer, replay, position)) {
-                        if (!period.contains(replay.history[id].window.start))
-                            continue;
-                        sum += replay.history.talliesOf(id)[1].amount;
-                        if (replay.history[id].key + 1 == run.log->keys.distinct())
-                            max = std::max(max, replay.figures[4].value(replay.history.talliesOf(id)[4]));
-                    }
-                    QVERIFY(sums.at(position) == Decimal{sum});
-                    QVERIFY(greatest.at(position) == max);
+                    QVERIFY(sums.at(position) == naiveValue(replay, sum, consumer, position));
+                    QVERIFY(greatest.at(position) == naiveValue(replay, max, consumer, position));
                 }
             }
         });
+    }
+
+    void causesAddUpToTheDifferenceOfTwoNaiveReadings() {
+        std::mt19937 random(11);
+        std::set<CauseKind> seen;
+        forEachSeed(seeds, [&](const RandomCase&, const Run& run) {
+            for (int round = 0; round < 5; ++round)
+                verifyExplanation(run, randomQuestion(run, random), seen);
+            verifyExplanation(run, {{std::nullopt, std::nullopt, {Instant(-10s), Instant(40s)}}}, seen);
+        });
+        QCOMPARE(seen.size(), namesOf(CauseKind{}).size());
+    }
+
+    void aFigureThatIsCalledFinalNeverChanges() {
+        std::mt19937 random(12);
+        int finals = 0;
+        forEachSeed(seeds / 2, [&](const RandomCase&, const Run& run) {
+            const AsOf asOf(std::make_shared<const Replay>(*run.replay));
+            for (int round = 0; round < 10; ++round) {
+                const Question question = randomQuestion(run, random);
+                if (outlookOf(*run.replay, asOf, question.subject, question.from, Progress()).canChange)
+                    continue;
+                ++finals;
+                const Series held = heldSeries(*run.replay, question.subject, question.consumer, Progress());
+                // The one exception, which the answer states: a later session can be stretched back into the period.
+                if (!run.pipeline.window.isSession() || run.pipeline.lateWhen == LateWhen::BehindWatermark)
+                    QVERIFY(held.position(held.size() - 1) <= question.from);
+                for (const RevisionId id : heldBy(Consumer::Retract, *run.replay, question.from)) {
+                    const Revision& revision = run.replay->history[id];
+                    QVERIFY(!question.subject.selects(revision.key, revision.window) ||
+                            revision.outcomeAt(question.from) == Outcome::Final);
+                }
+            }
+        });
+        QVERIFY(finals > 100);
     }
 
     void repairsRecoverAllThatFixedWindowsRefused() {

@@ -78,6 +78,26 @@ private Q_SLOTS:
         VERIFY_REFUSED(rolesOf(json("{'time':'2026-06-02'}"), {{"figure", "s=sum(x.y)"}}), "no column 'x.y'");
     }
 
+    void findsTheHeaderAmongTitlesAndSparseRows() {
+        const std::string rows = "b,2026-06-02,1\nc,2026-06-02,2\n";
+        for (const char* title : {"Sales, all regions, June\n", "Exported,2026-06-03 10:00,\n",
+                                  "# note\n\nFrom,2026-06-01\nTo,2026-06-03\n"}) {
+            const auto log = logOf(overText(title + "user,time,amount\n"s + rows + "Total,,3\n"));
+            QCOMPARE(joined(log->report.columns), "user, time, amount"s);
+            QCOMPARE(log->size(), 2U);
+        }
+        QCOMPARE(logOf(overText(",2026-06-02,\n" + rows))->size(), 3U);
+        QCOMPARE(logOf(overText("who,on,amount\na,2026-06-02,1\nd,timeout,2\n" + rows))->size(), 3U);
+    }
+
+    void aTimeInAnotherUnitThanItsColumnIsNeverSilent() {
+        VERIFY_CONTAINS(
+            outputOf(
+                overText("time,arrival\n1780390800000,1780390800\n1780390801,1780390801\n1780390802000,1780390802\n"),
+                "manifest.json"),
+            "time is in 1970 or after 2100 for 1 event");
+    }
+
     void followsPathsIntoJsonCells() {
         const std::string text =
             "time,contexts\n2026-06-02,\"{\"\"data\"\":[{\"\"v\"\":1.10},{\"\"v\"\":2}]}\"\n2026-06-02,\n";

@@ -63,8 +63,8 @@ std::string errorOf(const std::function<void()>& action);
 
 #define VERIFY_CONTAINS(text, part)                                                                                    \
     do {                                                                                                               \
-        const std::string whole(text);                                                                                 \
-        QVERIFY2(whole.find(part) != std::string::npos, whole.c_str());                                                \
+        const std::string searched(text);                                                                              \
+        QVERIFY2(searched.find(part) != std::string::npos, searched.c_str());                                          \
     } while (false)
 
 #define VERIFY_REFUSED(expression, part) VERIFY_CONTAINS(errorOf([&] { static_cast<void>(expression); }), part)

@@ -1,5 +1,7 @@
 #include "tests/ui/driver.h"
 
+#include "ui/window/explain_page.h"
+
 #include <QAbstractItemModelTester>
 #include <QAbstractItemView>
 #include <QComboBox>
@@ -24,7 +26,10 @@ Driver::Driver(const Scenario& scenario) {
 
 void Driver::settle() {
     const ui::Document& document = workspace.document;
-    const auto done = [&] { return !workspace.document.jobs().busy() && (!document.study() || document.inspection()); };
+    const auto done = [&] {
+        return !workspace.document.jobs().busy() && (!document.study() || document.inspection()) &&
+               !find<ui::ExplainPage>()->busy();
+    };
     if (!QTest::qWaitFor(done, 60'000))
         throw Error("the background work did not end");
     QCoreApplication::processEvents();

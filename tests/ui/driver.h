@@ -15,10 +15,12 @@ public:
 
     template <typename Widget = QWidget>
     Widget* find(const char* name = nullptr) const {
-        auto* found = window.findChild<Widget*>(name);
-        if (!found)
+        const QList<Widget*> found = window.findChildren<Widget*>(name);
+        if (found.isEmpty())
             throw Error("no widget is named "s + (name ? name : "so"));
-        return found;
+        // Both pages have some of the same controls.
+        const auto shown = std::ranges::find_if(found, &QWidget::isVisible);
+        return shown == found.end() ? found.front() : *shown;
     }
 
     /// Until the background work is done and the views have painted.

@@ -99,7 +99,7 @@ void PolicyCharts::redraw() {
 QString PolicyCharts::noteOf(const Column& column) const {
     const PolicyCurves& curves = curvesOf(column);
     const Position position = workspace_.position();
-    const QString refused =
+    QString refused =
         (curves.recoverable ? tr("%1 to repair") : tr("%1 lost")).arg(qs(amountText(curves.refused.at(position))));
     if (column.policy != Policy::Restate)
         return refused;

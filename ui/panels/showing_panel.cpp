@@ -14,30 +14,36 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t mostListed = 200;
 
-/// Each window if they are few; else hours, days or months.
+/// The days or months of a log that spans several; then each window if they are few, or else the hours of a short log.
 std::vector<Span> periodsOf(const Study& study) {
     const Span times = study.landmarks.eventTimes;
     const WindowSpec& window = study.pipeline.window;
     const bool byWindow = window.kind == WindowKind::Tumbling && times.length() < 60 * window.size;
-    const auto periodOf = [&](Instant time) -> Span {
-        if (byWindow || times.length() < 48h) {
-            const Duration size = byWindow ? window.size : 1h;
-            const Duration offset =
-                byWindow ? 0s : study.times.zone().toLocal(time).time_since_epoch() - time.time_since_epoch();
-            return {floorTo(time + offset, size) - offset, floorTo(time + offset, size) - offset + size};
-        }
+    const auto finePeriodOf = [&](Instant time) -> Span {
+        const Duration size = byWindow ? window.size : 1h;
+        const Duration offset =
+            byWindow ? 0s : study.times.zone().toLocal(time).time_since_epoch() - time.time_since_epoch();
+        return {floorTo(time + offset, size) - offset, floorTo(time + offset, size) - offset + size};
+    };
+    const auto coarsePeriodOf = [&](Instant time) {
         return study.times.zone().periodOf(time, times.length() < std::chrono::days(100) ? CalendarUnit::Day
                                                                                          : CalendarUnit::Month);
     };
     std::vector<Span> periods;
-    for (Instant time = times.start; time <= times.end && periods.size() < mostListed; time = periods.back().end)
-        periods.push_back(periodOf(time));
+    const auto list = [&](const auto& periodOf) {
+        for (Instant time = times.start; time <= times.end && periods.size() < mostListed; time = periods.back().end)
+            periods.push_back(periodOf(time));
+    };
+    if (coarsePeriodOf(times.start) != coarsePeriodOf(times.end))
+        list(coarsePeriodOf);
+    if (byWindow || times.length() < 48h)
+        list(finePeriodOf);
     return periods;
 }
 
 } // namespace
 
-ShowingPanel::ShowingPanel(Workspace& workspace)
+ShowingPanel::ShowingPanel(Workspace& workspace, Charts charts)
     : Card(tr("Showing")), workspace_(workspace), figure_(new QComboBox), key_(new QComboBox), period_(new QComboBox),
       warning_(makeLabel(tr("Sliding windows overlap, so this total counts an event more than once."), "muted")) {
     auto* mode = new QComboBox;
@@ -58,8 +64,10 @@ ShowingPanel::ShowingPanel(Workspace& workspace)
     addRow(tr("Figure"), "shownFigure", figure_);
     keyLabel_ = addRow(tr("Key"), "shownKey", key_);
     addRow(tr("Period"), "shownPeriod", period_);
-    addRow(tr("Charts"), "chartMode", mode);
+    QLabel* modeLabel = addRow(tr("Charts"), "chartMode", mode);
     body()->addLayout(grid);
+    modeLabel->setVisible(charts == Charts::Present);
+    mode->setVisible(charts == Charts::Present);
     body()->addWidget(warning_);
     warning_->setWordWrap(true);
     warning_->hide();
@@ -118,7 +126,7 @@ void ShowingPanel::showChoices() {
     };
     showText(key_, subject.key ? qs(keyText(study.log, *subject.key)) : key_->itemText(0));
     showText(period_, subject.period == allTime ? period_->itemText(0) : qs(study.times.span(subject.period)));
-    const bool adds = subject.figure && !Total(study.replay.figures, subject.figure).needsEvents();
+    const bool adds = subject.figure && !Total(study.replay.figures, subject).needsEvents();
     warning_->setVisible(adds && study.pipeline.window.slide < study.pipeline.window.size);
 }
 

@@ -11,7 +11,10 @@ namespace tideline::ui {
 class ShowingPanel : public Card {
     Q_OBJECT
 public:
-    explicit ShowingPanel(Workspace& workspace);
+    /// Whether the page has the policy charts, whose mode is then chosen here too.
+    enum class Charts : std::uint8_t { Present, Absent };
+
+    ShowingPanel(Workspace& workspace, Charts charts);
 
 Q_SIGNALS:
     void chartModeChosen(tideline::ui::ChartMode mode);

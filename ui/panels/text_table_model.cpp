@@ -16,6 +16,8 @@ void TextTableModel::setContent(QStringList titles, std::size_t rows, Cell cell,
 QVariant TextTableModel::data(const QModelIndex& index, int role) const {
     if (role == Qt::DisplayRole)
         return cell_(static_cast<std::size_t>(index.row()), static_cast<std::size_t>(index.column()));
+    if (role == Qt::ToolTipRole && data(index, Qt::DisplayRole).toString().size() > 40)
+        return "<p>" + data(index, Qt::DisplayRole).toString().toHtmlEscaped().replace(",&quot;", ", &quot;") + "</p>";
     if (role == Qt::BackgroundRole && index.column() < stressed_)
         return theme().tint(theme().accent, 0.08);
     return {};

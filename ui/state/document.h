@@ -57,6 +57,8 @@ public:
 
     /// Null until something has opened.
     const Study* study() const { return study_.get(); }
+    /// For a background job, which must keep it alive.
+    const std::shared_ptr<const Study>& sharedStudy() const { return study_; }
     /// Belongs to study().
     const PolicyComparison* comparison() const { return comparison_.get(); }
     /// Null while it is being made.

@@ -1,7 +1,7 @@
 #include "ui/state/playhead.h"
 
 #include "core/base/text.h"
-#include "core/source/time_reader.h"
+#include "core/report/typed.h"
 
 #include <algorithm>
 
@@ -93,19 +93,7 @@ bool Playhead::toCorrection(Direction direction) {
 }
 
 Instant Playhead::parse(const std::string& text) const {
-    const TimeWriter& times = study_->times;
-    const std::string typed(trimmed(text));
-    if (lowered(typed) == "end")
-        return study_->arrivals.end;
-    if (typed.find(':') > 2)
-        return parseInstant(typed, times.zone());
-    const Instant sameDay = parseInstant(times.isoDate(time_) + " " + typed, times.zone());
-    for (const int days : {0, 1, -1}) {
-        const Instant time = parseInstant(times.isoDate(time_ + std::chrono::days(days)) + " " + typed, times.zone());
-        if (study_->arrivals.contains(time))
-            return time;
-    }
-    return sameDay;
+    return lowered(trimmed(text)) == "end" ? study_->arrivals.end : typedTime(text, study_->replay, time_);
 }
 
 } // namespace tideline::ui

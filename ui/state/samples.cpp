@@ -20,7 +20,8 @@ std::string builtIn(const std::string& name) {
 const std::vector<Scenario>& samples() {
     static const std::vector<Scenario> all = [] {
         std::vector<Scenario> loaded;
-        for (const std::string name : {"session-merge", "clickstream", "hourly-orders", "two-pipelines"}) {
+        for (const std::string name :
+             {"session-merge", "clickstream", "hourly-orders", "two-pipelines", "revenue-complaint"}) {
             Scenario& scenario = loaded.emplace_back(parseScenario(builtIn(name + std::string(scenarioSuffix)), ""));
             scenario.source.events = builtIn(scenario.source.paths.front());
             scenario.source.paths.clear();

@@ -7,12 +7,13 @@
 #include <QBoxLayout>
 #include <QProgressBar>
 #include <QPushButton>
+#include <QTabBar>
 
 namespace tideline::ui {
 
 HeaderBar::HeaderBar(Workspace& workspace)
-    : workspace_(workspace), row_(new QHBoxLayout(this)), title_(new ElidedLabel("title", Qt::AlignLeft)),
-      description_(new ElidedLabel("muted", Qt::AlignLeft)),
+    : workspace_(workspace), row_(new QHBoxLayout(this)), pageTabs_(new QTabBar),
+      title_(new ElidedLabel("title", Qt::AlignLeft)), description_(new ElidedLabel("muted", Qt::AlignLeft)),
       facts_(makeLinkButton({}, tr("What was read and how, and the delays"))), busy_(new QWidget),
       stage_(makeLabel({}, "muted")), progress_(new QProgressBar) {
     setObjectName("bar");
@@ -38,6 +39,12 @@ HeaderBar::HeaderBar(Workspace& workspace)
     row_->setContentsMargins(18, 4, 12, 4);
     row_->addWidget(makeLabel("Tideline", "brand"));
     row_->addSpacing(18);
+    pageTabs_->setObjectName("pages");
+    pageTabs_->setDrawBase(false);
+    pageTabs_->setUsesScrollButtons(false);
+    pageTabs_->setFont(scaledFont(font(), 1.1));
+    row_->addWidget(pageTabs_);
+    row_->addSpacing(10);
     row_->addLayout(titles, 1);
     row_->addWidget(busy_);
     row_->addWidget(facts_);

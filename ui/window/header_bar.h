@@ -9,6 +9,7 @@ class QBoxLayout;
 class QLabel;
 class QProgressBar;
 class QPushButton;
+class QTabBar;
 
 namespace tideline::ui {
 
@@ -18,6 +19,7 @@ class HeaderBar : public QFrame {
 public:
     explicit HeaderBar(Workspace& workspace);
 
+    QTabBar* pageTabs() const { return pageTabs_; }
     QPushButton* addButton(const QString& text);
 
 Q_SIGNALS:
@@ -29,6 +31,7 @@ private:
 
     Workspace& workspace_;
     QBoxLayout* row_;
+    QTabBar* pageTabs_;
     QLabel* title_;
     QLabel* description_;
     QPushButton* facts_;

@@ -6,6 +6,7 @@
 #include "ui/state/samples.h"
 #include "ui/state/theme.h"
 #include "ui/state/widgets.h"
+#include "ui/window/explain_page.h"
 #include "ui/window/header_bar.h"
 #include "ui/window/log_dialog.h"
 #include "ui/window/replay_page.h"
@@ -19,6 +20,8 @@
 #include <QPushButton>
 #include <QScreen>
 #include <QSettings>
+#include <QStackedWidget>
+#include <QTabBar>
 
 namespace tideline::ui {
 namespace {
@@ -53,13 +56,12 @@ MainWindow::MainWindow() {
     layout->setSpacing(0);
     layout->addWidget(header);
     layout->addWidget(makeProblemNotice());
-    layout->addWidget(page, 1);
+    QWidget* pages = makePages(*header, *page);
+    layout->addWidget(pages, 1);
     layout->addWidget(transport);
     setCentralWidget(content);
-    page->setEnabled(false);
-
     addFileMenu(*header);
-    addEditMenu(*page);
+    addEditMenu(*page, *pages);
     addViewMenu(*page, *header);
     addReplayMenu(*transport);
     menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Tideline"), this, [this] {
@@ -74,11 +76,35 @@ MainWindow::MainWindow() {
         setWindowTitle(workspace_.document.title() + "[*] – Tideline");
         setWindowModified(workspace_.document.modified());
     });
-    connect(&workspace_.document, &Document::studyChanged, page, [page](bool, bool fresh) {
-        page->setEnabled(true);
-        if (fresh)
-            page->setFocus();
+}
+
+QWidget* MainWindow::makePages(HeaderBar& header, ReplayPage& replay) {
+    auto* pages = new QStackedWidget;
+    auto* explain = new ExplainPage(workspace_);
+    QTabBar* tabs = header.pageTabs();
+    for (const auto& [page, title] : {std::pair<QWidget*, QString>(&replay, tr("Replay")), {explain, tr("Explain")}}) {
+        pages->addWidget(page);
+        tabs->addTab(title);
+    }
+    // Until something has opened there is nothing to show.
+    QSizePolicy keepsRoom = pages->sizePolicy();
+    keepsRoom.setRetainSizeWhenHidden(true);
+    pages->setSizePolicy(keepsRoom);
+    pages->hide();
+    pages->setFocusProxy(&replay);
+
+    connect(tabs, &QTabBar::currentChanged, pages, [pages](int index) {
+        pages->setCurrentIndex(index);
+        pages->setFocusProxy(pages->currentWidget());
+        pages->setFocus();
     });
+    connect(explain, &ExplainPage::replayWanted, tabs, [tabs] { tabs->setCurrentIndex(0); });
+    connect(&workspace_.document, &Document::studyChanged, pages, [pages](bool, bool fresh) {
+        pages->show();
+        if (fresh)
+            pages->setFocus();
+    });
+    return pages;
 }
 
 MainWindow::~MainWindow() {
@@ -125,7 +151,7 @@ void MainWindow::addFileMenu(HeaderBar& header) {
     connect(open, &QPushButton::clicked, &files_, &FileCommands::chooseFiles);
 }
 
-void MainWindow::addEditMenu(ReplayPage& page) {
+void MainWindow::addEditMenu(ReplayPage& page, QWidget& pages) {
     Document& document = workspace_.document;
     QMenu* edit = menuBar()->addMenu(tr("&Edit"));
     QAction* undo = edit->addAction(tr("&Undo"), QKeySequence::Undo, &document, &Document::undo);
@@ -138,9 +164,9 @@ void MainWindow::addEditMenu(ReplayPage& page) {
     edit->addAction(tr("&Columns and format…"), &files_, &FileCommands::changeSource);
     edit->addAction(tr("All &pipeline settings…"), Qt::CTRL | Qt::Key_Comma, &page, &ReplayPage::showAllSettings);
     edit->addSeparator();
-    edit->addAction(tr("Clear the &selection"), Qt::Key_Escape, &page, [this, &page] {
+    edit->addAction(tr("Clear the &selection"), Qt::Key_Escape, &pages, [this, &pages] {
         workspace_.selection.clear();
-        page.setFocus(); // gives the keys back to the transport
+        pages.setFocus(); // gives the keys back to the transport
     });
 }
 
@@ -163,6 +189,11 @@ void MainWindow::addViewMenu(ReplayPage& page, HeaderBar& header) {
         };
     };
     QMenu* view = menuBar()->addMenu(tr("&View"));
+    QTabBar* tabs = header.pageTabs();
+    for (int i = 0; i < tabs->count(); ++i)
+        view->addAction(tabs->tabText(i), Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + i), tabs,
+                        [tabs, i] { tabs->setCurrentIndex(i); });
+    view->addSeparator();
     view->addAction(tr("Zoom &in"), this, zoomBy(0.6))
         ->setShortcuts({QKeySequence::ZoomIn, QKeySequence(Qt::CTRL | Qt::Key_Equal)});
     view->addAction(tr("Zoom &out"), QKeySequence::ZoomOut, this, zoomBy(1 / 0.6));

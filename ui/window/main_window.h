@@ -27,8 +27,9 @@ protected:
 
 private:
     QWidget* makeProblemNotice();
+    QWidget* makePages(HeaderBar& header, ReplayPage& replay);
     void addFileMenu(HeaderBar& header);
-    void addEditMenu(ReplayPage& page);
+    void addEditMenu(ReplayPage& page, QWidget& pages);
     void addViewMenu(ReplayPage& page, HeaderBar& header);
     void addAppearanceMenu(QMenu& view);
     void addReplayMenu(const TransportBar& transport);

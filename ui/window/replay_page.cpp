@@ -10,42 +10,17 @@
 #include "ui/timeline/clocks_view.h"
 #include "ui/timeline/flight_layer.h"
 #include "ui/timeline/lanes_view.h"
+#include "ui/window/page_layout.h"
 
 #include <QBoxLayout>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QScrollArea>
 #include <QSplitter>
 
 namespace tideline::ui {
 namespace {
 
-constexpr int gutter = 8;
 constexpr std::size_t manyKeys = 30;
-
-/// Each part comes with its share of the room.
-QSplitter* split(Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> parts) {
-    auto* splitter = new QSplitter(orientation);
-    splitter->setHandleWidth(gutter);
-    QList<int> sizes;
-    for (const auto& [widget, share] : parts) {
-        splitter->addWidget(widget);
-        splitter->setStretchFactor(splitter->count() - 1, 1);
-        sizes.append(share * 100);
-    }
-    splitter->setSizes(sizes);
-    return splitter;
-}
-
-QWidget* stack(QWidget* top, QWidget* bottom) {
-    auto* column = new QWidget;
-    auto* layout = new QVBoxLayout(column);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->setSpacing(gutter);
-    layout->addWidget(top);
-    layout->addWidget(bottom, 1);
-    return column;
-}
 
 void addViewportButtons(Card& card, Viewport& viewport) {
     QPushButton* follow = makeLinkButton(QObject::tr("Follow"), QObject::tr("Keep the watermark in view (F)"));
@@ -66,15 +41,9 @@ ReplayPage::ReplayPage(Workspace& workspace)
     : workspace_(workspace), pipeline_(new PipelinePanel(workspace)), lanesCard_(new Card(tr("Windows"))),
       clocksCard_(new Card(tr("Two clocks"))), find_(new QLineEdit),
       activeOnly_(makeLinkButton(tr("Active only"), tr("Show only the keys that have an event in view"))) {
-    auto* showing = new ShowingPanel(workspace);
+    auto* showing = new ShowingPanel(workspace, ShowingPanel::Charts::Present);
     pipeline_->body()->addStretch();
     pipeline_->body()->addWidget(new Legend(workspace));
-    auto* left = new QScrollArea;
-    left->setWidget(stack(showing, pipeline_));
-    left->setWidgetResizable(true);
-    left->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    left->setFocusPolicy(Qt::NoFocus);
-    left->setFixedWidth(27 * fontMetrics().horizontalAdvance('0'));
 
     auto* lanes = new LanesView(workspace);
     find_->setObjectName("findKey");
@@ -98,11 +67,7 @@ ReplayPage::ReplayPage(Workspace& workspace)
     QSplitter* right = split(Qt::Vertical, {{new PublishedPanel(workspace), 60}, {exceptions, 40}});
     right->setMinimumWidth(345);
 
-    auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins(gutter, gutter, gutter, gutter);
-    layout->setSpacing(gutter);
-    layout->addWidget(left);
-    layout->addWidget(split(Qt::Horizontal, {{centre, 70}, {right, 30}}), 1);
+    layOutPage(*this, showing, pipeline_, split(Qt::Horizontal, {{centre, 70}, {right, 30}}));
     new FlightLayer(workspace, *lanes, *exceptions, this);
     setFocusProxy(lanes);
 

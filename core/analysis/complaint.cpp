@@ -1,0 +1,102 @@
+#include "core/analysis/complaint.h"
+
+#include "core/analysis/holdings.h"
+
+#include <algorithm>
+#include <map>
+
+namespace tideline {
+
+std::vector<Sighting> findSightings(const Replay& replay, const Subject& subject, Decimal value, Consumer preferred,
+                                    const Progress& progress) {
+    std::vector<Consumer> consumers{Consumer::Retract, Consumer::Upsert, Consumer::Append};
+    std::ranges::stable_partition(consumers, [preferred](Consumer consumer) { return consumer == preferred; });
+    std::vector<Sighting> exact;
+    std::vector<Sighting> nearest;
+    for (const Consumer consumer : consumers) {
+        const Series held = heldSeries(replay, subject, consumer, progress);
+        for (std::size_t i = 0; i < held.size(); ++i) {
+            const std::optional<Decimal> shown = held.value(i);
+            if (!shown)
+                continue;
+            const Sighting sighting{consumer, *shown, held.position(i),
+                                    i + 1 < held.size() ? std::optional(held.position(i + 1)) : std::nullopt};
+            if (*shown == value)
+                exact.push_back(sighting);
+            else if (nearest.empty() || magnitudeOf(*shown - value) < magnitudeOf(nearest.front().value - value))
+                nearest = {sighting};
+        }
+    }
+    return exact.empty() ? nearest : exact;
+}
+
+Outlook outlookOf(const Replay& replay, const AsOf& asOf, const Subject& subject, Position position,
+                  const Progress& progress) {
+    if (replay.staircase().isFlush(position))
+        position = replay.staircase().previous(position);
+    const Duration grace = replay.pipeline.graceInForce();
+    const Instant watermark = replay.staircase().valueAt(position);
+    const bool bounded = subject.period.end != allTime.end && grace != endless;
+
+    // A window that has no event yet can still appear, so the last one that could start in the period counts too.
+    Instant lastEnd = allTime.start;
+    if (bounded)
+        WindowRule(replay.pipeline).forEachWindow(subject.period.end - Duration(1), [&lastEnd](Span window) {
+            lastEnd = window.end;
+        });
+    Outlook outlook;
+    const Span live{std::max(subject.period.start, std::max(watermark, allTime.start) - grace), subject.period.end};
+    const std::size_t keys = replay.intake->rowsByKey.groups();
+    for (KeyId key = subject.key.value_or(0); key < (subject.key ? *subject.key + 1 : keys); ++key) {
+        progress.tick("Looking ahead", key, keys);
+        for (const WindowState& state : asOf.windows(key, live, position)) {
+            if ((state.status == Status::Open || state.status == Status::Provisional) &&
+                subject.selects(key, state.window)) {
+                ++outlook.unfinished;
+                lastEnd = std::max(lastEnd, state.window.end);
+            }
+        }
+    }
+    if (bounded) {
+        outlook.finalAt = lastEnd + grace;
+        outlook.canChange = outlook.unfinished > 0 || watermark < lastEnd + grace;
+    }
+    return outlook;
+}
+
+std::vector<EventGroup> groupEvents(const Replay& replay, const Subject& subject, std::span<const Row> rows,
+                                    const std::string& column, const Progress& progress) {
+    std::map<std::string, EventGroup> byValue;
+    std::size_t done = 0;
+    for (const Row row : rows) {
+        progress.tick("Grouping", done++, rows.size());
+        EventGroup& group = byValue[replay.log->source->cell(replay.log->place[row], column)];
+        ++group.events;
+        group.worth = group.worth + worthOf(replay, subject, row).value_or(Decimal{});
+    }
+    std::vector<EventGroup> groups;
+    groups.reserve(byValue.size());
+    for (const auto& [value, group] : byValue)
+        groups.push_back({value, group.events, group.worth});
+    std::ranges::stable_sort(groups, std::greater(), [](const EventGroup& group) { return magnitudeOf(group.worth); });
+    return groups;
+}
+
+bool repeatsId(const EventLog& log, Row row) {
+    return std::ranges::binary_search(log.repeatedIds, row, {}, &RepeatedId::row);
+}
+
+std::vector<RevisionId> lineageOf(const History& history, RevisionId id) {
+    while (history[id].outcome == Outcome::Restated || history[id].outcome == Outcome::Retracted)
+        id = history[id].successor;
+    std::vector<RevisionId> lineage{id};
+    for (std::size_t i = 0; i < lineage.size(); ++i) {
+        const std::span<const RevisionId> replaced = history.replaced[lineage[i]];
+        lineage.insert(lineage.end(), replaced.begin(), replaced.end());
+    }
+    std::ranges::sort(lineage, {},
+                      [&history](RevisionId each) { return std::pair(history[each].published, history[each].window); });
+    return lineage;
+}
+
+} // namespace tideline

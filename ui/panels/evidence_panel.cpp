@@ -1,0 +1,223 @@
+#include "ui/panels/evidence_panel.h"
+
+#include "ui/state/qt_text.h"
+
+#include <QComboBox>
+#include <QGridLayout>
+#include <QHeaderView>
+#include <QTableView>
+
+namespace tideline::ui {
+namespace {
+
+QTableView* tableOver(TextTableModel& model, const char* name) {
+    QTableView* table = makeTable(name);
+    table->setModel(&model);
+    table->setFont(scaledFont(table->font(), 0.92));
+    table->setMinimumSize(120, 60);
+    table->horizontalHeader()->setStretchLastSection(true);
+    table->horizontalHeader()->setResizeContentsPrecision(30);
+    QObject::connect(&model, &QAbstractItemModel::modelReset, table, [table, &model] {
+        for (int column = 0; column + 1 < model.columnCount(); ++column) {
+            table->resizeColumnToContents(column);
+            table->setColumnWidth(column, table->columnWidth(column) + 12);
+        }
+    });
+    return table;
+}
+
+/// The window's last revision, for a share that the ledger has no entry for.
+std::optional<RevisionId> revisionOf(const Study& study, const WindowShare& share) {
+    if (share.revision)
+        return share.revision;
+    for (const WindowState& state : study.asOf.windows(share.key, share.window, study.replay.end())) {
+        if (state.stands() && (study.pipeline.window.isSession() || state.window == share.window))
+            return state.revision;
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+EvidencePanel::EvidencePanel(Workspace& workspace, Inquiry& inquiry)
+    : Card(tr("Evidence for")), workspace_(workspace), inquiry_(inquiry), causes_(new QComboBox),
+      groupBy_(new QComboBox), meaning_(makeLabel({})) {
+    setNote(tr("largest first; double-click an event or a revision to see it in the replay"));
+    causes_->setObjectName("cause");
+    causes_->setAccessibleName(tr("Cause"));
+    causes_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    heading()->insertWidget(1, causes_);
+    groupBy_->setObjectName("groupBy");
+    groupBy_->setAccessibleName(tr("Group the events by"));
+    groupBy_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    meaning_->setObjectName("causeMeaning");
+    meaning_->setWordWrap(true);
+    body()->addWidget(meaning_);
+
+    windowsView_ = tableOver(windows_, "causeWindows");
+    QTableView* eventsView = tableOver(events_, "causeEvents");
+    QTableView* historyView = tableOver(history_, "windowHistory");
+    auto* grid = new QGridLayout;
+    grid->setHorizontalSpacing(18);
+    grid->addWidget(windowsView_, 0, 0);
+    grid->addWidget(eventsView, 0, 1);
+    grid->addWidget(groupBy_, 1, 0);
+    grid->addWidget(makeLabel(tr("History of the selected window, or of the largest"), "title"), 1, 1);
+    grid->addWidget(tableOver(groups_, "eventGroups"), 2, 0);
+    grid->addWidget(historyView, 2, 1);
+    grid->setColumnStretch(0, 1);
+    grid->setColumnStretch(1, 2);
+    grid->setRowStretch(0, 3);
+    grid->setRowStretch(2, 2);
+    body()->addLayout(grid, 1);
+
+    connect(&inquiry, &Inquiry::changed, this, &EvidencePanel::reset);
+    connect(&workspace, &Workspace::studyChanged, this, [this] {
+        const QString chosen = groupBy_->currentData().toString();
+        groupBy_->clear();
+        groupBy_->addItem(tr("Group the events by…"));
+        for (const std::string& column : workspace_.study()->log.report.columns)
+            groupBy_->addItem(tr("By %1").arg(qs(column)), qs(column));
+        groupBy_->setCurrentIndex(std::max(groupBy_->findData(chosen), 0));
+    });
+    connect(causes_, &QComboBox::activated, this, [this](int index) { chooseCause(static_cast<std::size_t>(index)); });
+    connect(groupBy_, &QComboBox::activated, this, &EvidencePanel::showGroups);
+    connect(windowsView_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [this](const QItemSelection& selected) {
+                if (!cause() || selected.isEmpty())
+                    return;
+                const WindowShare& share = cause()->windows[static_cast<std::size_t>(selected.front().top())];
+                showEvents(share.added);
+                showHistory(&share);
+                workspace_.selection.set(std::nullopt, WindowIdentity{share.key, share.window});
+            });
+    connect(eventsView, &QTableView::activated, this, [this](const QModelIndex& index) {
+        const Row row = rows_[static_cast<std::size_t>(index.row())];
+        Q_EMIT replayWanted();
+        workspace_.goTo(row);
+    });
+    connect(historyView, &QTableView::activated, this,
+            [this](const QModelIndex& index) { goToRevision(lineage_[static_cast<std::size_t>(index.row())]); });
+    connect(windowsView_, &QTableView::activated, this, [this](const QModelIndex& index) {
+        if (const auto id = revisionOf(*result_->study, cause()->windows[static_cast<std::size_t>(index.row())]))
+            goToRevision(*id);
+    });
+}
+
+const Cause* EvidencePanel::cause() const {
+    return result_ && cause_ < result_->answer.explanation.causes.size() ? &result_->answer.explanation.causes[cause_]
+                                                                         : nullptr;
+}
+
+void EvidencePanel::goToRevision(RevisionId id) {
+    const Study& study = *result_->study;
+    const Revision& revision = study.replay.history[id];
+    Q_EMIT replayWanted();
+    workspace_.playhead.moveTo(std::max(revision.published, study.staircase.after(Row{revision.published.rows - 1})));
+    workspace_.selectWindow({revision.window, revision.key});
+}
+
+void EvidencePanel::reset() {
+    const std::optional<CauseKind> before = cause() ? std::optional(cause()->kind) : std::nullopt;
+    result_ = inquiry_.result();
+    causes_->clear();
+    std::size_t chosen = 0;
+    if (result_) {
+        const std::vector<Cause>& causes = result_->answer.explanation.causes;
+        for (const Cause& each : causes)
+            causes_->addItem(qs(causeLabel(each.kind) + " " + signedText(each.amount)));
+        // The same cause as before, or else the largest.
+        const auto rank = [before](const Cause& each) {
+            return std::pair(each.kind == before, magnitudeOf(each.amount));
+        };
+        chosen = static_cast<std::size_t>(std::ranges::max_element(causes, {}, rank) - causes.begin());
+    }
+    chooseCause(chosen);
+}
+
+void EvidencePanel::chooseCause(std::size_t index) {
+    cause_ = index;
+    causes_->setCurrentIndex(static_cast<int>(index));
+    causes_->setVisible(cause() != nullptr);
+    meaning_->setText(cause() ? qs(result_->words().meaning(*cause()))
+                              : tr("Nothing changed, so there is nothing to open."));
+    showWindows();
+    showEvents(cause() ? cause()->events : std::span<const Row>());
+    showHistory(cause() && !cause()->windows.empty() ? &cause()->windows.front() : nullptr);
+    Q_EMIT causeChosen(index);
+}
+
+void EvidencePanel::showWindows() {
+    const Cause* shown = cause();
+    windows_.setContent({tr("Window"), tr("Change"), tr("Events")}, shown ? shown->windows.size() : 0,
+                        [result = result_, shown](std::size_t row, std::size_t column) {
+                            const WindowShare& share = shown->windows[row];
+                            if (column == 0)
+                                return qs(result->words().windowName(share.key, share.window));
+                            return qs(column == 1 ? signedText(share.amount) : grouped(share.added.size()));
+                        });
+}
+
+void EvidencePanel::showEvents(std::span<const Row> rows) {
+    rows_ = rows;
+    const auto cell = [result = result_, rows](std::size_t index, std::size_t column) {
+        const Study& study = *result->study;
+        const Row row = rows[index];
+        switch (column) {
+        case 0: return study.log.lineOf(row);
+        case 1: return eventName(study.log, row) + (repeatsId(study.log, row) ? " (repeated id)" : "");
+        case 2: return amountText(worthOf(study.replay, result->answer.question.subject, row));
+        case 3: return study.times.time(study.log.eventTime[row]);
+        case 4: return study.times.time(study.log.arrivalTime[row]);
+        default: return printable(study.log.source->json(study.log.place[row]), 2000);
+        }
+    };
+    events_.setContent(
+        {tr("Line"), tr("Event"), tr("Worth"), tr("Happened"), tr("Arrived"), tr("Source row")}, rows.size(),
+        [cell](std::size_t row, std::size_t column) { return textOrError([&] { return qs(cell(row, column)); }); });
+    showGroups();
+}
+
+void EvidencePanel::showGroups() {
+    const QStringList titles{groupBy_->currentIndex() > 0 ? groupBy_->currentData().toString() : tr("Value"),
+                             tr("Events"), tr("Worth")};
+    groups_.setContent(titles, 0, {});
+    grouping_.cancel();
+    if (groupBy_->currentIndex() <= 0 || rows_.empty())
+        return;
+    const auto job = [this, titles, result = result_, rows = rows_](const Progress& progress) -> JobRunner::Delivery {
+        const auto groups = std::make_shared<const std::vector<EventGroup>>(groupEvents(
+            result->study->replay, result->answer.question.subject, rows, titles.front().toStdString(), progress));
+        return [this, titles, groups] {
+            groups_.setContent(titles, groups->size(), [groups](std::size_t row, std::size_t column) {
+                const auto& [value, events, worth] = (*groups)[row];
+                return qs(std::array{value.empty() ? "(empty)" : printable(value), grouped(events),
+                                     amountText(worth)}[column]);
+            });
+        };
+    };
+    grouping_.start(job, [this](const QString& message) { Q_EMIT workspace_.remark(message); });
+}
+
+void EvidencePanel::showHistory(const WindowShare* share) {
+    const std::optional<RevisionId> id = share ? revisionOf(*result_->study, *share) : std::nullopt;
+    lineage_ = id ? lineageOf(result_->study->replay.history, *id) : std::vector<RevisionId>();
+    const auto cell = [result = result_, lineage = lineage_](std::size_t row, std::size_t column) {
+        const Replay& replay = result->study->replay;
+        const Revision& revision = replay.history[lineage[row]];
+        const std::size_t figure = result->answer.question.subject.figure.value_or(0);
+        switch (column) {
+        case 0: return qs(result->words().moment(revision.published));
+        case 1: return qs(result->words().windowName(revision.key, revision.window));
+        case 2: return qs(amountText(replay.figures[figure].value(replay.history.talliesOf(lineage[row])[figure])));
+        default: return qs(result->words().outcomeOf(lineage[row]));
+        }
+    };
+    const QString figure =
+        result_ ? qs(capitalised(
+                      result_->study->pipeline.figures[result_->answer.question.subject.figure.value_or(0)].name))
+                : tr("Value");
+    history_.setContent({tr("Published"), tr("Window"), figure, tr("Then")}, lineage_.size(), cell);
+}
+
+} // namespace tideline::ui

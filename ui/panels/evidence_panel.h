@@ -1,0 +1,52 @@
+#pragma once
+
+#include "ui/panels/text_table_model.h"
+#include "ui/state/inquiry.h"
+#include "ui/state/widgets.h"
+
+class QComboBox;
+
+namespace tideline::ui {
+
+/// Opens one cause into its windows, its events, their groups, and a window's history.
+class EvidencePanel : public Card {
+    Q_OBJECT
+public:
+    EvidencePanel(Workspace& workspace, Inquiry& inquiry);
+
+    void chooseCause(std::size_t index);
+    bool busy() const { return grouping_.busy(); }
+
+Q_SIGNALS:
+    void causeChosen(std::size_t index);
+    /// The playhead has moved to something that the user wants to see.
+    void replayWanted();
+
+private:
+    void reset();
+    void showWindows();
+    void showEvents(std::span<const Row> rows);
+    void showHistory(const WindowShare* share);
+    void showGroups();
+    void goToRevision(RevisionId id);
+    const Cause* cause() const;
+
+    Workspace& workspace_;
+    Inquiry& inquiry_;
+    std::shared_ptr<const Inquiry::Result> result_;
+    std::size_t cause_ = 0;
+    std::span<const Row> rows_;
+    std::vector<RevisionId> lineage_;
+
+    QComboBox* causes_;
+    QComboBox* groupBy_;
+    QLabel* meaning_;
+    QTableView* windowsView_ = nullptr;
+    TextTableModel windows_;
+    TextTableModel events_;
+    TextTableModel groups_;
+    TextTableModel history_;
+    JobRunner grouping_;
+};
+
+} // namespace tideline::ui
