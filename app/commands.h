@@ -9,5 +9,6 @@ int openCommand(const Request& request);
 int runCommand(const Request& request);
 int inspectCommand(const Request& request);
 int explainCommand(const Request& request);
+int diffCommand(const Request& request);
 
 } // namespace tideline::app

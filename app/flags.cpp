@@ -11,8 +11,10 @@ namespace tideline::app {
 namespace {
 
 template <typename Settings>
-void addSettingFlags(CLI::App& command, Request& request, const std::string& group) {
+void addSettingFlags(CLI::App& command, Request& request, const std::string& group, bool formatOnly = false) {
     for (const SettingInfo& setting : settingTable<Settings>()) {
+        if (formatOnly && (setting.type == SettingType::Column || setting.type == SettingType::Switch))
+            continue;
         const std::string flag = "--" + setting.name;
         if (setting.type == SettingType::Switch) {
             const auto keep = [&request, &setting](std::int64_t count) {
@@ -71,6 +73,22 @@ void addExplainFlags(CLI::App& command, Request& request) {
     command.add_flag("--json", request.json, "Prints the answer as JSON");
 }
 
+void addDiffCommand(CLI::App& app, Request& request) {
+    CLI::App& command = *app.add_subcommand("diff", "Compares two run folders, or one with a file of figures");
+    command.callback([&request] { request.command = Command::Diff; });
+    command.allow_extras();
+    command.add_option("input", request.inputs, "A, a run folder; and B, another or a file of figures")->type_name("");
+    command
+        .add_option("--column", request.diff.columns,
+                    "B's own name for key, window_start, window_end or a figure; may be repeated")
+        ->allow_extra_args(false)
+        ->type_name("NAME=COL");
+    command.add_option("--tolerance", request.diff.tolerance, "Values this close are equal [0]")->type_name("AMOUNT");
+    command.add_flag("--settled", request.diff.settled, "Compares the settled answers");
+    command.add_flag("--json", request.json, "Prints the answer as JSON");
+    addSettingFlags<SourceSettings>(command, request, "Reading a file of figures", true);
+}
+
 void refuseUnknownFlags(const CLI::App& command) {
     for (const std::string& word : command.remaining()) {
         if (word == "--")
@@ -125,6 +143,8 @@ std::optional<Request> parseFlags(std::vector<std::string> words) {
         addCommand(app, request, Command::Explain, "explain", "Says why a figure changed, down to the events"),
         request);
 
+    addDiffCommand(app, request);
+
     supplyCommand(app, words);
     try {
         std::ranges::reverse(words); // as CLI11 takes them
@@ -136,7 +156,7 @@ std::optional<Request> parseFlags(std::vector<std::string> words) {
         throw Error(printable(error.what(), 300));
     }
     refuseUnknownFlags(*app.get_subcommands().front());
-    if (request.command != Command::Open && request.inputs.empty())
+    if (request.command != Command::Open && request.command != Command::Diff && request.inputs.empty())
         throw Error("name a log or a scenario file, or - for standard input");
     if (request.command == Command::Run && request.out.empty())
         throw Error("run needs --out DIR, the folder to write");

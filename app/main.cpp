@@ -18,6 +18,7 @@ int dispatch(const Request& request) {
     case Command::Run: return runCommand(request);
     case Command::Inspect: return inspectCommand(request);
     case Command::Explain: return explainCommand(request);
+    case Command::Diff: return diffCommand(request);
     default: return openCommand(request);
     }
 }

@@ -9,7 +9,13 @@
 
 namespace tideline::app {
 
-enum class Command : std::uint8_t { Open, Run, Inspect, Explain };
+enum class Command : std::uint8_t { Open, Run, Inspect, Explain, Diff };
+
+struct DiffRequest {
+    std::vector<std::string> columns;
+    std::string tolerance = "0";
+    bool settled = false;
+};
 
 struct ExplainRequest {
     std::string figure;
@@ -33,6 +39,7 @@ struct Request {
     bool settledOnly = false;
     bool json = false;
     ExplainRequest explain;
+    DiffRequest diff;
 };
 
 /// The scenario that the inputs name, or one made for a log, with the flags applied. Throws Error.

@@ -56,10 +56,6 @@ std::string evidence(const AnswerReport& report, const AnswerWords& words, const
     return text + andMore(cause.events.size(), "event");
 }
 
-Json amountJson(const std::optional<Decimal>& amount) {
-    return amount ? Json(toString(*amount)) : Json();
-}
-
 Json causeJson(const AnswerReport& report, const AnswerWords& words, const Cause& cause, const Progress& progress) {
     const EventLog& log = *report.replay.log;
     Json json{{"cause", nameOf(cause.kind)},

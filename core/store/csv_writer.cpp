@@ -16,6 +16,10 @@ bool needsGuard(std::string_view text) {
 
 } // namespace
 
+std::string_view withoutFormulaGuard(std::string_view cell) {
+    return cell.starts_with('\'') && needsGuard(cell.substr(1)) ? cell.substr(1) : cell;
+}
+
 CsvWriter& CsvWriter::text(std::string_view value) {
     const bool quoted =
         std::ranges::any_of(value, [](char c) { return c == ',' || c == '"' || c == '\n' || c == '\r'; });

@@ -8,6 +8,9 @@
 
 namespace tideline {
 
+/// Undoes what CsvWriter::text() does to a formula.
+std::string_view withoutFormulaGuard(std::string_view cell);
+
 /// Writes one table, cell by cell. Nothing is certain to be on disk before close().
 class CsvWriter {
 public:

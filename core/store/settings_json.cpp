@@ -40,6 +40,10 @@ Json toJson(const ReadReport& report) {
             {"rounded_columns", report.roundedColumns}};
 }
 
+Json amountJson(const std::optional<Decimal>& amount) {
+    return amount ? Json(toString(*amount)) : Json();
+}
+
 std::string jsonText(const Json& json) {
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/decimal.h"
 #include "core/base/read_report.h"
 #include "core/settings/setting_table.h"
 
@@ -17,6 +18,9 @@ void addSettings(Json& object, const Settings& settings, Defaults defaults);
 
 /// What was read and how, as manifests and `inspect` give it.
 Json toJson(const ReadReport& report);
+
+/// A string, so that it stays exact; null for a blank.
+Json amountJson(const std::optional<Decimal>& amount);
 
 /// Indented, with a final newline. Bytes that are not UTF-8, as a file name may have, are replaced.
 std::string jsonText(const Json& json);

@@ -151,6 +151,39 @@ private Q_SLOTS:
                         "No report ever showed 55,986. The nearest is 55,986.16");
     }
 
+    void diffSaysWhatASecondVersionChanges() {
+        QCOMPARE(tideline("run clickstream.csv --key user_id --out v1").status, 0);
+        QCOMPARE(tideline("run clickstream.csv --key user_id --delay 1m --out v2").status, 0);
+        QCOMPARE(tideline("diff v1 v1").status, 0);
+        QCOMPARE(tideline("diff v1 v2 --settled").status, 0);
+        const Result result = tideline("diff v1 v2");
+        QCOMPARE(result.status, 1);
+        for (const char* part : {"Input         the same", "delay: 0s → 1m", "events: 15 → 16",
+                                 "0 changed, 1 added, 0 removed", "u6 2026-06-02T09:00:00Z"})
+            VERIFY_CONTAINS(result.out, part);
+        VERIFY_CONTAINS(tideline("diff clickstream.csv v1").error, "is not a run folder");
+        const QString stored = projectPath("tests/fixtures/format-1/run").c_str();
+        QCOMPARE(tideline(QString("diff \"%1\" \"%1/figures.csv\"").arg(stored)).status, 0);
+    }
+
+    void diffHoldsARunAgainstProduction() {
+        scratch_->write("log.csv", "shop,time,amount\n=a,2026-06-02T09:00:10Z,1.50\nb,2026-06-02T09:00:20Z,20\n");
+        QCOMPARE(tideline("run log.csv --key shop --figure revenue=sum(amount) --figure n=count --out run").status, 0);
+        scratch_->write("live.csv",
+                        "Shop;Minute;Revenue\nb;2026-06-02 11:00;7\n=a;2026-06-02 11:00;1,51\nb;2026-06-02 11:00;20\n");
+        const QString against = "diff run live.csv --zone Europe/Berlin --column window_start=Minute ";
+        VERIFY_CONTAINS(tideline(against).error, "--column key=COL");
+        const QJsonDocument answer =
+            QJsonDocument::fromJson(QByteArray::fromStdString(tideline(against + "--column key=Shop --json").out));
+        QCOMPARE(answer["changed"][0]["key"].toString() + " " + answer["changed"][0]["b"]["revenue"].toString(),
+                 "=a 1.51");
+        QCOMPARE(answer["counts"],
+                 QJsonValue(QJsonObject{{"unchanged", 1}, {"changed", 1}, {"added", 0}, {"removed", 0}}));
+        QCOMPARE(tideline(against + "--column key=Shop --tolerance 0.01").status, 0);
+        scratch_->write("live.csv", "Shop;Minute;Revenue\nb;2026-06-02 11:00;lots\n");
+        VERIFY_CONTAINS(tideline(against + "--column key=Shop").error, "line 2: Revenue 'lots' is not a number");
+    }
+
     void inspectReadsStandardInput() {
         const Result result =
             tideline("inspect - --json --key user_id",
