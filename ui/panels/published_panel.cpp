@@ -142,7 +142,7 @@ void PublishedPanel::showConsumers() {
     for (std::size_t i = 0; i < held_.size(); ++i) {
         const std::optional<Decimal> value = comparison.consumers[i].at(workspace_.position());
         const QString text = qs(amountText(value));
-        const double room = (width() - 50) / 3.0 / std::max(fontMetrics().horizontalAdvance(text), 1) / 1.1;
+        const double room = (width() - 50) / 3.0 / std::max(fontMetrics().horizontalAdvance(text), 1) / 1.25;
         held_[i]->setFont(scaledFont(font(), std::clamp(room, 0.7, 1.6), QFont::Bold));
         held_[i]->setText(text);
         if (const QString style = "color: " + (value == right ? theme().finalText : theme().dropped).name();

@@ -128,12 +128,13 @@ void LanePainter::paintLabel(const Bar& bar, const Lane& lane) {
     if (ownLine) {
         room.setHeight(metrics.height() + 8);
     } else {
-        // The label takes the widest stretch that has no event in it.
+        // The label takes the widest stretch that has no event in it, nor the watermark.
         std::vector<double> edges{room.left() - 9, room.right() + 9};
         for (const Dot& dot : lane.dots) {
             if (bar.rect.adjusted(-1, 0, 1, 0).contains(dot.centre))
                 edges.push_back(std::clamp(dot.centre.x(), edges[0], edges[1]));
         }
+        edges.push_back(std::clamp(scale_.pixel(study_.staircase.valueAt(workspace_.position())), edges[0], edges[1]));
         std::ranges::sort(edges);
         room.setWidth(0);
         for (std::size_t i = 1; i < edges.size(); ++i) {

@@ -65,6 +65,8 @@ void LogDialog::refresh() {
 }
 
 void LogDialog::fitColumns() {
+    tabs_->setVisible(keys_.rowCount() + partitions_.rowCount() + unreadable_.rowCount() > 0);
+    resize(width(), tabs_->isHidden() ? heightForWidth(width()) : std::max(height(), 600));
     for (int tab = 0; tab < tabs_->count(); ++tab) {
         auto* table = static_cast<QTableView*>(tabs_->widget(tab));
         tabs_->setTabVisible(tab, table->model()->rowCount() > 0);

@@ -19,6 +19,7 @@
 #include <QMimeData>
 #include <QPushButton>
 #include <QScreen>
+#include <QScrollArea>
 #include <QSettings>
 #include <QStackedWidget>
 #include <QTabBar>
@@ -57,7 +58,13 @@ MainWindow::MainWindow() {
     layout->addWidget(header);
     layout->addWidget(makeProblemNotice());
     QWidget* pages = makePages(*header, *page);
-    layout->addWidget(pages, 1);
+    // On a very small screen the page scrolls, and the transport stays in reach.
+    auto* scroller = new QScrollArea;
+    scroller->setWidgetResizable(true);
+    scroller->setFocusPolicy(Qt::NoFocus);
+    scroller->setWidget(pages);
+    pages->hide(); // until something has opened
+    layout->addWidget(scroller, 1);
     layout->addWidget(transport);
     setCentralWidget(content);
     addFileMenu(*header);
@@ -86,11 +93,6 @@ QWidget* MainWindow::makePages(HeaderBar& header, ReplayPage& replay) {
         pages->addWidget(page);
         tabs->addTab(title);
     }
-    // Until something has opened there is nothing to show.
-    QSizePolicy keepsRoom = pages->sizePolicy();
-    keepsRoom.setRetainSizeWhenHidden(true);
-    pages->setSizePolicy(keepsRoom);
-    pages->hide();
     pages->setFocusProxy(&replay);
 
     connect(tabs, &QTabBar::currentChanged, pages, [pages](int index) {
