@@ -138,6 +138,8 @@ std::optional<Request> parseFlags(std::vector<std::string> words) {
     CLI::App& run = addCommand(app, request, Command::Run, "run", "Replays a log and writes a run folder");
     run.add_option("--out", request.out, "The run folder, which must not exist yet")->type_name("DIR");
     run.add_flag("--settled-only", request.settledOnly, "Writes the settled answer and skips the replay");
+    run.add_flag("--session-index", request.sessionIndex,
+                 "Also writes each event with its session's number for its key");
 
     addExplainFlags(
         addCommand(app, request, Command::Explain, "explain", "Says why a figure changed, down to the events"),

@@ -37,6 +37,7 @@ struct Request {
     std::string saveScenario;
     std::string out;
     bool settledOnly = false;
+    bool sessionIndex = false;
     bool json = false;
     ExplainRequest explain;
     DiffRequest diff;

@@ -1,10 +1,13 @@
 #include "app/commands.h"
 #include "app/terminal_progress.h"
+#include "core/base/error.h"
 #include "core/report/summary.h"
 #include "core/source/log_reader.h"
 #include "core/source/table.h"
 #include "core/store/run_folder.h"
+#include "core/store/session_index.h"
 
+#include <algorithm>
 #include <iostream>
 
 namespace tideline::app {
@@ -14,6 +17,10 @@ int runCommand(const Request& request) {
     std::vector<PipelineSettings> pipelines = scenario.pipelines;
     if (const auto chosen = chosenPipeline(request, scenario))
         pipelines = {scenario.pipelines[*chosen]};
+
+    const auto hasSessions = [](const PipelineSettings& pipeline) { return pipeline.window.isSession(); };
+    if (request.sessionIndex && std::ranges::none_of(pipelines, hasSessions))
+        throw Error("--session-index needs sessions, such as --window session:30m");
 
     TerminalProgress progress;
     StagedFolder folder(request.out);
@@ -28,6 +35,8 @@ int runCommand(const Request& request) {
             runPipeline(log, pipeline, request.settledOnly ? RunScope::SettledOnly : RunScope::Whole, progress);
         const std::string subfolder = pipelines.size() > 1 ? pipeline.name + "/" : "";
         stageRun(run, scenario.source, folder, subfolder, progress);
+        if (request.sessionIndex && hasSessions(pipeline))
+            writeSessionIndex(run, folder.create(subfolder + "session_index.csv"), progress);
         if (!subfolder.empty())
             summary += (i == 0 ? "" : "\n") + pipeline.name + ":\n";
         summary += plainText(readingSummary(*log)) + plainText(runSummary(run, progress));

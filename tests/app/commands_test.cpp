@@ -105,6 +105,16 @@ private Q_SLOTS:
         VERIFY_CONTAINS(tideline("run s.tideline.json --window tumbling:1h --out c").out, "windows: 1 published");
     }
 
+    void theSessionIndexNumbersEachKeysSettledSessions() {
+        scratch_->write("log.csv", readFile(projectPath("sample_data/session-merge.csv")));
+        VERIFY_CONTAINS(tideline("run log.csv --session-index --out run").error, "needs sessions");
+        QCOMPARE(
+            tideline("run log.csv --window session:20m --select \"user in (u1,u2)\" --session-index --out run").status,
+            0);
+        QCOMPARE(columnsOf(readRows(scratch_->path("run/session_index.csv")), {"id", "key", "session"}),
+                 "e1 u2 1|e2 u2 1|e6 u1 1|e7 u2 2|e8 u2 2|e9 u1 1|e12 u2 1|e14 u1 1"s);
+    }
+
     void eachPipelineGetsAFolder() {
         scratch_->write("two.tideline.json", readFile(projectPath("sample_data/two-pipelines.tideline.json")));
         QCOMPARE(tideline("run two.tideline.json --out both").status, 0);
