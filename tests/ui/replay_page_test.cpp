@@ -62,7 +62,9 @@ private Q_SLOTS:
     void fitsALaptopScreen() {
         const Driver driver(samples().front());
         QCOMPARE(driver.window.size(), QSize(1366, 740));
-        QVERIFY(driver.find("restateChart")->visibleRegion().boundingRect() == driver.find("restateChart")->rect());
+        const QWidget* lowest = driver.find("restateFootnote");
+        QVERIFY(lowest->mapTo(&driver.window, lowest->rect().bottomRight()).y() <
+                driver.find("scrubber")->mapTo(&driver.window, QPoint()).y());
         // Full HD at 200%.
         QVERIFY(driver.window.minimumSizeHint().width() <= 960 && driver.window.minimumSizeHint().height() <= 500);
         QCOMPARE(driver.find<LanesView>()->lanes().size(), 4U);

@@ -70,7 +70,7 @@ void Waterfall::paintEvent(QPaintEvent* /*event*/) {
     double low = std::ranges::min(steps_, {}, &Step::to).to;
     const double high = std::max(std::ranges::max(steps_, {}, &Step::to).to, 0.0);
     // A small change to a large figure would vanish, so then the totals are cut off, and marked as cut.
-    const bool cut = low > 0 && high > low && high - low < high / 4;
+    const bool cut = low > 0 && high > low && high - low < high / 8;
     low = cut ? low - (high - low) * 0.7 : std::min(low, 0.0);
     const double line = fontMetrics().height();
     const double top = line + 10;

@@ -162,11 +162,12 @@ void EvidencePanel::showEvents(std::span<const Row> rows) {
     rows_ = rows;
     const auto cell = [result = result_, rows](std::size_t index, std::size_t column) {
         const Study& study = *result->study;
+        const Subject& subject = result->answer.question.subject;
         const Row row = rows[index];
         switch (column) {
         case 0: return study.log.lineOf(row);
         case 1: return eventName(study.log, row) + (repeatsId(study.log, row) ? " (repeated id)" : "");
-        case 2: return amountText(worthOf(study.replay, result->answer.question.subject, row));
+        case 2: return amountText(subject.figure ? worthOf(study.replay, subject, row) : std::nullopt);
         case 3: return study.times.time(study.log.eventTime[row]);
         case 4: return study.times.time(study.log.arrivalTime[row]);
         default: return printable(study.log.source->json(study.log.place[row]), 2000);

@@ -110,7 +110,7 @@ double LaneMetrics::leastHeight(const PipelineSettings& pipeline) {
     const int tracks = tracksFor(pipeline.window);
     if (tracks > 1)
         return 30 + 9.0 * tracks;
-    return pipeline.window.isSession() && pipeline.graceInForce() > Duration::zero() ? 46 : 34;
+    return pipeline.window.isSession() && pipeline.graceInForce() > Duration::zero() ? 44 : 34;
 }
 
 Lane layOutLane(const Study& study, KeyId key, Position position, const TimeScale& scale, const QRectF& rect) {

@@ -61,7 +61,7 @@ ReplayPage::ReplayPage(Workspace& workspace)
     clocksCard_->body()->addWidget(new ClocksView(workspace), 1);
     auto* charts = new PolicyCharts(workspace);
     QWidget* centre =
-        stack(new NarrationBar(workspace), split(Qt::Vertical, {{lanesCard_, 49}, {clocksCard_, 24}, {charts, 27}}));
+        stack(new NarrationBar(workspace), split(Qt::Vertical, {{lanesCard_, 53}, {clocksCard_, 21}, {charts, 26}}));
 
     auto* exceptions = new ExceptionsPanel(workspace);
     QSplitter* right = split(Qt::Vertical, {{new PublishedPanel(workspace), 60}, {exceptions, 40}});
