@@ -23,7 +23,7 @@ Answer answer(const Replay& replay, const Settled& settled, const AsOf& asOf, co
         }
     }
     reply.outlook = outlookOf(replay, asOf, question.subject, question.to.value_or(replay.end()), progress);
-    reply.settled = settledValue(settled, question.subject);
+    reply.settled = question.to ? settledValue(settled, question.subject) : reply.explanation.after;
     return reply;
 }
 

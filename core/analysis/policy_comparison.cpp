@@ -72,8 +72,12 @@ PolicyComparison comparePolicies(const Replay& chosen, const PolicyReplays& repl
     PolicyComparison comparison{subject};
     comparison.policies = {std::move(drop), divert,
                            curvesOf(*replays.restating, replays.restating->pipeline.diverts(), due, subject, progress)};
-    for (const Consumer consumer : {Consumer::Retract, Consumer::Upsert, Consumer::Append})
-        comparison.consumers[static_cast<std::size_t>(consumer)] = heldSeries(chosen, subject, consumer, progress);
+    // The chosen policy's curve is already what the pipeline's own consumer holds.
+    const Series& charted = comparison.policies[static_cast<std::size_t>(chosen.pipeline.policy)].published;
+    for (const Consumer consumer : {Consumer::Retract, Consumer::Upsert, Consumer::Append}) {
+        comparison.consumers[static_cast<std::size_t>(consumer)] =
+            consumer == chosen.pipeline.consumer ? charted : heldSeries(chosen, subject, consumer, progress);
+    }
     comparison.settled = settledValue(settled, subject);
     return comparison;
 }
