@@ -1,4 +1,4 @@
-#include "app/commands.h"
+#include "app/command.h"
 #include "app/terminal_progress.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -12,65 +12,71 @@
 namespace tideline::app {
 namespace {
 
-template <typename Read>
-auto ofFlag(const char* flag, Read read) {
-    try {
-        return read();
-    } catch (const Error& error) {
-        throw Error(std::string(flag) + ": " + error.what());
-    }
-}
-
-Complaint complaintOf(const ExplainRequest& asked, const Replay& replay) {
+Complaint complaintOf(const Request& request, const Replay& replay) {
     const Instant near = replay.log->lastArrival().value_or(Instant{});
     Complaint complaint;
     Question& question = complaint.question;
     question.consumer = replay.pipeline.consumer;
-    question.subject.figure = ofFlag("--of", [&] { return typedFigure(asked.figure, replay.pipeline); });
-    if (asked.key) {
-        question.subject.key = replay.log->keys.find(*asked.key);
+    question.subject.figure = ofFlag("--of", [&] { return typedFigure(request.text("of"), replay.pipeline); });
+    if (request.has("for-key")) {
+        question.subject.key = replay.log->keys.find(request.text("for-key"));
         if (!question.subject.key) {
-            throw Error("--for-key: the log has no key " + inQuotes(*asked.key) +
+            throw Error("--for-key: the log has no key " + inQuotes(request.text("for-key")) +
                         (replay.log->keyColumns.empty() ? "; name the key column with --key, or use --select" : ""));
         }
     }
-    if (!asked.between.empty()) {
+    if (const SettingValue between = request.all("between"); !between.empty()) {
         question.subject.period = ofFlag("--between", [&] {
-            return Span{typedTime(asked.between[0], replay, near), typedTime(asked.between[1], replay, near)};
+            return Span{typedTime(between[0], replay, near), typedTime(between[1], replay, near)};
         });
         if (question.subject.period.length() <= Duration::zero())
             throw Error("--between: the start must come before the end");
     }
-    if (!asked.saw.empty())
-        complaint.saw = ofFlag("--saw", [&] { return typedAmount(asked.saw); });
-    complaint.startsAtSighting = asked.from.empty();
-    ofFlag("--from", [&] { setFirstMoment(complaint, asked.from.empty() ? "start" : asked.from, replay, near); });
-    ofFlag("--to", [&] { setSecondMoment(complaint, asked.to, replay, near); });
+    if (request.has("saw"))
+        complaint.saw = ofFlag("--saw", [&] { return typedAmount(request.text("saw")); });
+    complaint.startsAtSighting = !request.has("from");
+    ofFlag("--from", [&] { setFirstMoment(complaint, request.text("from", "start"), replay, near); });
+    ofFlag("--to", [&] { setSecondMoment(complaint, request.text("to", "end"), replay, near); });
     return complaint;
 }
 
-} // namespace
-
 int explainCommand(const Request& request) {
+    if (!request.has("of") || (!request.has("from") && !request.has("saw")))
+        throw Error("explain needs --of FIGURE, and --from MOMENT or --saw VALUE");
     const Scenario scenario = scenarioOf(request);
     const PipelineSettings& pipeline = onePipeline(request, scenario);
-    ofFlag("--of", [&] { return typedFigure(request.explain.figure, pipeline); }); // before any long work
+    ofFlag("--of", [&] { return typedFigure(request.text("of"), pipeline); }); // before any long work
 
     TerminalProgress progress;
     const auto table = openTable(scenario.source, progress);
     const std::string groupBy =
-        request.explain.groupBy.empty() ? "" : table->resolve(request.explain.groupBy, "group-by", progress);
+        !request.has("group-by") ? "" : table->resolve(request.text("group-by"), "group-by", progress);
     const auto log = std::make_shared<const EventLog>(readTable(table, scenario.source, pipeline, progress));
     const auto replayed = std::make_shared<const Replay>(replay(log, pipeline, progress));
-    const Complaint complaint = complaintOf(request.explain, *replayed);
+    const Complaint complaint = complaintOf(request, *replayed);
     const Settled settled = settle(*log, pipeline, *replayed->intake, progress);
     const Answer reply = answer(*replayed, settled, AsOf(replayed), complaint, progress);
     const AnswerReport report{reply, *replayed, settled, groupBy};
-    const std::string text = request.json ? report.json(progress) : report.text(progress);
+    const std::string text = request.has("json") ? report.json(progress) : report.text(progress);
     saveIfAsked(request, scenario, *log);
     progress.clear();
     std::cout << text;
     return 0;
 }
 
+const Registration registration({
+    .name = "explain",
+    .help = "Says why a figure changed, down to the events",
+    .flags = {{"of", "FIGURE", "The figure's name, or windows for their number"},
+              {"from", "MOMENT", "An arrival time, start or end"},
+              {"to", "MOMENT", "The same, or settled [end]"},
+              {"saw", "VALUE", "Finds when a report showed this; without --from, starts there"},
+              {"for-key", "KEY", "One key's windows"},
+              {"between", "TIME", "The windows that start in this half-open range", 2},
+              {"group-by", "COL", "Groups each cause's events by a column"},
+              jsonFlag},
+    .run = explainCommand,
+});
+
+} // namespace
 } // namespace tideline::app

@@ -1,4 +1,4 @@
-#include "app/commands.h"
+#include "app/command.h"
 #include "app/terminal_progress.h"
 #include "core/report/inspection_report.h"
 #include "core/source/log_reader.h"
@@ -6,6 +6,7 @@
 #include <iostream>
 
 namespace tideline::app {
+namespace {
 
 int inspectCommand(const Request& request) {
     const Scenario scenario = scenarioOf(request);
@@ -15,9 +16,17 @@ int inspectCommand(const Request& request) {
     const Inspection inspection = inspect(log, pipeline, progress);
     saveIfAsked(request, scenario, *log);
     progress.clear();
-    std::cout << (request.json ? inspectionJson(inspection, *log, pipeline)
-                               : inspectionText(inspection, *log, pipeline));
+    std::cout << (request.has("json") ? inspectionJson(inspection, *log, pipeline)
+                                      : inspectionText(inspection, *log, pipeline));
     return 0;
 }
 
+const Registration registration({
+    .name = "inspect",
+    .help = "Shows what was read and how, the delays, and findings",
+    .flags = {jsonFlag},
+    .run = inspectCommand,
+});
+
+} // namespace
 } // namespace tideline::app

@@ -1,4 +1,4 @@
-#include "app/commands.h"
+#include "app/command.h"
 #include "app/flags.h"
 #include "core/base/error.h"
 #include "core/base/progress.h"
@@ -13,16 +13,6 @@ using namespace tideline::app;
 constexpr int badInput = 2;
 constexpr int interrupted = 130;
 
-int dispatch(const Request& request) {
-    switch (request.command) {
-    case Command::Run: return runCommand(request);
-    case Command::Inspect: return inspectCommand(request);
-    case Command::Explain: return explainCommand(request);
-    case Command::Diff: return diffCommand(request);
-    default: return openCommand(request);
-    }
-}
-
 int fail(const char* message, int status) {
     std::cerr << "tideline: " << message << '\n';
     return status;
@@ -35,7 +25,7 @@ int main(int argc, char** argv) {
     std::signal(SIGXFSZ, SIG_IGN);
     try {
         const std::optional<Request> request = parseFlags({argv + 1, argv + argc});
-        const int status = request ? dispatch(*request) : 0;
+        const int status = request ? commands().at(request->command).run(*request) : 0;
         return std::cout.flush() ? status : fail("cannot write to standard output", badInput);
     } catch (const tideline::Cancelled&) {
         return fail("interrupted; nothing was written", interrupted);

@@ -1,4 +1,4 @@
-#include "app/commands.h"
+#include "app/command.h"
 #include "app/terminal_progress.h"
 #include "core/base/error.h"
 #include "core/source/log_reader.h"
@@ -45,8 +45,6 @@ ui::Opening openingOf(const Request& request) {
     return opening;
 }
 
-} // namespace
-
 int openCommand(const Request& request) {
     const ui::Opening opening = openingOf(request);
     // Qt would abort.
@@ -65,4 +63,12 @@ int openCommand(const Request& request) {
     return QApplication::exec();
 }
 
+const Registration registration({
+    .name = "open",
+    .help = "Opens the window; with no input, on the first lesson",
+    .run = openCommand,
+    .inputs = Inputs::OptionalLog,
+});
+
+} // namespace
 } // namespace tideline::app

@@ -9,38 +9,22 @@
 
 namespace tideline::app {
 
-enum class Command : std::uint8_t { Open, Run, Inspect, Explain, Diff };
-
-struct DiffRequest {
-    std::vector<std::string> columns;
-    std::string tolerance = "0";
-    bool settled = false;
-};
-
-struct ExplainRequest {
-    std::string figure;
-    std::string from;
-    std::string to = "end";
-    std::string saw;
-    std::optional<std::string> key;
-    std::vector<std::string> between;
-    std::string groupBy;
-};
-
 /// What the command line asks for.
 struct Request {
-    Command command = Command::Open;
+    std::string command;
     std::vector<std::string> inputs;
     /// Source and pipeline flags by name.
     std::map<std::string, SettingValue> settings;
     std::string pipeline;
     std::string saveScenario;
-    std::string out;
-    bool settledOnly = false;
-    bool sessionIndex = false;
-    bool json = false;
-    ExplainRequest explain;
-    DiffRequest diff;
+    /// The command's own flags by name.
+    std::map<std::string, SettingValue> flags;
+
+    bool has(const std::string& flag) const { return flags.contains(flag); }
+    std::string text(const std::string& flag, const std::string& otherwise = {}) const {
+        return has(flag) ? flags.at(flag).back() : otherwise;
+    }
+    SettingValue all(const std::string& flag) const { return has(flag) ? flags.at(flag) : SettingValue{}; }
 };
 
 /// The scenario that the inputs name, or one made for a log, with the flags applied. Throws Error.

@@ -1,4 +1,4 @@
-#include "app/commands.h"
+#include "app/command.h"
 #include "app/terminal_progress.h"
 #include "core/base/error.h"
 #include "core/report/summary.h"
@@ -11,19 +11,22 @@
 #include <iostream>
 
 namespace tideline::app {
+namespace {
 
 int runCommand(const Request& request) {
+    if (request.text("out").empty())
+        throw Error("run needs --out DIR, the folder to write");
     const Scenario scenario = scenarioOf(request);
     std::vector<PipelineSettings> pipelines = scenario.pipelines;
     if (const auto chosen = chosenPipeline(request, scenario))
         pipelines = {scenario.pipelines[*chosen]};
 
     const auto hasSessions = [](const PipelineSettings& pipeline) { return pipeline.window.isSession(); };
-    if (request.sessionIndex && std::ranges::none_of(pipelines, hasSessions))
+    if (request.has("session-index") && std::ranges::none_of(pipelines, hasSessions))
         throw Error("--session-index needs sessions, such as --window session:30m");
 
     TerminalProgress progress;
-    StagedFolder folder(request.out);
+    StagedFolder folder(request.text("out"));
     const auto table = openTable(scenario.source, progress);
     std::shared_ptr<const EventLog> log;
     std::string summary;
@@ -32,10 +35,10 @@ int runCommand(const Request& request) {
         if (i == 0 || !readsSameLog(pipelines[i - 1], pipeline))
             log = std::make_shared<const EventLog>(readTable(table, scenario.source, pipeline, progress));
         const Run run =
-            runPipeline(log, pipeline, request.settledOnly ? RunScope::SettledOnly : RunScope::Whole, progress);
+            runPipeline(log, pipeline, request.has("settled-only") ? RunScope::SettledOnly : RunScope::Whole, progress);
         const std::string subfolder = pipelines.size() > 1 ? pipeline.name + "/" : "";
         stageRun(run, scenario.source, folder, subfolder, progress);
-        if (request.sessionIndex && hasSessions(pipeline))
+        if (request.has("session-index") && hasSessions(pipeline))
             writeSessionIndex(run, folder.create(subfolder + "session_index.csv"), progress);
         if (!subfolder.empty())
             summary += (i == 0 ? "" : "\n") + pipeline.name + ":\n";
@@ -44,8 +47,18 @@ int runCommand(const Request& request) {
     saveIfAsked(request, scenario, *log);
     folder.commit();
     progress.clear();
-    std::cout << summary << plainText({{"Wrote", request.out}});
+    std::cout << summary << plainText({{"Wrote", request.text("out")}});
     return 0;
 }
 
+const Registration registration({
+    .name = "run",
+    .help = "Replays a log and writes a run folder",
+    .flags = {{"out", "DIR", "The run folder, which must not exist yet"},
+              {"settled-only", "", "Writes the settled answer and skips the replay"},
+              {"session-index", "", "Also writes each event with its session's number for its key"}},
+    .run = runCommand,
+});
+
+} // namespace
 } // namespace tideline::app

@@ -76,6 +76,8 @@ struct PipelineSettings {
     std::optional<Duration> dedupe;
     std::optional<Duration> staleAfter;
     GapBoundary gapBoundary = GapBoundary::Joins;
+    std::optional<Duration> recomputeEvery;
+    std::optional<Duration> lookback;
     Zone reportZone;
     Consumer consumer = Consumer::Retract;
     Engine engine = Engine::Flink;

@@ -10,6 +10,12 @@ namespace tideline {
 void validate(const PipelineSettings& pipeline) {
     if (pipeline.policy == Policy::Restate && !pipeline.grace)
         throw Error("the policy restate needs a grace: how long a published window may change, such as --grace 10m");
+    if (pipeline.recomputeEvery.has_value() != pipeline.lookback.has_value())
+        throw Error(
+            "a recompute job needs both its schedule and its reach, such as --recompute-every 1h --lookback 1d");
+    if (pipeline.recomputeEvery &&
+        (*pipeline.recomputeEvery < std::chrono::seconds(1) || *pipeline.recomputeEvery >= endless))
+        throw Error("--recompute-every must be a second or more, and not endless");
     if (pipeline.figures.empty())
         throw Error("a pipeline needs a figure, such as events=count");
     std::set<std::string> names;

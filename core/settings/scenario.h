@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/settings/notes.h"
 #include "core/settings/pipeline_settings.h"
 #include "core/settings/source_settings.h"
 
@@ -14,6 +15,8 @@ struct Scenario {
     std::string description;
     SourceSettings source;
     std::vector<PipelineSettings> pipelines{PipelineSettings{}};
+    Review review;
+    std::vector<Stop> stops;
 };
 
 /// Throws Error for settings that are each valid but do not fit together.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/settings/pipeline_settings.h"
+#include "core/settings/notes.h"
 #include "core/settings/source_settings.h"
 
 #include <cstdint>
@@ -43,6 +43,10 @@ template <>
 const std::vector<Setting<SourceSettings>>& settingTable();
 template <>
 const std::vector<Setting<PipelineSettings>>& settingTable();
+template <>
+const std::vector<Setting<Review>>& settingTable();
+template <>
+const std::vector<Setting<Stop>>& settingTable();
 
 template <typename Settings>
 const Setting<Settings>* findSetting(std::string_view name) {

@@ -3,7 +3,8 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
-#include "core/store/settings_json.h"
+#include "core/store/scenario_fields.h"
+#include "core/store/scenario_notes.h"
 #include "core/store/staging.h"
 
 #include <fmt/core.h>
@@ -17,19 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void fail(const std::string& field, const std::string& why) {
-    throw Error(fmt::format("field {}: {}", inQuotes(field), why));
-}
-
-[[noreturn]] void refuseUnknown(const std::string& field, const std::string& name,
-                                const std::vector<std::string>& known) {
-    for (const std::string& other : known) {
-        if (looseName(other) == looseName(name) || looseName(other) + "s" == looseName(name))
-            fail(field, "unknown; did you mean " + inQuotes(other) + "?");
-    }
-    fail(field, "unknown; the fields here are: " + joined(known));
-}
-
 /// JSON lets a repeated field win silently, which hides a slip in a file edited by hand.
 Json parseJson(std::string_view text) {
     std::vector<std::set<std::string>> fields;
@@ -41,7 +29,7 @@ Json parseJson(std::string_view text) {
         else if (event == Json::parse_event_t::object_end)
             fields.pop_back();
         else if (event == Json::parse_event_t::key && !fields.back().insert(parsed.get<std::string>()).second)
-            fail(parsed.get<std::string>(), "it is given twice");
+            refuseField(parsed.get<std::string>(), "it is given twice");
         return true;
     };
     try {
@@ -52,63 +40,15 @@ Json parseJson(std::string_view text) {
     }
 }
 
-std::string textOf(const Json& value, const std::string& field) {
-    if (!value.is_string())
-        fail(field, "it must be text in double quotes");
-    return value.get<std::string>();
-}
-
-SettingValue listOf(const Json& value, const std::string& field) {
-    if (!value.is_array())
-        return {textOf(value, field)};
-    SettingValue texts;
-    for (const Json& item : value)
-        texts.push_back(textOf(item, field));
-    return texts;
-}
-
-const Json& objectAt(const Json& value, const std::string& field) {
-    if (!value.is_object())
-        fail(field, "it must be an object in braces");
-    return value;
-}
-
-/// `own` lists the fields beside the settings, which the caller reads.
-template <typename Settings>
-void readSettings(const Json& object, const std::string& where, std::vector<std::string> own, Settings& settings) {
-    for (const auto& item : objectAt(object, where).items()) {
-        const std::string field = fmt::format("{}.{}", where, item.key());
-        const Json& value = item.value();
-        if (std::ranges::count(own, item.key()) > 0)
-            continue;
-        const Setting<Settings>* setting = findSetting<Settings>(item.key());
-        if (!setting) {
-            for (const Setting<Settings>& known : settingTable<Settings>())
-                own.push_back(known.name);
-            refuseUnknown(field, item.key(), own);
-        }
-        SettingValue texts;
-        if (setting->type == SettingType::Switch && !value.is_null())
-            texts = {value.dump()};
-        else if (!value.is_null())
-            texts = setting->repeats ? listOf(value, field) : SettingValue{textOf(value, field)};
-        try {
-            setting->set(settings, texts);
-        } catch (const Error& error) {
-            fail(field, error.what());
-        }
-    }
-}
-
 void checkFormat(const Json& root) {
     if (!root.is_object() || !root.contains("format"))
-        fail("format", fmt::format("it is missing; a scenario starts with \"format\": {}", scenarioFormat));
+        refuseField("format", fmt::format("it is missing; a scenario starts with \"format\": {}", scenarioFormat));
     const Json& format = root["format"];
     if (!format.is_number_unsigned() || format == 0)
-        fail("format", "it must be a whole number from 1 up");
+        refuseField("format", "it must be a whole number from 1 up");
     if (format > scenarioFormat) {
-        fail("format", fmt::format("{} is newer than the format {} that this Tideline reads; update Tideline",
-                                   format.dump(), scenarioFormat));
+        refuseField("format", fmt::format("{} is newer than the format {} that this Tideline reads; update Tideline",
+                                          format.dump(), scenarioFormat));
     }
 }
 
@@ -116,7 +56,7 @@ SourceSettings readSource(const Json& object, const std::string& folder) {
     SourceSettings source;
     readSettings(object, "source", {"path", "events"}, source);
     if (object.contains("path") == object.contains("events"))
-        fail("source.path", "give either a path or the events themselves");
+        refuseField("source.path", "give either a path or the events themselves");
     if (object.contains("events")) {
         source.events = joined(listOf(object["events"], "source.events"), "\n") + "\n";
         return source;
@@ -124,13 +64,13 @@ SourceSettings readSource(const Json& object, const std::string& folder) {
     for (const std::string& path : listOf(object["path"], "source.path"))
         source.paths.push_back(path == "-" || path.empty() ? path : (fs::path(folder) / path).string());
     if (source.paths.empty() || std::ranges::count(source.paths, "") > 0)
-        fail("source.path", "it is empty");
+        refuseField("source.path", "it is empty");
     return source;
 }
 
 std::vector<PipelineSettings> readPipelines(const Json& list) {
     if (!list.is_array())
-        fail("pipelines", "it must be a list in square brackets");
+        refuseField("pipelines", "it must be a list in square brackets");
     std::vector<PipelineSettings> pipelines;
     for (const Json& object : list) {
         const std::string where = fmt::format("pipelines[{}]", pipelines.size());
@@ -176,14 +116,14 @@ bool isScenarioPath(std::string_view path) {
 Scenario parseScenario(std::string_view text, const std::string& folder) {
     const Json root = parseJson(text);
     checkFormat(root);
-    const std::vector<std::string> known{"format", "title", "description", "source", "pipelines"};
+    const std::vector<std::string> known{"format", "title", "description", "source", "pipelines", "review", "stops"};
     for (const auto& item : root.items()) {
         if (std::ranges::count(known, item.key()) == 0)
             refuseUnknown(item.key(), item.key(), known);
     }
     for (const char* required : {"source", "pipelines"}) {
         if (!root.contains(required))
-            fail(required, "it is missing");
+            refuseField(required, "it is missing");
     }
     Scenario scenario;
     scenario.title = textOf(root.value("title", Json("")), "title");
@@ -191,7 +131,8 @@ Scenario parseScenario(std::string_view text, const std::string& folder) {
     scenario.source = readSource(root["source"], folder);
     scenario.pipelines = readPipelines(root["pipelines"]);
     if (scenario.pipelines.empty())
-        fail("pipelines", "it needs at least one pipeline");
+        refuseField("pipelines", "it needs at least one pipeline");
+    readNotes(root, scenario);
     return scenario;
 }
 
@@ -229,6 +170,7 @@ std::string scenarioText(const Scenario& scenario, const std::string& folder) {
         addSettings(object, pipeline, Defaults::Omit);
         root["pipelines"].push_back(std::move(object));
     }
+    addNotes(root, scenario);
     return jsonText(root);
 }
 

@@ -24,6 +24,8 @@ void addSettings(Json& object, const Settings& settings, Defaults defaults) {
 
 template void addSettings(Json&, const SourceSettings&, Defaults);
 template void addSettings(Json&, const PipelineSettings&, Defaults);
+template void addSettings(Json&, const Review&, Defaults);
+template void addSettings(Json&, const Stop&, Defaults);
 
 Json toJson(const ReadReport& report) {
     Json files = Json::array();

@@ -87,14 +87,18 @@ bool Document::modified() const {
 }
 
 void Document::edit(const SourceSettings& source, const PipelineSettings& pipeline) {
-    const SourceSettings& old = scenario().source;
-    if (!study_ ||
-        (opensSameTable(source, old) && sameSettings(source, old) && sameSettings(pipeline, this->pipeline())))
+    Scenario changed = scenario();
+    changed.source = source;
+    changed.pipelines[state_.pipeline] = pipeline;
+    editScenario(changed);
+}
+
+void Document::editScenario(const Scenario& scenario) {
+    if (!study_ || scenarioText(scenario, "/") == scenarioText(state_.scenario, "/"))
         return;
     undo_.push_back(state_);
     redo_.clear();
-    state_.scenario.source = source;
-    state_.scenario.pipelines[state_.pipeline] = pipeline;
+    state_ = {scenario, std::min(state_.pipeline, scenario.pipelines.size() - 1)};
     refresh();
     Q_EMIT scenarioChanged();
 }

@@ -46,6 +46,8 @@ public:
     bool modified() const;
 
     void edit(const SourceSettings& source, const PipelineSettings& pipeline);
+    /// Changes anything in the scenario, as one step of undo.
+    void editScenario(const Scenario& scenario);
     void choosePipeline(std::size_t index);
     bool canUndo() const { return !undo_.empty(); }
     bool canRedo() const { return !redo_.empty(); }

@@ -7,9 +7,12 @@
 #include "ui/state/theme.h"
 #include "ui/state/widgets.h"
 #include "ui/window/explain_page.h"
+#include "ui/window/export_menu.h"
 #include "ui/window/header_bar.h"
 #include "ui/window/log_dialog.h"
 #include "ui/window/replay_page.h"
+#include "ui/window/tune_page.h"
+#include "ui/window/what_if_menu.h"
 
 #include <QActionGroup>
 #include <QBoxLayout>
@@ -48,7 +51,7 @@ MainWindow::MainWindow() {
     if (size() != roomy)
         setWindowState(Qt::WindowMaximized);
 
-    auto* header = new HeaderBar(workspace_);
+    auto* header = header_ = new HeaderBar(workspace_);
     auto* page = new ReplayPage(workspace_);
     auto* transport = new TransportBar(workspace_);
     auto* content = new QWidget;
@@ -71,6 +74,7 @@ MainWindow::MainWindow() {
     addEditMenu(*page, *pages);
     addViewMenu(*page, *header);
     addReplayMenu(*transport);
+    addWhatIfCommands(*menuBar()->addMenu(tr("&What if")), *this);
     menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Tideline"), this, [this] {
         QMessageBox::about(
             this, tr("About Tideline"),
@@ -89,7 +93,9 @@ QWidget* MainWindow::makePages(HeaderBar& header, ReplayPage& replay) {
     auto* pages = new QStackedWidget;
     auto* explain = new ExplainPage(workspace_);
     QTabBar* tabs = header.pageTabs();
-    for (const auto& [page, title] : {std::pair<QWidget*, QString>(&replay, tr("Replay")), {explain, tr("Explain")}}) {
+    for (const auto& [page, title] : {std::pair<QWidget*, QString>(&replay, tr("Replay")),
+                                      {explain, tr("Explain")},
+                                      {new TunePage(workspace_), tr("Tune")}}) {
         pages->addWidget(page);
         tabs->addTab(title);
     }
@@ -143,6 +149,8 @@ void MainWindow::addFileMenu(HeaderBar& header) {
     file->addSeparator();
     file->addAction(tr("&Save scenario"), QKeySequence::Save, &files_, &FileCommands::save);
     file->addAction(tr("Save scenario &as…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S, &files_, &FileCommands::saveAs);
+    file->addSeparator();
+    addExportCommands(*file, *this);
     file->addSeparator();
     file->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
 

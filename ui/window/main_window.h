@@ -19,6 +19,7 @@ public:
 
     Workspace& workspace() { return workspace_; }
     FileCommands& files() { return files_; }
+    HeaderBar& header() { return *header_; }
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -36,6 +37,7 @@ private:
 
     Workspace workspace_;
     FileCommands files_{workspace_, *this};
+    HeaderBar* header_ = nullptr;
 };
 
 } // namespace tideline::ui

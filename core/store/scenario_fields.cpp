@@ -1,0 +1,75 @@
+#include "core/store/scenario_fields.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace tideline {
+
+void refuseField(const std::string& field, const std::string& why) {
+    throw Error(fmt::format("field {}: {}", inQuotes(field), why));
+}
+
+void refuseUnknown(const std::string& field, const std::string& name, const std::vector<std::string>& known) {
+    for (const std::string& other : known) {
+        if (looseName(other) == looseName(name) || looseName(other) + "s" == looseName(name))
+            refuseField(field, "unknown; did you mean " + inQuotes(other) + "?");
+    }
+    refuseField(field, "unknown; the fields here are: " + joined(known));
+}
+
+std::string textOf(const Json& value, const std::string& field) {
+    if (!value.is_string())
+        refuseField(field, "it must be text in double quotes");
+    return value.get<std::string>();
+}
+
+SettingValue listOf(const Json& value, const std::string& field) {
+    if (!value.is_array())
+        return {textOf(value, field)};
+    SettingValue texts;
+    for (const Json& item : value)
+        texts.push_back(textOf(item, field));
+    return texts;
+}
+
+const Json& objectAt(const Json& value, const std::string& field) {
+    if (!value.is_object())
+        refuseField(field, "it must be an object in braces");
+    return value;
+}
+
+template <typename Settings>
+void readSettings(const Json& object, const std::string& where, std::vector<std::string> own, Settings& settings) {
+    for (const auto& item : objectAt(object, where).items()) {
+        const std::string field = fmt::format("{}.{}", where, item.key());
+        const Json& value = item.value();
+        if (std::ranges::count(own, item.key()) > 0)
+            continue;
+        const Setting<Settings>* setting = findSetting<Settings>(item.key());
+        if (!setting) {
+            for (const Setting<Settings>& known : settingTable<Settings>())
+                own.push_back(known.name);
+            refuseUnknown(field, item.key(), own);
+        }
+        SettingValue texts;
+        if (setting->type == SettingType::Switch && !value.is_null())
+            texts = {value.dump()};
+        else if (!value.is_null())
+            texts = setting->repeats ? listOf(value, field) : SettingValue{textOf(value, field)};
+        try {
+            setting->set(settings, texts);
+        } catch (const Error& error) {
+            refuseField(field, error.what());
+        }
+    }
+}
+
+template void readSettings(const Json&, const std::string&, std::vector<std::string>, SourceSettings&);
+template void readSettings(const Json&, const std::string&, std::vector<std::string>, PipelineSettings&);
+template void readSettings(const Json&, const std::string&, std::vector<std::string>, Review&);
+template void readSettings(const Json&, const std::string&, std::vector<std::string>, Stop&);
+
+} // namespace tideline
