@@ -69,6 +69,12 @@ struct SourceSettings {
     std::vector<std::string> emptyCells;
     std::string rows;
     bool strict = false;
+
+    /// What is laid over the log as it is read, as parseFault() and parseEdit() take it. The files stay untouched.
+    std::vector<std::string> faults;
+    std::vector<std::string> edits;
+
+    bool altered() const { return !faults.empty() || !edits.empty(); }
 };
 
 } // namespace tideline
