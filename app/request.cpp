@@ -12,12 +12,12 @@ namespace {
 
 template <typename Settings>
 void apply(const Request& request, Settings& settings) {
-    for (const auto& [name, value] : request.settings) {
+    for (const Setting<Settings>& setting : settingTable<Settings>()) {
         try {
-            if (const Setting<Settings>* setting = findSetting<Settings>(name))
-                setting->set(settings, value);
+            if (const auto given = request.settings.find(setting.name); given != request.settings.end())
+                setting.set(settings, given->second);
         } catch (const Error& error) {
-            throw Error("--" + name + ": " + error.what());
+            throw Error("--" + setting.name + ": " + error.what());
         }
     }
 }

@@ -29,4 +29,8 @@ const PerRow<bool>& EventLog::matchesOf(const std::string& condition) const {
     return columnIn(matches, condition);
 }
 
+const std::vector<RecordedStep>& EventLog::recordingOf(const std::string& path) const {
+    return columnIn(recordings, path);
+}
+
 } // namespace tideline

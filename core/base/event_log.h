@@ -37,6 +37,18 @@ struct RepeatedId {
     Row first;
 };
 
+/// A step of a watermark that was computed elsewhere.
+struct RecordedStep {
+    /// The number of the row that it follows. Without one it follows all that arrived by `at`.
+    std::optional<std::uint64_t> row;
+    /// On the arrival clock.
+    Instant at;
+    /// Instant::min() leaves the watermark where it is.
+    Instant watermark;
+
+    bool operator==(const RecordedStep&) const = default;
+};
+
 /// Immutable columns in arrival order.
 struct EventLog {
     PerRow<Instant> eventTime;
@@ -47,6 +59,8 @@ struct EventLog {
     PerRow<Instant> notBefore;
     PerRow<Place> place;
     PerRow<std::uint32_t> line;
+    /// Ascending. Empty unless the log was cut from a larger one.
+    PerRow<std::uint64_t> originalRow;
     /// With no key column every event has the empty key.
     TextColumn keys;
     /// Empty unless a partition column is named.
@@ -56,6 +70,8 @@ struct EventLog {
     std::map<std::string, NumberColumn> numbers;
     std::map<std::string, TextColumn> texts;
     std::map<std::string, PerRow<bool>> matches;
+    /// Under the path that the pipeline's `watermarks` names.
+    std::map<std::string, std::vector<RecordedStep>> recordings;
 
     /// In row order.
     std::vector<RepeatedId> repeatedIds;
@@ -68,8 +84,11 @@ struct EventLog {
     const NumberColumn& numbersOf(const std::string& column) const;
     const TextColumn& textsOf(const std::string& column) const;
     const PerRow<bool>& matchesOf(const std::string& condition) const;
+    const std::vector<RecordedStep>& recordingOf(const std::string& path) const;
 
     std::uint32_t size() const { return static_cast<std::uint32_t>(eventTime.values.size()); }
+    /// The number that users see.
+    std::uint64_t numberOf(Row row) const { return originalRow.empty() ? row.number() : originalRow[row]; }
     KeyId keyOf(Row row) const { return keys.ids[row]; }
     Duration delayOf(Row row) const { return arrivalTime[row] - eventTime[row]; }
     std::optional<Instant> lastArrival() const {

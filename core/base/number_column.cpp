@@ -6,18 +6,47 @@ namespace tideline {
 
 void NumberColumn::append(const std::optional<Decimal>& value) {
     const Decimal amount = value.value_or(Decimal{});
-    if (amount.scale > scale_) {
-        const Int128 shift = powerOfTen(amount.scale - scale_);
-        const auto narrow = std::exchange(narrow_.values, {});
-        const auto wide = std::exchange(wide_.values, {});
-        for (const Int128 units : narrow)
-            push(checkedProduct(units, shift));
-        for (const Int128 units : wide)
-            push(checkedProduct(units, shift));
-        scale_ = amount.scale;
-    }
+    if (amount.scale > scale_)
+        rescale(amount.scale);
+    if (!value && std::exchange(complete_, false))
+        present_.values.assign(narrow_.values.size() + wide_.values.size(), true);
     push(amount.scale == scale_ ? amount.units : checkedProduct(amount.units, powerOfTen(scale_ - amount.scale)));
-    present_.values.push_back(value.has_value());
+    if (!complete_)
+        present_.values.push_back(value.has_value());
+}
+
+void NumberColumn::append(const NumberColumn& later) {
+    if (later.scale_ > scale_)
+        rescale(later.scale_);
+    const std::size_t rows = later.narrow_.values.size() + later.wide_.values.size();
+    if (later.scale_ != scale_ || !wide_.empty() || !later.wide_.empty()) {
+        for (Row row; row.index < rows; ++row.index)
+            append(later.has(row) ? std::optional(Decimal{later.units(row), later.scale_}) : std::nullopt);
+        return;
+    }
+    if (!later.complete_ && std::exchange(complete_, false))
+        present_.values.assign(narrow_.values.size(), true);
+    if (!later.complete_)
+        present_.values.insert(present_.values.end(), later.present_.values.begin(), later.present_.values.end());
+    else if (!complete_)
+        present_.values.insert(present_.values.end(), rows, true);
+    narrow_.values.insert(narrow_.values.end(), later.narrow_.values.begin(), later.narrow_.values.end());
+}
+
+void NumberColumn::reserve(std::size_t rows) {
+    narrow_.values.reserve(rows);
+}
+
+void NumberColumn::rescale(int scale) {
+    const Int128 shift = powerOfTen(scale - scale_);
+    const auto narrow = std::exchange(narrow_.values, {});
+    const auto wide = std::exchange(wide_.values, {});
+    reserve(narrow.capacity());
+    for (const Int128 units : narrow)
+        push(checkedProduct(units, shift));
+    for (const Int128 units : wide)
+        push(checkedProduct(units, shift));
+    scale_ = scale;
 }
 
 void NumberColumn::push(Int128 units) {

@@ -14,7 +14,11 @@ public:
     const char* what() const noexcept override { return "cancelled"; }
 };
 
-/// Lets long work say how far it is, and lets any thread stop it.
+/// Whether parallelFor started this thread.
+bool onHelperThread();
+
+/// Lets long work say how far it is, and lets any thread stop it. The listener hears only the thread that began the
+/// work, so it needs no lock.
 class Progress {
 public:
     using Listener = std::function<void(std::string_view stage, double fraction)>;
@@ -28,7 +32,7 @@ public:
     void report(std::string_view stage, std::size_t done, std::size_t total) const {
         if (cancelled_)
             throw Cancelled();
-        if (listener_)
+        if (listener_ && !onHelperThread())
             listener_(stage, total == 0 ? 0.0 : static_cast<double>(done) / static_cast<double>(total));
     }
 

@@ -40,6 +40,15 @@ void TextColumnBuilder::append(std::string_view text) {
     state_->ids.values.push_back(entry->second);
 }
 
+void TextColumnBuilder::reserve(std::size_t rows) {
+    state_->ids.values.reserve(rows);
+}
+
+void TextColumnBuilder::append(const Grouped<char>& texts) {
+    for (std::size_t i = 0; i < texts.groups(); ++i)
+        append(std::string_view(texts[i].begin(), texts[i].end()));
+}
+
 TextColumn TextColumnBuilder::finish() {
     std::vector<std::pair<std::string_view, TextId>> sorted(state_->known.begin(), state_->known.end());
     std::ranges::sort(sorted);

@@ -30,7 +30,10 @@ public:
     TextColumnBuilder& operator=(TextColumnBuilder&&) noexcept;
     ~TextColumnBuilder();
 
+    void reserve(std::size_t rows);
     void append(std::string_view text);
+    /// A row for each group. Faster than one by one, because the look-ups overlap.
+    void append(const Grouped<char>& texts);
     TextColumn finish();
 
 private:

@@ -36,6 +36,25 @@ public:
     /// What makes an event distinct.
     TextId textOf(Row row) const { return texts_->ids[row]; }
 
+    /// Starts fetching what the event adds, for a caller that jumps about the log.
+    void prefetch(Row row) const {
+        if (numbers_)
+            __builtin_prefetch(numbers_->addressOf(row));
+        if (texts_)
+            __builtin_prefetch(&texts_->ids[row]);
+    }
+    /// Adds an event that counts. Not for `distinct`.
+    void add(Tally& into, Row row) const {
+        if (kind_ == FigureKind::Count) {
+            into.amount = ++into.count;
+        } else if (Int128 sum = 0; (kind_ == FigureKind::Sum || kind_ == FigureKind::Mean) &&
+                                   !__builtin_add_overflow(into.amount, numbers_->units(row), &sum)) {
+            into.amount = sum;
+            ++into.count;
+        } else {
+            merge(into, tallyOf(row));
+        }
+    }
     /// Not for `distinct`, which needs the values themselves.
     void merge(Tally& into, const Tally& other) const;
 

@@ -3,14 +3,46 @@
 #include <algorithm>
 
 namespace tideline {
+namespace {
+
+constexpr std::size_t stepsPerLanding = 64;
+
+/// Without a branch to mispredict.
+std::size_t countBelow(const Instant* first, std::size_t count, Instant value) {
+    const Instant* base = first;
+    for (; count > 1; count -= count / 2)
+        base += base[count / 2 - 1] < value ? count / 2 : 0;
+    return static_cast<std::size_t>(base - first) + (count == 1 && *base < value ? 1 : 0);
+}
+
+} // namespace
 
 void Staircase::raise(Instant value, std::optional<Instant> timer) {
-    if (value <= valueAfter(steps()))
-        return;
-    values_.push_back(value);
+    if (value > valueAfter(steps()))
+        step(value, timer);
+}
+
+void Staircase::step(Instant value, std::optional<Instant> timer, std::optional<std::uint64_t> rowNumber) {
+    if (timer) {
+        timers_.resize(steps(), Instant::min());
+        timers_.push_back(*timer);
+    }
+    if (rowNumber) {
+        rowNumbers_.resize(steps());
+        rowNumbers_.push_back(*rowNumber);
+    }
+    values_.push_back(std::max(value, valueAfter(steps())));
     rows_.push_back(end().rows);
-    if (timer)
-        timers_.emplace_back(steps(), *timer);
+}
+
+void Staircase::reserve(std::size_t rows) {
+    stepsBefore_.values.reserve(rows);
+}
+
+void Staircase::finish() {
+    landings_.clear();
+    for (std::size_t last = stepsPerLanding - 1; last < values_.size(); last += stepsPerLanding)
+        landings_.push_back(values_[last]);
 }
 
 Position Staircase::after(Row row) const {
@@ -34,29 +66,40 @@ Position Staircase::previous(Position position) const {
 }
 
 std::optional<Position> Staircase::reaching(Instant value) const {
-    const auto found = std::ranges::lower_bound(values_, value);
-    if (found == values_.end())
+    const std::size_t landing = countBelow(landings_.data(), landings_.size(), value);
+    const std::size_t first = landing * stepsPerLanding;
+    const std::size_t count = landing < landings_.size() ? stepsPerLanding : values_.size() - first;
+    const std::size_t below = first + countBelow(values_.data() + first, count, value);
+    if (below == values_.size())
         return std::nullopt;
-    return ofStep(static_cast<std::uint32_t>(found - values_.begin()) + 1);
+    return ofStep(static_cast<std::uint32_t>(below) + 1);
 }
 
 std::optional<Instant> Staircase::timerAt(Position position) const {
-    const auto timer = std::ranges::lower_bound(timers_, position.steps, {}, &std::pair<std::uint32_t, Instant>::first);
-    if (timer == timers_.end() || timer->first != position.steps || ofStep(position.steps) != position)
+    if (position.steps == 0 || position.steps > timers_.size() || timers_[position.steps - 1] == Instant::min() ||
+        ofStep(position.steps) != position)
         return std::nullopt;
-    return timer->second;
+    return timers_[position.steps - 1];
 }
 
 Instant Staircase::timeOf(Position position, const EventLog& log) const {
+    // The flush comes at the instant of whatever went before it.
+    if (isFlush(position))
+        --position.steps;
     return timerAt(position).value_or(log.arrivalTime[position.lastRow().value_or(Row{})]);
+}
+
+std::uint64_t Staircase::rowNumberAt(Position position, const EventLog& log) const {
+    if (position.steps <= rowNumbers_.size() && isTimer(position) && rowNumbers_[position.steps - 1] != 0)
+        return rowNumbers_[position.steps - 1];
+    const std::optional<Row> row = position.lastRow();
+    return row ? log.numberOf(*row) : 0;
 }
 
 Position Staircase::at(Instant moment, const EventLog& log) const {
     const std::vector<Instant>& arrivals = log.arrivalTime.values;
     const auto rows = static_cast<std::uint32_t>(std::ranges::upper_bound(arrivals, moment) - arrivals.begin());
-    if (rows == 0)
-        return {};
-    Position position = after(Row{rows - 1});
+    Position position = rows == 0 ? Position{} : after(Row{rows - 1});
     while (timerAt({rows, position.steps + 1}).value_or(Instant::max()) <= moment)
         ++position.steps;
     return position;

@@ -10,7 +10,7 @@
 namespace tideline {
 
 /// A place in a replay: how many rows have arrived, and how many steps the watermark has taken.
-/// Idle timers and the flush are steps between rows. Both numbers only grow, so positions are totally ordered.
+/// Timers and the flush are steps between rows. Both numbers only grow, so positions are totally ordered.
 struct Position {
     std::uint32_t rows = 0;
     std::uint32_t steps = 0;
@@ -24,19 +24,29 @@ struct Position {
 inline constexpr Instant noWatermark = Instant::min();
 inline constexpr Instant flushedWatermark = Instant::max();
 
-/// Every value that the watermark takes, and when. Values strictly ascend. Steps count from 1.
+/// Every value that the watermark takes, and when. Steps count from 1. Values ascend; one repeats only where a step
+/// marks the end of a micro-batch or of a recording.
 class Staircase {
 public:
     /// The next row arrives; the steps that follow carry it.
     void nextRow() { stepsBefore_.values.push_back(steps()); }
     /// Does nothing unless `value` is above the watermark. `timer` is set for a step that no arrival caused.
     void raise(Instant value, std::optional<Instant> timer = std::nullopt);
+    /// A step even if the watermark stays. `rowNumber` is set when it follows a row that this log was cut without.
+    void step(Instant value, std::optional<Instant> timer, std::optional<std::uint64_t> rowNumber = std::nullopt);
+    void reserve(std::size_t rows);
+    /// Call after the last step: it makes `reaching` fast.
+    void finish();
 
     std::uint32_t steps() const { return static_cast<std::uint32_t>(values_.size()); }
     Instant valueAfter(std::uint32_t steps) const { return steps == 0 ? noWatermark : values_[steps - 1]; }
     Instant valueAt(Position position) const { return valueAfter(position.steps); }
     /// The watermark that an event meets.
     Instant metBy(Row row) const { return valueAt(takingOf(row)); }
+
+    /// Starts fetching what takingOf and then metBy will read, for a caller that jumps about the log.
+    void prefetchTaking(Row row) const { __builtin_prefetch(&stepsBefore_[row]); }
+    void prefetchMetBy(Row row) const { __builtin_prefetch(values_.data() + stepsBefore_[row]); }
 
     /// Where windows take or refuse the row, before it moves the watermark.
     Position takingOf(Row row) const { return {row.number(), stepsBefore_[row]}; }
@@ -48,14 +58,16 @@ public:
     Position end() const { return {static_cast<std::uint32_t>(stepsBefore_.values.size()), steps()}; }
     bool isFlush(Position position) const { return valueAt(position) == flushedWatermark; }
 
-    /// One event, idle timer or flush further on or back. They stop at the ends.
+    /// One event, timer or flush further on or back. They stop at the ends.
     Position next(Position position) const;
     Position previous(Position position) const;
 
-    /// Whether the latest thing to happen by `position` is an idle timer.
+    /// Whether the latest thing to happen by `position` is a step that no arrival caused, other than the flush.
     bool isTimer(Position position) const { return timerAt(position).has_value(); }
     /// On the arrival clock. The log must have a row.
     Instant timeOf(Position position, const EventLog& log) const;
+    /// The row that a change there carries, as users count.
+    std::uint64_t rowNumberAt(Position position, const EventLog& log) const;
     /// Everything at or before that arrival time, except the flush.
     Position at(Instant moment, const EventLog& log) const;
 
@@ -65,7 +77,11 @@ private:
     PerRow<std::uint32_t> stepsBefore_;
     std::vector<Instant> values_;
     std::vector<std::uint32_t> rows_;
-    std::vector<std::pair<std::uint32_t, Instant>> timers_;
+    /// For each step, or empty if no step has one. Instant::min() and 0 stand for none.
+    std::vector<Instant> timers_;
+    std::vector<std::uint64_t> rowNumbers_;
+    /// Every 64th value, so that a search stays in the cache.
+    std::vector<Instant> landings_;
 };
 
 } // namespace tideline

@@ -1,11 +1,25 @@
+#include "core/settings/engines.h"
 #include "core/settings/setting_codec.h"
 
 namespace tideline {
+namespace {
+
+/// Other defaults depend on the engine, so it stands first in the table and is to be set first.
+Setting<PipelineSettings> engineSetting() {
+    auto setting = describe(&PipelineSettings::engine, "engine", "Engine", "Whose rules the replay follows");
+    setting.set = [](PipelineSettings& pipeline, const SettingValue& value) {
+        switchEngine(pipeline, value.empty() ? Engine::Flink : Codec<Engine>::read(value.back()));
+    };
+    return setting;
+}
+
+} // namespace
 
 template <>
 const std::vector<Setting<PipelineSettings>>& settingTable() {
     using P = PipelineSettings;
     static const std::vector<Setting<P>> table{
+        engineSetting(),
         describe(&P::window, "window", "Window",
                  "tumbling:60s, sliding:60s/20s, calendar:day|week|month or session:20m", "WINDOW"),
         describe(&P::delay, "delay", "Watermark delay", "How far the watermark stays behind the newest event"),
@@ -23,6 +37,16 @@ const std::vector<Setting<PipelineSettings>>& settingTable() {
         describe(&P::emitMode, "emit", "Publish", "When a window publishes"),
         describe(&P::atEnd, "at-end", "At the end", "Whether the end of the log closes every window"),
         describe(&P::gapBoundary, "gap-boundary", "Exactly one gap apart", "Whether such events share a session"),
+        describe(&P::watermarkFrom, "watermark-from", "Watermark from",
+                 "What the delay is taken from: the newest event's time, or the arrival clock"),
+        describe(&P::watermarkEvery, "watermark-every", "Watermark every",
+                 "Moves the watermark only this often, on the arrival clock"),
+        describe(&P::watermarks, "watermarks", "Recorded watermarks",
+                 "A CSV file of the watermarks that production logged, with the columns at and watermark", "FILE"),
+        describe(&P::batchRows, "batch-rows", "Batch rows", "Spark: how many events make a micro-batch", "N"),
+        describe(&P::batchEvery, "batch-every", "Batch every",
+                 "Spark: how much arrival time makes a micro-batch; by default 1s"),
+        describe(&P::backlog, "backlog", "Backlog", "Spark: it is catching up, so no empty batch follows each batch"),
         describe(&P::idleAfter, "idle-after", "Idle after", "A partition silent this long stops holding the watermark"),
         commaSeparated(describe(&P::partitions, "partitions", "Partitions",
                                 "Partitions that count even if the log has no event of theirs", "A,B")),
@@ -38,7 +62,6 @@ const std::vector<Setting<PipelineSettings>>& settingTable() {
         describe(&P::reportZone, "report-zone", "Report zone", "The zone of calendar windows and of times on screen",
                  "ZONE"),
         describe(&P::consumer, "consumer", "Consumer", "How the report reads the ledger"),
-        describe(&P::engine, "engine", "Engine", "Whose rules the replay follows"),
         describe(&P::repairChannel, "repair-channel", "Repair channel", "The name in each repair record", "NAME"),
     };
     return table;

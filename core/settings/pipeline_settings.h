@@ -50,9 +50,14 @@ constexpr auto namesOf(Consumer) {
     return std::to_array<std::string_view>({"retract", "upsert", "append"});
 }
 
-enum class Engine : std::uint8_t { Flink };
+enum class Engine : std::uint8_t { Flink, Spark, KafkaStreams };
 constexpr auto namesOf(Engine) {
-    return std::to_array<std::string_view>({"flink"});
+    return std::to_array<std::string_view>({"flink", "spark", "kafka-streams"});
+}
+
+enum class WatermarkFrom : std::uint8_t { Events, Clock };
+constexpr auto namesOf(WatermarkFrom) {
+    return std::to_array<std::string_view>({"events", "clock"});
 }
 
 struct PipelineSettings {
@@ -81,6 +86,14 @@ struct PipelineSettings {
     Zone reportZone;
     Consumer consumer = Consumer::Retract;
     Engine engine = Engine::Flink;
+    WatermarkFrom watermarkFrom = WatermarkFrom::Events;
+    std::optional<Duration> watermarkEvery;
+    /// The path of a file of recorded watermarks, which then stand in for all that would compute them.
+    std::string watermarks;
+    /// Spark's micro-batches. With neither, there is one every second.
+    std::optional<std::uint32_t> batchRows;
+    std::optional<Duration> batchEvery;
+    bool backlog = false;
     std::string repairChannel = "late-events";
 
     /// A grace may be set under any policy, for comparisons, but only `restate` grants it.
@@ -88,10 +101,20 @@ struct PipelineSettings {
     bool diverts() const {
         return policy == Policy::Divert || (policy == Policy::Restate && afterGrace == AfterGrace::Divert);
     }
-    /// Whether a window that ends at `end` refuses an event of `time` that meets `watermark`.
+    /// Whether a window that would end at `end` refuses an event of `time` that meets `watermark`.
     bool refuses(Instant time, Instant end, Instant watermark) const {
+        if (engine == Engine::Spark && window.isSession())
+            return time + window.size <= watermark;
+        if (engine == Engine::KafkaStreams && window.isSession())
+            return end + graceInForce() < watermark;
         return end + graceInForce() <= watermark ||
                (lateWhen == LateWhen::BehindWatermark && time + graceInForce() < watermark);
+    }
+    /// Spark's update mode: a window that takes events publishes when their micro-batch ends.
+    bool publishesByBatch() const { return engine == Engine::Spark && emitMode == EmitMode::Running; }
+    /// Whether the slowest partition holds the watermark back.
+    bool waitsForPartitions() const {
+        return engine == Engine::Flink && watermarkFrom == WatermarkFrom::Events && watermarks.empty();
     }
     /// How far past a window's end the watermark must be for the window to publish.
     Duration publishWait() const { return emitMode == EmitMode::Final ? graceInForce() : Duration{}; }

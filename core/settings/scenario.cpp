@@ -2,12 +2,34 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/settings/engines.h"
 
 #include <set>
 
 namespace tideline {
+namespace {
+
+void validateWatermark(const PipelineSettings& pipeline) {
+    const auto isNoPeriod = [](std::optional<Duration> period) {
+        return period && (*period <= Duration::zero() || *period >= endless);
+    };
+    if (isNoPeriod(pipeline.watermarkEvery))
+        throw Error("--watermark-every must be above zero, and not endless");
+    if (isNoPeriod(pipeline.batchEvery))
+        throw Error("--batch-every must be above zero, and not endless");
+    if (pipeline.batchRows == 0U)
+        throw Error("--batch-rows must be 1 or more");
+    if (pipeline.batchRows && pipeline.batchEvery)
+        throw Error("a micro-batch is cut by --batch-rows or by --batch-every, not both");
+    if (pipeline.watermarkFrom == WatermarkFrom::Clock && (pipeline.idleAfter || !pipeline.partitions.empty()))
+        throw Error("a watermark from the clock waits for no partition, so leave out --idle-after and --partitions");
+}
+
+} // namespace
 
 void validate(const PipelineSettings& pipeline) {
+    refuseWhatEngineLacks(pipeline);
+    validateWatermark(pipeline);
     if (pipeline.policy == Policy::Restate && !pipeline.grace)
         throw Error("the policy restate needs a grace: how long a published window may change, such as --grace 10m");
     if (pipeline.recomputeEvery.has_value() != pipeline.lookback.has_value())

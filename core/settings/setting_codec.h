@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/settings/setting_table.h"
 
+#include <charconv>
 #include <type_traits>
 
 // What the tables of settings are written with.
@@ -29,6 +30,18 @@ struct Codec<bool> {
         return text == "true";
     }
     static std::string write(bool value) { return value ? "true" : "false"; }
+};
+
+template <>
+struct Codec<std::uint32_t> {
+    static std::uint32_t read(const std::string& text) {
+        std::uint32_t value = 0;
+        const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
+        if (fault != std::errc() || end != text.data() + text.size())
+            throw Error(inQuotes(text) + " is not a whole number below four billion");
+        return value;
+    }
+    static std::string write(std::uint32_t value) { return std::to_string(value); }
 };
 
 template <>

@@ -14,6 +14,7 @@ const std::vector<Setting<SourceSettings>>& settingTable() {
         describe(&S::partition, "partition", "Partition", "Each partition holds the watermark back", "COL"),
         describe(&S::sentTime, "sent-time", "Sent time",
                  "The client's clock at sending; corrects event time by arrival minus sent", "COL"),
+        describe(&S::rowNumber, "row-number", "Row number", "In a slice: each event's row in the whole log", "COL"),
         describe(&S::timeUnit, "time-unit", "Epoch unit", "The unit of times written as numbers"),
         describe(&S::zone, "zone", "Time zone", "The zone of times written without an offset", "ZONE"),
         describe(&S::dateOrder, "date-order", "Date order", "Whether 02/06/2026 has the day or the month first"),

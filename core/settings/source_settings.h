@@ -57,6 +57,8 @@ struct SourceSettings {
     std::vector<std::string> keys;
     std::string partition;
     std::string sentTime;
+    /// For a log cut from a larger one: the column that holds each event's row there.
+    std::string rowNumber;
 
     std::optional<TimeUnit> timeUnit;
     Zone zone;

@@ -43,24 +43,25 @@ const Json& objectAt(const Json& value, const std::string& field) {
 
 template <typename Settings>
 void readSettings(const Json& object, const std::string& where, std::vector<std::string> own, Settings& settings) {
+    for (const Setting<Settings>& known : settingTable<Settings>())
+        own.push_back(known.name);
     for (const auto& item : objectAt(object, where).items()) {
-        const std::string field = fmt::format("{}.{}", where, item.key());
-        const Json& value = item.value();
-        if (std::ranges::count(own, item.key()) > 0)
+        if (std::ranges::count(own, item.key()) == 0)
+            refuseUnknown(fmt::format("{}.{}", where, item.key()), item.key(), own);
+    }
+    for (const Setting<Settings>& setting : settingTable<Settings>()) {
+        if (!object.contains(setting.name))
             continue;
-        const Setting<Settings>* setting = findSetting<Settings>(item.key());
-        if (!setting) {
-            for (const Setting<Settings>& known : settingTable<Settings>())
-                own.push_back(known.name);
-            refuseUnknown(field, item.key(), own);
-        }
+        const std::string field = fmt::format("{}.{}", where, setting.name);
+        const Json& value = object[setting.name];
         SettingValue texts;
-        if (setting->type == SettingType::Switch && !value.is_null())
+        if (!value.is_null() &&
+            (setting.type == SettingType::Switch || (setting.placeholder == "N" && value.is_number())))
             texts = {value.dump()};
         else if (!value.is_null())
-            texts = setting->repeats ? listOf(value, field) : SettingValue{textOf(value, field)};
+            texts = setting.repeats ? listOf(value, field) : SettingValue{textOf(value, field)};
         try {
-            setting->set(settings, texts);
+            setting.set(settings, texts);
         } catch (const Error& error) {
             refuseField(field, error.what());
         }

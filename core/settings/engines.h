@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/settings/pipeline_settings.h"
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+// What each engine can do, and what it calls it.
+namespace tideline {
+
+/// "Flink", "Spark" or "Kafka Streams".
+std::string_view titleOf(Engine engine);
+
+/// What an engine makes of one pipeline setting.
+struct EngineTerm {
+    /// Its own name for it, such as "allowedLateness"; empty if it has none.
+    std::string_view name;
+    /// Why it cannot have this setting at all; empty if it can.
+    std::string_view lack;
+};
+
+/// `setting` is a flag without its dashes.
+EngineTerm termOf(Engine engine, std::string_view setting);
+
+/// The engine's own name for one choice, such as "update mode" for the `emit` value "running"; or why it lacks it.
+EngineTerm termOf(Engine engine, std::string_view setting, std::string_view choice);
+
+/// Changes the engine. The policy, `afterGrace` and `emitMode` follow it where they were at the old engine's default.
+void switchEngine(PipelineSettings& pipeline, Engine engine);
+
+/// The nearest pipeline that the engine can run. It tolerates as much lateness: Spark, which has no grace, waits for
+/// delay + grace, and Kafka Streams, which has no delay, grants both as grace.
+PipelineSettings underEngine(PipelineSettings pipeline, Engine engine);
+
+/// Throws Error for a setting that the pipeline's engine lacks.
+void refuseWhatEngineLacks(const PipelineSettings& pipeline);
+
+} // namespace tideline
