@@ -1,11 +1,13 @@
 #include "app/command.h"
 #include "app/terminal_progress.h"
 #include "core/base/error.h"
+#include "core/engine/recording.h"
 #include "core/report/summary.h"
 #include "core/source/log_reader.h"
 #include "core/source/table.h"
 #include "core/store/run_folder.h"
 #include "core/store/session_index.h"
+#include "core/store/watermark_table.h"
 
 #include <algorithm>
 #include <iostream>
@@ -25,6 +27,9 @@ int runCommand(const Request& request) {
     if (request.has("session-index") && std::ranges::none_of(pipelines, hasSessions))
         throw Error("--session-index needs sessions, such as --window session:30m");
 
+    if (request.has("save-watermarks") && request.has("settled-only"))
+        throw Error("--settled-only computes no watermark for --save-watermarks to write");
+
     TerminalProgress progress;
     StagedFolder folder(request.text("out"));
     const auto table = openTable(scenario.source, progress);
@@ -40,6 +45,8 @@ int runCommand(const Request& request) {
         stageRun(run, scenario.source, folder, subfolder, progress);
         if (request.has("session-index") && hasSessions(pipeline))
             writeSessionIndex(run, folder.create(subfolder + "session_index.csv"), progress);
+        if (request.has("save-watermarks"))
+            writeWatermarks(recordingOf(run.replay->staircase(), *log), folder.create(subfolder + "watermarks.csv"));
         if (!subfolder.empty())
             summary += (i == 0 ? "" : "\n") + pipeline.name + ":\n";
         summary += plainText(readingSummary(*log)) + plainText(runSummary(run, progress));
@@ -56,6 +63,7 @@ const Registration registration({
     .help = "Replays a log and writes a run folder",
     .flags = {{"out", "DIR", "The run folder, which must not exist yet"},
               {"settled-only", "", "Writes the settled answer and skips the replay"},
+              {"save-watermarks", "", "Also writes every step of the watermark, as --watermarks reads them"},
               {"session-index", "", "Also writes each event with its session's number for its key"}},
     .run = runCommand,
 });

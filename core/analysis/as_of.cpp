@@ -56,7 +56,8 @@ std::vector<Miss> AsOf::missesAround(KeyId key, Span range, Position position) c
 void AsOf::addOpenWindows(KeyId key, Span range, Position position, std::vector<WindowState>& windows) const {
     const Replay& replay = *replay_;
     const Instant watermark = replay.staircase().valueAt(position);
-    if (watermark == flushedWatermark || replay.pipeline.emitMode == EmitMode::Running)
+    if (watermark == flushedWatermark ||
+        (replay.pipeline.emitMode == EmitMode::Running && !replay.pipeline.publishesByBatch()))
         return;
     const auto items = itemsFrom(key, std::max(watermark, allTime.start) - replay.pipeline.publishWait());
     if (items.empty() || items.front().leastStart > range.end || !position.includes(items.front().leastRow))
@@ -69,8 +70,12 @@ void AsOf::addOpenWindows(KeyId key, Span range, Position position, std::vector<
             partial.take(*row);
     }
     partial.endKey(position.steps);
-    for (const OpenWindow& open : partial.history().open.items)
-        windows.push_back(stateOf(open, key));
+    for (const OpenWindow& open : partial.history().open.items) {
+        // One that waits for its micro-batch to restate it is still the same, provisional, window.
+        const auto isSame = [&open](const WindowState& state) { return state.window == open.window; };
+        if (!replay.pipeline.publishesByBatch() || std::ranges::none_of(windows, isSame))
+            windows.push_back(stateOf(open, key));
+    }
 }
 
 std::vector<WindowState> AsOf::windows(KeyId key, Span range, Position position) const {

@@ -35,6 +35,8 @@ Outlook outlookOf(const Replay& replay, const AsOf& asOf, const Subject& subject
     if (replay.staircase().isFlush(position))
         position = replay.staircase().previous(position);
     const Duration grace = replay.pipeline.graceInForce();
+    // There an event can still open a session that the watermark has reached but not passed.
+    const bool takesTies = replay.pipeline.engine == Engine::KafkaStreams && replay.pipeline.window.isSession();
     const Instant watermark = replay.staircase().valueAt(position);
     const bool bounded = subject.period.end != allTime.end && grace != endless;
 
@@ -45,7 +47,9 @@ Outlook outlookOf(const Replay& replay, const AsOf& asOf, const Subject& subject
             lastEnd = window.end;
         });
     Outlook outlook;
-    const Span live{std::max(subject.period.start, std::max(watermark, allTime.start) - grace), subject.period.end};
+    // A session that starts in the period can live on long after it.
+    const Instant oldestLive = std::max(subject.period.start, std::max(watermark, allTime.start) - grace);
+    const Span live{oldestLive, std::max(subject.period.end, oldestLive + Duration(1))};
     const std::size_t keys = replay.intake->rowsByKey.groups();
     for (KeyId key = subject.key.value_or(0); key < (subject.key ? *subject.key + 1 : keys); ++key) {
         progress.tick("Looking ahead", key, keys);
@@ -59,7 +63,7 @@ Outlook outlookOf(const Replay& replay, const AsOf& asOf, const Subject& subject
     }
     if (bounded) {
         outlook.finalAt = lastEnd + grace;
-        outlook.canChange = outlook.unfinished > 0 || watermark < lastEnd + grace;
+        outlook.canChange = outlook.unfinished > 0 || watermark < lastEnd + grace + Duration(takesTies ? 1 : 0);
     }
     return outlook;
 }

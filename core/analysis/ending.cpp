@@ -65,7 +65,7 @@ Ending endingOf(const Replay& replay, const Progress& progress) {
             ending.late.push_back({row});
     }
     std::ranges::sort(ending.windows, {}, [](const WindowState& state) {
-        return std::tuple(state.window.start, state.key, state.window.end);
+        return std::tuple(state.window.start, state.key, state.window.end, state.revision);
     });
     std::ranges::sort(ending.late, {}, [](const LateRecord& record) { return std::tuple(record.row, record.window); });
     return ending;

@@ -14,8 +14,13 @@ namespace {
 
 constexpr int endlessGaps = 50;
 
-Mend longerDelay(const PipelineSettings& pipeline, Duration shortBy) {
-    return {"delay", durationText(roundedAbove(pipeline.delay + shortBy))};
+/// No delay changes a recorded watermark, and Kafka Streams has none, but a grace that is in force does as well.
+std::optional<Mend> longerWait(const PipelineSettings& pipeline, Duration shortBy) {
+    if (pipeline.engine != Engine::KafkaStreams && pipeline.watermarks.empty())
+        return Mend{"delay", durationText(roundedAbove(pipeline.delay + shortBy))};
+    if (pipeline.policy != Policy::Restate)
+        return std::nullopt;
+    return Mend{"grace", durationText(roundedAbove(pipeline.graceInForce() + shortBy))};
 }
 
 std::optional<Finding> findOpenAtEnd(const Replay& replay, const Settled& settled) {
@@ -35,7 +40,9 @@ std::optional<Finding> findOpenAtEnd(const Replay& replay, const Settled& settle
         });
     }
     std::ranges::sort(finding.rows);
-    finding.extent = std::min(replay.pipeline.publishWait() + replay.pipeline.delay, endless);
+    finding.extent = std::min(replay.pipeline.publishWait() +
+                                  (replay.pipeline.watermarks.empty() ? replay.pipeline.delay : Duration{}),
+                              endless);
     finding.release = lastEnd + finding.extent;
     finding.mend = {"at-end", "flush"};
     return finding;
@@ -48,7 +55,7 @@ std::optional<Finding> findSplitSessions(const Replay& replay) {
     std::ranges::sort(finding.rows);
     for (const Row row : finding.rows)
         finding.extent = std::max(finding.extent, replay.staircase().metBy(row) - replay.log->eventTime[row]);
-    finding.mend = longerDelay(replay.pipeline, finding.extent - replay.pipeline.graceInForce());
+    finding.mend = longerWait(replay.pipeline, finding.extent - replay.pipeline.graceInForce());
     return finding;
 }
 
@@ -65,7 +72,7 @@ std::optional<Finding> findPartlyLate(const Replay& replay) {
     finding.count = finding.rows.size();
     std::ranges::sort(finding.rows);
     finding.rows.erase(std::ranges::unique(finding.rows).begin(), finding.rows.end());
-    finding.mend = longerDelay(replay.pipeline, finding.extent - replay.pipeline.graceInForce());
+    finding.mend = longerWait(replay.pipeline, finding.extent - replay.pipeline.graceInForce());
     return finding;
 }
 

@@ -17,13 +17,13 @@ bool missesSome(Fate fate) {
     return isRefused(fate) || fate == Fate::PartlyLate;
 }
 
-std::vector<std::string> worstFirst(const std::map<TextId, Duration>& extents, const PartitionClocks& clocks) {
+std::vector<std::string> worstFirst(const std::map<TextId, Duration>& extents, const std::vector<std::string>& all) {
     std::vector<std::pair<TextId, Duration>> sorted(extents.begin(), extents.end());
     std::ranges::stable_sort(sorted, std::greater(), &std::pair<TextId, Duration>::second);
     std::vector<std::string> names;
     names.reserve(sorted.size());
     for (const auto& [partition, extent] : sorted)
-        names.push_back(clocks.nameOf(partition));
+        names.push_back(all[partition]);
     return names;
 }
 
@@ -57,10 +57,11 @@ std::optional<Finding> findFutureTimestamps(const Replay& replay, const Progress
 std::optional<Finding> findStalledWatermark(const Replay& replay, const Progress& progress) {
     const EventLog& log = *replay.log;
     const PipelineSettings& pipeline = replay.pipeline;
-    if (log.partitions.ids.empty())
+    if (log.partitions.ids.empty() || !pipeline.waitsForPartitions())
         return std::nullopt;
     Finding finding{FindingKind::StalledWatermark};
-    PartitionClocks clocks(log, pipeline);
+    const std::vector<std::string> names = partitionNames(log, pipeline);
+    PartitionClocks clocks(names.size(), pipeline.idleAfter, log.arrivalTime[Row{}]);
     std::map<TextId, Duration> lags;
     Instant oldest = Instant::max();
     for (Row row; row.index < log.size(); ++row.index) {
@@ -69,7 +70,7 @@ std::optional<Finding> findStalledWatermark(const Replay& replay, const Progress
         }
         if (isGuarded(replay.fates[row]))
             continue;
-        clocks.observe(row);
+        clocks.observe(partitionOf(log, row), log.eventTime[row], log.arrivalTime[row]);
         oldest = std::min(oldest, clocks.newest());
         const std::optional<TextId> slowest = clocks.slowest();
         if (!slowest)
@@ -85,7 +86,7 @@ std::optional<Finding> findStalledWatermark(const Replay& replay, const Progress
     }
     if (lags.empty())
         return std::nullopt;
-    finding.names = worstFirst(lags, clocks);
+    finding.names = worstFirst(lags, names);
     if (pipeline.idleAfter.value_or(endless) > pipeline.window.size / 2)
         finding.mend = {"idle-after", durationText(pipeline.window.size / 2)};
     return finding;
@@ -94,10 +95,10 @@ std::optional<Finding> findStalledWatermark(const Replay& replay, const Progress
 std::optional<Finding> findIdleLoss(const Replay& replay) {
     const EventLog& log = *replay.log;
     const PipelineSettings& pipeline = replay.pipeline;
-    if (!pipeline.idleAfter || log.partitions.ids.empty())
+    if (!pipeline.idleAfter || log.partitions.ids.empty() || !pipeline.waitsForPartitions())
         return std::nullopt;
     Finding finding{FindingKind::IdleLoss};
-    PartitionClocks clocks(log, pipeline);
+    std::vector<Instant> clocks(log.partitions.distinct(), allTime.start);
     WindowRule rule(pipeline);
     std::vector<Instant> lastHeard(log.partitions.distinct(), log.arrivalTime[Row{}]);
     std::vector<Duration> longestSilence(log.partitions.distinct());
@@ -105,12 +106,12 @@ std::optional<Finding> findIdleLoss(const Replay& replay) {
     for (Row row; row.index < log.size(); ++row.index) {
         if (isGuarded(replay.fates[row]))
             continue;
-        const TextId partition = clocks.partitionOf(row);
+        const TextId partition = partitionOf(log, row);
         const Duration silence = log.arrivalTime[row] - std::exchange(lastHeard[partition], log.arrivalTime[row]);
         longestSilence[partition] = std::max(longestSilence[partition], silence);
         if (missesSome(replay.fates[row])) {
             // The watermark can pass a partition's own clock only while that partition is taken for idle.
-            const Instant own = std::max(clocks.clockOf(partition), allTime.start) - pipeline.delay;
+            const Instant own = clocks[partition] - pipeline.delay;
             const Instant met = replay.staircase().metBy(row);
             bool lost = false;
             rule.forEachWindow(log.eventTime[row], [&](Span window) {
@@ -123,12 +124,12 @@ std::optional<Finding> findIdleLoss(const Replay& replay) {
                 finding.extent = std::max(finding.extent, longestSilence[partition]);
             }
         }
-        clocks.observe(row);
+        clocks[partition] = std::max(clocks[partition], log.eventTime[row]);
     }
     if (finding.rows.empty())
         return std::nullopt;
     finding.harmed = finding.rows;
-    finding.names = worstFirst(silences, clocks);
+    finding.names = worstFirst(silences, partitionNames(log, pipeline));
     finding.mend = {"idle-after", durationText(roundedAbove(finding.extent))};
     return finding;
 }

@@ -1,33 +1,35 @@
 #include "core/engine/intake.h"
 
+#include "core/base/memory.h"
+#include "core/engine/climber.h"
 #include "core/engine/guards.h"
-#include "core/engine/partition_clocks.h"
+#include "core/engine/recording.h"
+
+#include <bit>
 
 namespace tideline {
 namespace {
 
+constexpr std::size_t bytesPerStep = 40;
+
 Staircase climb(const EventLog& log, const PipelineSettings& pipeline, const PerRow<Fate>& verdicts,
                 const Progress& progress) {
     Staircase staircase;
-    if (log.size() == 0)
-        return staircase;
-    PartitionClocks clocks(log, pipeline);
-    const auto follow = [&](std::optional<Instant> timer) {
-        if (const Instant frontier = clocks.frontier(); frontier != PartitionClocks::noEvent)
-            staircase.raise(frontier - pipeline.delay, timer);
-    };
+    staircase.reserve(log.size());
+    Climber climber(pipeline, partitionNames(log, pipeline).size(), [&](Instant value, std::optional<Instant> timer) {
+        // A ticking clock can take far more steps than the log has rows.
+        if (std::has_single_bit(staircase.steps()))
+            requireMemory(staircase.steps() * bytesPerStep, "a watermark that moves this often");
+        staircase.step(value, timer);
+    });
     for (Row row; row.index < log.size(); ++row.index) {
         progress.tick("Moving the watermark", row.index, log.size());
-        while (const auto timer = clocks.fireTimersBefore(log.arrivalTime[row]))
-            follow(timer);
+        climber.arrive(log.arrivalTime[row]);
         staircase.nextRow();
-        if (!isGuarded(verdicts[row])) {
-            clocks.observe(row);
-            follow(std::nullopt);
-        }
+        if (!isGuarded(verdicts[row]))
+            climber.observe(log.eventTime[row], partitionOf(log, row));
     }
-    if (pipeline.atEnd == AtEnd::Flush)
-        staircase.raise(flushedWatermark);
+    climber.finish();
     return staircase;
 }
 
@@ -36,7 +38,13 @@ Staircase climb(const EventLog& log, const PipelineSettings& pipeline, const Per
 Intake takeIn(const EventLog& log, const PipelineSettings& pipeline, const Progress& progress) {
     Intake intake;
     intake.verdicts = applyGuards(log, pipeline);
-    intake.staircase = climb(log, pipeline, intake.verdicts, progress);
+    if (log.size() > 0) {
+        intake.staircase = pipeline.watermarks.empty() ? climb(log, pipeline, intake.verdicts, progress)
+                                                       : followRecording(log, pipeline);
+        if (pipeline.atEnd == AtEnd::Flush)
+            intake.staircase.raise(flushedWatermark);
+        intake.staircase.finish();
+    }
 
     const PerRow<bool>* selected = pipeline.select.empty() ? nullptr : &log.matchesOf(pipeline.select.text);
     for (Row row; selected && row.index < log.size(); ++row.index) {

@@ -52,7 +52,7 @@ public:
         const Position now = staircase_.takingOf(row);
         const Instant time = log_.eventTime[row];
         key_ = log_.keyOf(row);
-        catchUp(staircase_.valueAt(now));
+        catchUp(now.steps);
 
         bool taken = false;
         bool refused = false;
@@ -69,6 +69,9 @@ public:
             overdue = overdue || (first == last ? end : first->second.span.end) <= watermark_;
             add(merge(first, last, span), row, now);
         });
+        // Kafka Streams lets an event open a session that the watermark has only just closed.
+        if (pipeline_.engine == Engine::KafkaStreams)
+            finaliseClosed(now);
         if (!taken)
             return pipeline_.diverts() ? Fate::Diverted : Fate::Dropped;
         if (refused)
@@ -83,7 +86,7 @@ public:
     }
 
     void endKey(std::uint32_t steps) {
-        catchUp(staircase_.valueAfter(steps));
+        catchUp(steps);
         for (const auto& [start, window] : live_) {
             if (window.open)
                 history.open.items.push_back({window.span, window.events, window.firstRow});
@@ -94,6 +97,7 @@ public:
         history.misses.closeGroup();
         history.open.closeGroup();
         live_.clear();
+        batch_.clear();
         watermark_ = noWatermark;
         lastFinalEnd_ = Instant::min();
     }
@@ -144,14 +148,16 @@ private:
         accumulators_.add(window.slot, row);
         if (window.events++ == 0)
             window.firstRow = row;
-        window.open = true;
+        if (!std::exchange(window.open, true) && pipeline_.publishesByBatch())
+            batch_.push_back(window.span.start);
         if (keepsAdded_)
             window.added.push_back(row);
         if (rule_.merges() && !window.split && rule_.reaches(lastFinalEnd_, window.span.start)) {
             window.split = true;
             history.splitters.push_back(row);
         }
-        if (pipeline_.emitMode == EmitMode::Running || window.span.end + pipeline_.publishWait() <= watermark_)
+        if (pipeline_.emitMode == EmitMode::Running ? !pipeline_.publishesByBatch()
+                                                    : window.span.end + pipeline_.publishWait() <= watermark_)
             publish(window, now);
     }
 
@@ -162,7 +168,10 @@ private:
 
     Position stepReaching(Instant value) const { return staircase_.reaching(value).value_or(staircase_.end()); }
 
-    void catchUp(Instant watermark) {
+    void catchUp(std::uint32_t steps) {
+        if (const std::uint32_t earlier = std::exchange(steps_, steps); earlier != steps && !batch_.empty())
+            publishBatch(staircase_.ofStep(earlier + 1));
+        const Instant watermark = staircase_.valueAfter(steps);
         const Instant before = std::exchange(watermark_, watermark);
         if (watermark == before || live_.empty() || live_.begin()->second.span.end > watermark)
             return;
@@ -175,8 +184,21 @@ private:
                     publish(window->second, stepReaching(window->second.span.end));
             }
         }
-        while (!live_.empty() && live_.begin()->second.span.end + grace_ <= watermark) {
-            finalise(live_.begin()->second);
+        finaliseClosed({});
+    }
+
+    /// Every micro-batch ends with a step.
+    void publishBatch(Position end) {
+        std::ranges::sort(batch_);
+        for (const Instant start : batch_)
+            publish(live_.find(start)->second, end);
+        batch_.clear();
+    }
+
+    void finaliseClosed(Position notBefore) {
+        while (!live_.empty() && live_.begin()->second.span.end + grace_ <= watermark_) {
+            LiveWindow& window = live_.begin()->second;
+            finalise(window, std::max(notBefore, stepReaching(window.span.end + grace_)));
             live_.erase(live_.begin());
         }
     }
@@ -211,8 +233,7 @@ private:
         window.open = false;
     }
 
-    void finalise(LiveWindow& window) {
-        const Position now = stepReaching(window.span.end + grace_);
+    void finalise(LiveWindow& window, Position now) {
         if (window.open)
             publish(window, now);
         Revision& last = history.revisions.items[window.standing.front()];
@@ -232,6 +253,9 @@ private:
 
     KeyId key_ = 0;
     Live live_;
+    /// The starts of the windows that will publish when this micro-batch ends.
+    std::vector<Instant> batch_;
+    std::uint32_t steps_ = 0;
     Instant watermark_ = noWatermark;
     Instant lastFinalEnd_ = Instant::min();
 };

@@ -4,16 +4,23 @@
 
 namespace tideline {
 
-PartitionClocks::PartitionClocks(const EventLog& log, const PipelineSettings& pipeline)
-    : log_(log), idleAfter_(pipeline.idleAfter) {
+std::vector<std::string> partitionNames(const EventLog& log, const PipelineSettings& pipeline) {
+    std::vector<std::string> names(std::max<std::size_t>(log.partitions.distinct(), 1));
+    for (TextId partition = 0; partition < log.partitions.distinct(); ++partition)
+        names[partition] = log.partitions.text(partition);
     for (const std::string& name : pipeline.partitions) {
         if (!log.partitions.find(name))
-            silent_.push_back(name);
+            names.push_back(name);
     }
-    const Instant firstDeadline = log.arrivalTime[Row{}] + idleAfter_.value_or(Duration{});
-    partitions_.assign(std::max<std::size_t>(log.partitions.distinct(), 1) + silent_.size(), {noEvent, firstDeadline});
-    tree_.assign(2 * partitions_.size(), {Instant::max(), 0});
-    for (TextId partition = 0; partition < partitions_.size(); ++partition) {
+    return names;
+}
+
+PartitionClocks::PartitionClocks(std::size_t partitions, std::optional<Duration> idleAfter, Instant firstArrival)
+    : idleAfter_(idleAfter) {
+    const Instant firstDeadline = firstArrival + idleAfter_.value_or(Duration{});
+    partitions_.assign(partitions, {noEvent, firstDeadline});
+    tree_.assign(2 * partitions, {Instant::max(), 0});
+    for (TextId partition = 0; partition < partitions; ++partition) {
         setHold(partition, noEvent);
         if (idleAfter_)
             timers_.emplace_back(firstDeadline, partition);
@@ -38,31 +45,19 @@ std::optional<Instant> PartitionClocks::fireTimersBefore(Instant arrival) {
     return due;
 }
 
-void PartitionClocks::observe(Row row) {
-    const TextId id = partitionOf(row);
-    Partition& partition = partitions_[id];
-    partition.clock = std::max(partition.clock, log_.eventTime[row]);
-    newest_ = std::max(newest_, partition.clock);
-    setHold(id, partition.clock);
+void PartitionClocks::observe(TextId partition, Instant time, Instant arrival) {
+    Partition& state = partitions_[partition];
+    state.clock = std::max(state.clock, time);
+    newest_ = std::max(newest_, state.clock);
+    setHold(partition, state.clock);
     if (idleAfter_) {
-        partition.deadline = log_.arrivalTime[row] + *idleAfter_;
-        timers_.emplace_back(partition.deadline, id);
+        state.deadline = arrival + *idleAfter_;
+        timers_.emplace_back(state.deadline, partition);
     }
 }
 
 std::optional<TextId> PartitionClocks::slowest() const {
     return tree_[1].first == Instant::max() ? std::nullopt : std::optional(tree_[1].second);
-}
-
-Instant PartitionClocks::frontier() const {
-    return std::min(tree_[1].first, newest_);
-}
-
-std::string PartitionClocks::nameOf(TextId partition) const {
-    const std::size_t firstSilent = partitions_.size() - silent_.size();
-    if (partition >= firstSilent)
-        return silent_[partition - firstSilent];
-    return log_.partitions.ids.empty() ? "" : std::string(log_.partitions.text(partition));
 }
 
 } // namespace tideline

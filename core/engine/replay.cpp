@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/engine/key_replay.h"
+#include "core/settings/engines.h"
 #include "core/settings/scenario.h"
 
 #include <fmt/core.h>
@@ -54,7 +55,8 @@ Replay replay(std::shared_ptr<const EventLog> log, const PipelineSettings& pipel
 }
 
 Replay replayUnder(const Replay& original, Policy policy, Duration grace, const Progress& progress) {
-    PipelineSettings pipeline = original.pipeline;
+    const bool lacksGrace = policy == Policy::Restate && original.pipeline.engine == Engine::Spark;
+    PipelineSettings pipeline = lacksGrace ? underEngine(original.pipeline, Engine::Flink) : original.pipeline;
     pipeline.policy = policy;
     pipeline.grace = grace;
     return replayKeys(original.log, pipeline, original.intake, progress);

@@ -84,11 +84,14 @@ private:
     }
 
     FindingText openAtEnd() const {
+        const char* cause = pipeline_.watermarkFrom == WatermarkFrom::Clock ? "A clock time" : "An event time";
+        const bool everywhere = pipeline_.waitsForPartitions() && !log_.partitions.ids.empty();
         const std::string release =
             finding_.extent == endless
                 ? "With endless grace nothing would release them."
-                : fmt::format("An event time of {} or later{} would release them.", times_.time(finding_.release),
-                              log_.partitions.ids.empty() ? "" : " on every partition");
+                : fmt::format("{} of {} or later{} would release them.",
+                              pipeline_.watermarks.empty() ? cause : "A watermark", times_.time(finding_.release),
+                              everywhere ? " on every partition" : "");
         return {"Open at the end",
                 fmt::format("The log ends with {} unpublished, holding {}. {}",
                             counted(finding_.count, windowNoun(pipeline_)), events(), release),
@@ -101,7 +104,8 @@ private:
                     "{} came just after a session was final and forgotten, and made another that touches it. One visit "
                     "counts as two each time, and no engine reports it.",
                     events()),
-                mendOr("keeps those sessions alive long enough.")};
+                mendOr("keeps those sessions alive long enough.",
+                       "Restating with a grace would keep those sessions alive.")};
     }
 
     FindingText partlyLate() const {
@@ -109,7 +113,7 @@ private:
                 fmt::format(
                     "{} missed some sliding windows and joined others, {} in all. Such events reach no repair channel.",
                     events(), finding_.count == 1 ? "1 miss" : grouped(finding_.count) + " misses"),
-                mendOr("lets every window take them.")};
+                mendOr("lets every window take them.", "Restating with a grace would let every window take them.")};
     }
 
     FindingText duplicateIds() const {

@@ -18,6 +18,19 @@ std::size_t countOf(std::span<const LedgerEntry> entries, Change change) {
     return static_cast<std::size_t>(std::ranges::count(entries, change, &LedgerEntry::change));
 }
 
+/// What moves the watermark between two rows.
+Narration timerOf(const PipelineSettings& pipeline) {
+    if (!pipeline.watermarks.empty())
+        return {"The recording", " goes on."};
+    if (pipeline.watermarkEvery)
+        return {"The watermark's timer",
+                fmt::format(" fires, as it does every {}.", inWords(*pipeline.watermarkEvery))};
+    if (pipeline.watermarkFrom == WatermarkFrom::Clock)
+        return {"The clock", " moves on."};
+    return {"A partition goes idle", fmt::format(" after {} of silence and stops holding the watermark back.",
+                                                 inWords(pipeline.idleAfter.value_or(Duration{})))};
+}
+
 } // namespace
 
 Narrator::Narrator(const Replay& replay, const AsOf& asOf, TimeWriter times)
@@ -34,7 +47,7 @@ std::string Narrator::nameOf(KeyId key, Span window) const {
 Narration Narrator::at(Position position) const {
     const Staircase& staircase = replay_.staircase();
     const std::optional<Row> row = position.lastRow();
-    if (!row)
+    if (position == Position{})
         return {"", log_.size() == 0 ? "The log has no events." : "Nothing has arrived yet, so there is no watermark."};
     if (staircase.isFlush(position)) {
         const auto entries = entriesAt(replay_.ledger, position);
@@ -42,9 +55,9 @@ Narration Narrator::at(Position position) const {
                                              counted(countOf(entries, Change::Final), noun_))};
     }
     if (staircase.isTimer(position)) {
-        return {"A partition goes idle",
-                fmt::format(" after {} of silence and stops holding the watermark back.{}",
-                            inWords(replay_.pipeline.idleAfter.value_or(Duration{})), consequences(position))};
+        Narration timer = timerOf(replay_.pipeline);
+        timer.rest += consequences(position);
+        return timer;
     }
     return event(*row);
 }
@@ -81,6 +94,9 @@ std::string Narrator::reason(Row row) const {
     if (!missed)
         return {};
     const Instant watermark = replay_.staircase().metBy(row);
+    if (pipeline.engine == Engine::Spark && missed->window.end > watermark)
+        return fmt::format("it is a whole gap behind the watermark {}, which Spark tests before it joins sessions",
+                           times_.time(watermark));
     if (missed->window.end + pipeline.graceInForce() > watermark)
         return fmt::format("it is {} behind the watermark", inWords(watermark - log_.eventTime[row]));
     if (missed->status == Status::NeverPublished)
@@ -109,6 +125,16 @@ std::string Narrator::takingOf(Row row) const {
     const Instant time = log_.eventTime[row];
     const Position now = replay_.staircase().takingOf(row);
     const auto entries = entriesAt(replay_.ledger, now);
+    if (countOf(entries, Change::Final) > 0)
+        return fmt::format("The watermark has reached its end but not passed it, so Kafka Streams still opens {}, "
+                           "which publishes and is final at once.",
+                           nameOf(key, replay_.history[entries.back().revision].window));
+    if (replay_.pipeline.publishesByBatch()) {
+        std::vector<Span> spans;
+        WindowRule(replay_.pipeline).forEachWindow(time, [&spans](Span span) { spans.push_back(span); });
+        return fmt::format("It joins {}, to be published when the micro-batch ends.",
+                           spans.size() == 1 ? nameOf(key, spans.front()) : counted(spans.size(), noun_));
+    }
     const std::size_t published = entries.size() - countOf(entries, Change::Retract);
     if (published > 1)
         return fmt::format("It joins {}, which publish at once.", counted(published, noun_));
@@ -161,11 +187,23 @@ std::string Narrator::consequences(Position step) const {
         effects.push_back("retracts " + what(Change::Retract));
     if (countOf(entries, Change::Publish) > 0)
         effects.push_back("publishes " + what(Change::Publish));
+    if (countOf(entries, Change::Restate) > 0)
+        effects.push_back("restates " + what(Change::Restate));
     // With no grace every publication is final at once, which the promise already says.
-    const bool sameBreath = replay_.pipeline.graceInForce() == replay_.pipeline.publishWait() && !effects.empty();
+    const PipelineSettings& pipeline = replay_.pipeline;
+    const bool sameBreath =
+        pipeline.graceInForce() == pipeline.publishWait() && !pipeline.publishesByBatch() && !effects.empty();
     if (countOf(entries, Change::Final) > 0 && !sameBreath)
         effects.push_back("makes " + what(Change::Final) + " final");
-    return fmt::format(" The watermark moves to {}{}.", times_.time(replay_.staircase().valueAt(step)),
+    const Instant watermark = replay_.staircase().valueAt(step);
+    std::vector<std::string> causes;
+    if (pipeline.engine == Engine::Spark)
+        causes.emplace_back("the micro-batch ends");
+    if (watermark != replay_.staircase().valueAfter(step.steps - 1))
+        causes.push_back("the watermark moves to " + times_.time(watermark));
+    if (causes.empty())
+        return " The watermark stays where it is.";
+    return fmt::format(" {}{}.", capitalised(joined(causes, " and ")),
                        effects.empty() ? "" : ", which " + joined(effects, " and "));
 }
 
@@ -174,7 +212,11 @@ std::string Narrator::statusOf(const WindowState& state) const {
         return wait == endless ? "the log ends" : "the watermark reaches " + times_.time(state.window.end + wait);
     };
     switch (state.status) {
-    case Status::Open: return "Open: it publishes when " + reaches(replay_.pipeline.publishWait()) + ".";
+    case Status::Open:
+        return "Open: it publishes when " +
+               (replay_.pipeline.publishesByBatch() ? "the micro-batch ends"
+                                                    : reaches(replay_.pipeline.publishWait())) +
+               ".";
     case Status::Provisional:
         return "Provisional: it can change until " + reaches(replay_.pipeline.graceInForce()) + ".";
     case Status::Flushed: return "Flushed by the end of the log; in production it could still change.";

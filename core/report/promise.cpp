@@ -1,7 +1,9 @@
 #include "core/report/promise.h"
 
 #include "core/base/enum_names.h"
+#include "core/base/text.h"
 #include "core/report/words.h"
+#include "core/settings/engines.h"
 
 #include <fmt/core.h>
 
@@ -21,7 +23,9 @@ std::string publication(const PipelineSettings& pipeline) {
     const Duration grace = pipeline.graceInForce();
     const std::string until = grace == endless ? "for ever" : "until " + whenPast(pipeline, grace);
     if (pipeline.emitMode == EmitMode::Running)
-        return fmt::format("A {} is published with every event, and may change {}.", noun, until);
+        return fmt::format("A {} is published {}, and may change {}.", noun,
+                           pipeline.publishesByBatch() ? "after every micro-batch that adds to it" : "with every event",
+                           until);
     if (grace == endless && pipeline.emitMode == EmitMode::Final)
         return fmt::format("With endless grace no {} is ever final, so none is published before the log ends.", noun);
     if (grace == Duration::zero() || pipeline.emitMode == EmitMode::Final)
@@ -40,11 +44,30 @@ std::string promiseText(const PipelineSettings& pipeline) {
     if (grace == endless)
         return text + " No event is refused.";
     std::string late = "Later events";
+    if (pipeline.engine == Engine::Spark && pipeline.window.isSession())
+        late = "Events a whole gap behind the watermark";
     if (pipeline.lateWhen == LateWhen::BehindWatermark)
         late = grace == Duration::zero() ? "Events behind the watermark"
                                          : "Events over " + inWords(grace) + " behind the watermark";
     return fmt::format("{} {} {}.", text, late,
                        pipeline.diverts() ? "go to the repair channel" : "are counted and lost");
+}
+
+std::string watermarkText(const PipelineSettings& pipeline) {
+    const std::string engine = pipeline.engine == Engine::Flink ? "" : fmt::format("{}, ", titleOf(pipeline.engine));
+    if (!pipeline.watermarks.empty())
+        return engine + "recorded watermarks";
+    if (pipeline.engine == Engine::KafkaStreams)
+        return engine + "stream time";
+    std::string text = engine + "delay " + inWords(pipeline.delay);
+    if (pipeline.engine == Engine::Spark) {
+        text += pipeline.batchRows
+                    ? ", micro-batches of " + counted(*pipeline.batchRows, "row")
+                    : ", a micro-batch every " + inWords(pipeline.batchEvery.value_or(std::chrono::seconds(1)));
+        text += pipeline.backlog ? " with a backlog" : "";
+    }
+    text += pipeline.watermarkFrom == WatermarkFrom::Clock ? " behind the clock" : "";
+    return pipeline.watermarkEvery ? text + ", moved every " + inWords(*pipeline.watermarkEvery) : text;
 }
 
 std::string windowText(const PipelineSettings& pipeline) {

@@ -12,4 +12,7 @@ std::string promiseText(const PipelineSettings& pipeline);
 /// "sessions with a gap of 20 min".
 std::string windowText(const PipelineSettings& pipeline);
 
+/// "delay 30 s", with the engine and how the watermark moves where those are not the default.
+std::string watermarkText(const PipelineSettings& pipeline);
+
 } // namespace tideline

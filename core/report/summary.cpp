@@ -113,7 +113,7 @@ Summary runSummary(const Run& run, const Progress& progress) {
     if (!log.keyColumns.empty())
         settings += " for " + counted(log.keys.distinct(), "key");
     if (run.replay)
-        settings += fmt::format(", delay {}, {}", inWords(pipeline.delay), nameOf(pipeline.policy));
+        settings += fmt::format(", {}, {}", watermarkText(pipeline), nameOf(pipeline.policy));
     Summary summary{{"Pipeline", settings}};
     if (run.replay)
         addCounts(summary, run);

@@ -9,6 +9,7 @@
 #include "core/source/figure_inputs.h"
 #include "core/source/log_clocks.h"
 #include "core/source/repeated_ids.h"
+#include "core/source/watermark_file.h"
 
 #include <fmt/core.h>
 
@@ -69,6 +70,10 @@ public:
             throw Error("--dedupe needs an id column; name it with --id");
         if (!source_.partition.empty())
             partitionCell_ = columns_.add(source_.partition, "partition");
+        if (!source_.rowNumber.empty())
+            rowCell_ = columns_.add(source_.rowNumber, "row-number");
+        if (!pipeline.watermarks.empty())
+            log_.recordings[pipeline.watermarks] = readWatermarks(pipeline.watermarks, source_, progress);
     }
 
     EventLog read(std::size_t mostRows) {
@@ -86,6 +91,7 @@ public:
         log_.keys = keys_.finish();
         log_.partitions = partitions_.finish();
         sortByArrival();
+        refuseRowsOutOfOrder();
         log_.repeatedIds = findRepeatedIds(log_, idHashes_, progress_);
         describe(mostRows == std::numeric_limits<std::size_t>::max());
         return std::move(log_);
@@ -115,6 +121,8 @@ private:
             ++log_.report.filteredOut;
             return false;
         }
+        if (rowCell_ && parseRowNumber(record.cells[*rowCell_]).value_or(0) == 0)
+            throw BadCell(source_.rowNumber, record.cells[*rowCell_], "is not a row's number");
         clocks_.parse(record);
         figures_.parse(record);
         return true;
@@ -123,6 +131,8 @@ private:
     void keep(Place place, const Record& record) {
         log_.place.values.push_back(place);
         log_.line.values.push_back(record.line);
+        if (rowCell_)
+            log_.originalRow.values.push_back(*parseRowNumber(record.cells[*rowCell_]));
         clocks_.keep();
         figures_.keep(record);
         keys_.append(keyOf(record));
@@ -168,14 +178,27 @@ private:
                                 counted(rows, "row"), typical.line, typical.reason, advice));
     }
 
+    void refuseRowsOutOfOrder() const {
+        const std::vector<std::uint64_t>& numbers = log_.originalRow.values;
+        if (const auto fault = std::ranges::adjacent_find(numbers, std::greater_equal()); fault != numbers.end()) {
+            throw Error(fmt::format("--row-number: row {} arrives after row {}, so {} does not number the events in "
+                                    "their order of arrival",
+                                    *(fault + 1), *fault, inQuotes(source_.rowNumber)));
+        }
+    }
+
     void sortByArrival() {
         const std::vector<Instant>& arrival = log_.arrivalTime.values;
-        if (std::ranges::is_sorted(arrival))
+        const std::vector<std::uint64_t>& numbers = log_.originalRow.values;
+        if (std::ranges::is_sorted(arrival) && std::ranges::is_sorted(numbers))
             return;
         progress_.report("Sorting", 0, 0);
         std::vector<std::uint32_t> order(arrival.size());
         std::iota(order.begin(), order.end(), 0U);
-        std::ranges::stable_sort(order, {}, [&arrival](std::uint32_t index) { return arrival[index]; });
+        std::ranges::stable_sort(order, {}, [&](std::uint32_t index) {
+            return std::pair(arrival[index], numbers.empty() ? 0 : numbers[index]);
+        });
+        log_.originalRow.reorder(order);
         for (auto* times : {&log_.eventTime, &log_.arrivalTime, &log_.clientTime, &log_.notBefore})
             times->reorder(order);
         log_.place.reorder(order);
@@ -245,6 +268,7 @@ private:
     std::vector<std::size_t> keyCells_;
     std::optional<std::size_t> idCell_;
     std::optional<std::size_t> partitionCell_;
+    std::optional<std::size_t> rowCell_;
     TextColumnBuilder keys_;
     TextColumnBuilder partitions_;
     PerRow<std::uint64_t> idHashes_;
@@ -269,7 +293,7 @@ bool readsSameLog(const PipelineSettings& a, const PipelineSettings& b) {
         const auto* setting = findSetting<PipelineSettings>(name);
         return setting->get(a) == setting->get(b);
     };
-    return same("where") && same("select") && same("figure") && same("not-before") &&
+    return same("where") && same("select") && same("figure") && same("not-before") && same("watermarks") &&
            a.window.isSession() == b.window.isSession() && a.dedupe.has_value() == b.dedupe.has_value();
 }
 

@@ -84,7 +84,10 @@ public:
             progress_.tick("Writing late events", done++, run_.ending.late.size());
             const Instant time = log_.eventTime[row];
             const Instant watermark = replay.staircase().metBy(row);
-            out.count(row.number()).text(log_.lineOf(row)).text(log_.idOf(row)).text(log_.keys.text(log_.keyOf(row)));
+            out.count(log_.numberOf(row))
+                .text(log_.lineOf(row))
+                .text(log_.idOf(row))
+                .text(log_.keys.text(log_.keyOf(row)));
             out.time(time).time(log_.arrivalTime[row]);
             (window ? out.span(*window) : out.word("").word("")).time(shown(watermark));
             out.word(time < watermark ? isoDuration(watermark - time) : "").word(nameOf(replay.fates[row])).endRow();
@@ -138,7 +141,8 @@ private:
     }
 
     static CsvWriter& writePosition(CsvWriter& out, const Replay& replay, Position position) {
-        (replay.staircase().isFlush(position) ? out.word("end") : out.count(position.rows))
+        const Staircase& staircase = replay.staircase();
+        (staircase.isFlush(position) ? out.word("end") : out.count(staircase.rowNumberAt(position, *replay.log)))
             .time(replay.timeOf(position));
         return out.time(shown(replay.staircase().valueAt(position)));
     }

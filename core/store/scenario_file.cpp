@@ -68,7 +68,7 @@ SourceSettings readSource(const Json& object, const std::string& folder) {
     return source;
 }
 
-std::vector<PipelineSettings> readPipelines(const Json& list) {
+std::vector<PipelineSettings> readPipelines(const Json& list, const std::string& folder) {
     if (!list.is_array())
         refuseField("pipelines", "it must be a list in square brackets");
     std::vector<PipelineSettings> pipelines;
@@ -76,6 +76,8 @@ std::vector<PipelineSettings> readPipelines(const Json& list) {
         const std::string where = fmt::format("pipelines[{}]", pipelines.size());
         PipelineSettings& pipeline = pipelines.emplace_back();
         readSettings(object, where, {"name"}, pipeline);
+        if (!pipeline.watermarks.empty())
+            pipeline.watermarks = fs::path(folder) / pipeline.watermarks;
         if (object.contains("name"))
             pipeline.name = textOf(object["name"], where + ".name");
     }
@@ -129,7 +131,7 @@ Scenario parseScenario(std::string_view text, const std::string& folder) {
     scenario.title = textOf(root.value("title", Json("")), "title");
     scenario.description = textOf(root.value("description", Json("")), "description");
     scenario.source = readSource(root["source"], folder);
-    scenario.pipelines = readPipelines(root["pipelines"]);
+    scenario.pipelines = readPipelines(root["pipelines"], folder);
     if (scenario.pipelines.empty())
         refuseField("pipelines", "it needs at least one pipeline");
     readNotes(root, scenario);
@@ -168,6 +170,8 @@ std::string scenarioText(const Scenario& scenario, const std::string& folder) {
     for (const PipelineSettings& pipeline : scenario.pipelines) {
         Json object{{"name", pipeline.name}};
         addSettings(object, pipeline, Defaults::Omit);
+        if (!pipeline.watermarks.empty())
+            object["watermarks"] = relativeTo(folder, pipeline.watermarks);
         root["pipelines"].push_back(std::move(object));
     }
     addNotes(root, scenario);

@@ -20,7 +20,7 @@ void writeSessionIndex(const Run& run, File file, const Progress& progress) {
     for (Row row; row.index < log.size(); ++row.index) {
         progress.tick("Writing the session index", row.index, log.size());
         if (const std::optional<std::uint32_t> session = sessionOf[row]) {
-            out.count(row.number()).text(log.lineOf(row)).text(log.idOf(row)).text(log.keys.text(log.keyOf(row)));
+            out.count(log.numberOf(row)).text(log.lineOf(row)).text(log.idOf(row)).text(log.keys.text(log.keyOf(row)));
             out.time(log.eventTime[row])
                 .time(log.arrivalTime[row])
                 .count(numbers[*session])

@@ -69,7 +69,8 @@ void verifyAnswer(const Run& run, const QJsonObject& recorded) {
 
 } // namespace
 
-/// The cases in tests/conformance: what Apache Flink emitted, and complaints worked out from the rules.
+/// The cases in tests/conformance: what Flink, Spark and Kafka Streams emitted, and complaints worked out from the
+/// rules.
 class ConformanceTest : public QObject {
     Q_OBJECT
 private Q_SLOTS:
@@ -77,7 +78,7 @@ private Q_SLOTS:
         QTest::addColumn<QString>("folder");
         const QFileInfoList cases =
             QDir(projectPath("tests/conformance").c_str()).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot);
-        QVERIFY(cases.size() >= 39);
+        QVERIFY(cases.size() >= 68);
         for (const QFileInfo& entry : cases)
             QTest::newRow(qPrintable(entry.fileName())) << entry.filePath();
     }
@@ -90,8 +91,10 @@ private Q_SLOTS:
             {"id", "id"},        {"key", "key"},        {"event-time", "event_time"},  {"arrival-time", "arrival_time"},
             {"time-unit", "ms"}, {"figure", "n=count"}, {"figure", "total=sum(value)"}};
         const QJsonArray words = recorded["flags"].toArray();
-        for (qsizetype i = 0; i < words.size(); i += 2)
-            flags.emplace_back(words[i].toString().mid(2).toStdString(), words[i + 1].toString().toStdString());
+        for (qsizetype i = 0; i < words.size(); ++i) {
+            const std::string name = words[i].toString().mid(2).toStdString();
+            flags.emplace_back(name, name == "backlog" ? "true" : words[++i].toString().toStdString());
+        }
         const Scenario scenario = overFiles({folder.toStdString() + "/events.csv"}, flags);
 
         std::vector<std::string> emitted;
@@ -112,7 +115,9 @@ private Q_SLOTS:
                 fates.push_back(row["fate"]);
             }
         }
-        QCOMPARE(sorted(ids), sorted(recorded["late"]));
+        // Spark and Kafka Streams do not say which events they drop.
+        if (recorded.contains("late"))
+            QCOMPARE(sorted(ids), sorted(recorded["late"]));
         if (recorded.contains("fates"))
             QCOMPARE(sorted(fates), sorted(recorded["fates"]));
 

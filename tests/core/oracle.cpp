@@ -1,5 +1,7 @@
 #include "tests/core/oracle.h"
 
+#include "core/settings/engines.h"
+
 #include <algorithm>
 #include <climits>
 #include <numeric>
@@ -40,7 +42,7 @@ public:
         : events_(events), pipeline_(pipeline),
           grace_(pipeline.policy == Policy::Restate ? secondsOf(*pipeline.grace) : 0) {
         for (const PlainEvent& event : events)
-            partitions_[event.partition].lastHeard = events.front().arrival;
+            partitions_[partitionOf(event)].lastHeard = events.front().arrival;
         for (const std::string& name : pipeline.partitions)
             partitions_[name].lastHeard = events.front().arrival;
     }
@@ -48,19 +50,26 @@ public:
     OracleResult run() {
         for (const PlainEvent& event : events_) {
             fireTimersBefore(event.arrival);
+            if (pipeline_.watermarkFrom == WatermarkFrom::Clock && !pipeline_.watermarkEvery) {
+                now_ = event.arrival;
+                moveWatermark();
+            }
             row_ = to_string(result_.fates.size() + 1);
             now_ = event.arrival;
             std::string fate = guard(event);
             if (fate.empty()) {
                 fate = event.selected ? offer(event) : "unselected";
-                Partition& partition = partitions_[event.partition];
+                Partition& partition = partitions_[partitionOf(event)];
                 partition = {std::max(partition.newest, event.time), event.arrival, false};
-                moveWatermark();
+                if (!isSpark() && !pipeline_.watermarkEvery)
+                    moveWatermark();
             }
             result_.fates.push_back(fate);
+            if (isSpark() && endsBatch(result_.fates.size()))
+                endBatch(!pipeline_.backlog || result_.fates.size() == events_.size());
             auto& open = result_.open.emplace_back();
             for (const Live& live : live_) {
-                if (live.changed)
+                if (live.changed && (!isSpark() || live.published.empty()))
                     open.insert(nameOf(live.window) + " " + to_string(live.window.events.size()));
             }
         }
@@ -84,6 +93,36 @@ private:
         std::vector<PlainWindow> published;
         bool changed = false;
     };
+
+    bool isSpark() const { return pipeline_.engine == Engine::Spark; }
+    std::string partitionOf(const PlainEvent& event) const {
+        return pipeline_.engine == Engine::Flink ? event.partition : "";
+    }
+
+    bool endsBatch(std::size_t rows) const {
+        if (rows == events_.size() || pipeline_.batchRows)
+            return rows == events_.size() || rows % *pipeline_.batchRows == 0;
+        const long every = secondsOf(pipeline_.batchEvery.value_or(1s));
+        return (events_[rows].arrival + 1000 * every) / every != (events_[rows - 1].arrival + 1000 * every) / every;
+    }
+
+    /// Each batch has its own watermark. While its events come, `watermark_` is that of the batch before it.
+    void endBatch(bool emptyOneFollows) {
+        const long newest = partitions_[""].newest;
+        const long next = newest == LONG_MIN ? newest : newest - secondsOf(pipeline_.delay);
+        watermark_ = emptyOneFollows ? next : ownOfBatch_;
+        ownOfBatch_ = next;
+        fireWindows();
+    }
+
+    bool refuses(const PlainEvent& event, const PlainWindow& own, const PlainWindow& merged) const {
+        if (isSpark())
+            return own.end <= watermark_;
+        if (pipeline_.engine == Engine::KafkaStreams && pipeline_.window.isSession())
+            return merged.end + grace_ < watermark_;
+        return merged.end + grace_ <= watermark_ ||
+               (pipeline_.lateWhen == LateWhen::BehindWatermark && event.time + grace_ < watermark_);
+    }
 
     std::string guard(const PlainEvent& event) {
         if (pipeline_.maxAhead && event.time - event.arrival > secondsOf(*pipeline_.maxAhead))
@@ -136,18 +175,19 @@ private:
                     merged.published.insert(merged.published.end(), live.published.begin(), live.published.end());
                 }
             }
-            if (merged.window.end + grace_ <= watermark_ ||
-                (pipeline_.lateWhen == LateWhen::BehindWatermark && event.time + grace_ < watermark_)) {
+            if (refuses(event, own, merged.window)) {
                 ++refused;
                 result_.refusals.insert(row_ + " " + nameOf(own));
                 continue;
             }
             ++taken;
             std::erase_if(live_, joins);
-            if (pipeline_.emitMode == EmitMode::Running ||
+            if ((pipeline_.emitMode == EmitMode::Running && !isSpark()) ||
                 (pipeline_.emitMode != EmitMode::Final && merged.window.end <= watermark_))
                 publish(merged);
             live_.push_back(merged);
+            if (merged.window.end + grace_ == watermark_)
+                fireWindows();
         }
         if (taken > 0)
             return refused > 0 ? "partly-late" : "taken";
@@ -178,7 +218,8 @@ private:
         });
         const auto isFinal = [this](const Live& live) { return live.window.end + grace_ <= watermark_; };
         for (Live& live : live_) {
-            if (live.changed && (pipeline_.emitMode == EmitMode::Final ? isFinal(live) : live.window.end <= watermark_))
+            const bool due = pipeline_.emitMode == EmitMode::Final ? isFinal(live) : live.window.end <= watermark_;
+            if (live.changed && (due || pipeline_.emitMode == EmitMode::Running))
                 publish(live);
             if (isFinal(live))
                 write("final", live.window);
@@ -194,17 +235,21 @@ private:
             if (!partition.idle)
                 awake.insert(partition.newest);
         }
+        if (pipeline_.watermarkFrom == WatermarkFrom::Clock)
+            awake = {now_};
         if (const long newest = awake.empty() ? *all.rbegin() : *awake.begin(); newest != LONG_MIN)
             watermark_ = std::max(watermark_, newest - secondsOf(pipeline_.delay));
         fireWindows();
     }
 
     void fireTimersBefore(long arrival) {
-        for (long second = now_; pipeline_.idleAfter && !row_.empty() && second < arrival; ++second) {
+        const bool hasTimers = pipeline_.idleAfter || pipeline_.watermarkEvery;
+        for (long second = now_; hasTimers && !row_.empty() && second < arrival; ++second) {
             now_ = second;
             for (auto& [name, partition] : partitions_)
-                partition.idle = partition.lastHeard + secondsOf(*pipeline_.idleAfter) <= second;
-            moveWatermark();
+                partition.idle = partition.lastHeard + secondsOf(pipeline_.idleAfter.value_or(endless)) <= second;
+            if (second % secondsOf(pipeline_.watermarkEvery.value_or(1s)) == 0)
+                moveWatermark();
         }
     }
 
@@ -233,14 +278,39 @@ private:
     std::vector<PlainEvent> valid_;
     std::vector<Live> live_;
     long watermark_ = LONG_MIN;
+    long ownOfBatch_ = LONG_MIN;
     std::string row_;
     long now_ = 0;
     OracleResult result_;
 };
 
+void varyRules(PipelineSettings& pipeline, std::mt19937& random) {
+    const auto oneIn = [&random](unsigned count) { return random() % count == 0; };
+    if (oneIn(3)) {
+        pipeline = underEngine(pipeline, Engine::KafkaStreams);
+        pipeline.grace = 1s * (random() % 4); // short, so that events meet its very end
+    } else if (oneIn(2)) {
+        pipeline.policy = Policy::Drop;
+        pipeline = underEngine(pipeline, Engine::Spark);
+        pipeline.backlog = oneIn(2);
+        if (oneIn(2))
+            pipeline.batchRows = 1 + random() % 5;
+        else if (!oneIn(3))
+            pipeline.batchEvery = 1s * (2 + random() % 9);
+    } else {
+        if (oneIn(3)) {
+            pipeline.watermarkFrom = WatermarkFrom::Clock;
+            pipeline.idleAfter.reset();
+            pipeline.partitions.clear();
+        }
+        if (pipeline.watermarkFrom == WatermarkFrom::Events || oneIn(2))
+            pipeline.watermarkEvery = 1s * (1 + random() % 7);
+    }
+}
+
 } // namespace
 
-RandomCase::RandomCase(unsigned seed) {
+RandomCase::RandomCase(unsigned seed, Rules rules) {
     std::mt19937 random(seed);
     const auto upTo = [&random](unsigned most) { return static_cast<long>(random() % (most + 1)); };
     const auto pick = [&](std::vector<std::string> choices) { return choices[random() % choices.size()]; };
@@ -287,6 +357,8 @@ RandomCase::RandomCase(unsigned seed) {
         choose("partitions", {"", "", "", "p,silent"});
     }
     scenario = overText(csv, flags);
+    if (rules == Rules::Other)
+        varyRules(scenario.pipelines.front(), random);
 }
 
 OracleResult runOracle(const std::vector<PlainEvent>& events, const PipelineSettings& pipeline) {

@@ -39,7 +39,10 @@ struct OracleResult {
 
 /// A seeded log with ties, late events, repeated ids and silences, and a pipeline that uses any of the settings.
 struct RandomCase {
-    explicit RandomCase(unsigned seed);
+    /// Other: Spark, Kafka Streams, or a periodic or clock watermark.
+    enum class Rules : std::uint8_t { Default, Other };
+
+    explicit RandomCase(unsigned seed, Rules rules = Rules::Default);
 
     std::vector<PlainEvent> events;
     Scenario scenario;

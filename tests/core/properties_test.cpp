@@ -16,7 +16,7 @@ using namespace tideline::test;
 
 namespace {
 
-constexpr unsigned seeds = 600;
+constexpr unsigned seeds = 900;
 
 std::string secondsOf(Instant time) {
     return time == noWatermark || time == flushedWatermark ? "-" : std::to_string(time.time_since_epoch() / 1s);
@@ -67,8 +67,9 @@ std::vector<RevisionId> heldBy(Consumer consumer, const Replay& replay, Position
             const Revision& old = replay.history[id];
             if (consumer == Consumer::Upsert)
                 return carriesNews && old.key == told.key && old.window.start == told.window.start;
+            // What is final is never touched again, even if its identity comes back.
             return consumer == Consumer::Retract && entry.change != Change::Final && old.key == told.key &&
-                   old.window == told.window;
+                   old.window == told.window && old.outcomeAt(entry.position) != Outcome::Final;
         });
         if (carriesNews)
             held.push_back(entry.revision);
@@ -139,10 +140,10 @@ void verifyExplanation(const Run& run, const Question& question, std::set<CauseK
     QVERIFY(level == after.value_or(Decimal{}));
 }
 
-/// Stops at the first seed that fails, and names it.
+/// Two seeds in five have another engine or watermark. Stops at the first that fails, and names it.
 void forEachSeed(unsigned count, const std::function<void(const RandomCase&, const Run&)>& check) {
     for (unsigned seed = 1; seed <= count && !QTest::currentTestFailed(); ++seed) {
-        const RandomCase generated(seed);
+        const RandomCase generated(seed, seed % 5 < 3 ? RandomCase::Rules::Default : RandomCase::Rules::Other);
         check(generated, runOf(generated.scenario));
         if (QTest::currentTestFailed())
             qWarning("seed %u:\n%s", seed, scenarioText(generated.scenario, "").c_str());
@@ -205,6 +206,8 @@ private Q_SLOTS:
 
     void endlessGracePublishesTheSettledAnswer() {
         forEachSeed(seeds / 2, [](const RandomCase& generated, const Run&) {
+            if (generated.scenario.pipelines.front().engine == Engine::Spark)
+                return;
             Scenario scenario =
                 withFlags(generated.scenario, {{"policy", "restate"}, {"grace", "endless"}, {"at-end", "flush"}});
             PipelineSettings& pipeline = scenario.pipelines.front();

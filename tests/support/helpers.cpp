@@ -68,6 +68,8 @@ Scenario withFlags(Scenario scenario, const Flags& flags) {
     std::map<std::string, SettingValue> values;
     for (const auto& [name, value] : flags)
         values[name].push_back(value);
+    if (const auto engine = values.extract("engine")) // first, since other defaults follow it
+        setByName("engine", engine.mapped(), scenario.source, scenario.pipelines.front());
     for (const auto& [name, value] : values)
         setByName(name, value, scenario.source, scenario.pipelines.front());
     return scenario;
