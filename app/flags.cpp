@@ -13,7 +13,8 @@ namespace {
 template <typename Settings>
 void addSettingFlags(CLI::App& command, Request& request, const std::string& group, bool formatOnly = false) {
     for (const SettingInfo& setting : settingTable<Settings>()) {
-        if (formatOnly && (setting.type == SettingType::Column || setting.type == SettingType::Switch))
+        const bool alters = setting.name == "fault" || setting.name == "edit";
+        if (formatOnly && (alters || setting.type == SettingType::Column || setting.type == SettingType::Switch))
             continue;
         const std::string flag = "--" + setting.name;
         if (setting.type == SettingType::Switch) {

@@ -1,6 +1,22 @@
+#include "core/settings/edit.h"
 #include "core/settings/setting_codec.h"
+#include "core/settings/simulation.h"
 
 namespace tideline {
+namespace {
+
+/// Refuses what `parse` does, and keeps the rest in its standard spelling.
+template <typename Parse>
+Setting<SourceSettings> checkedBy(Parse parse, Setting<SourceSettings> setting) {
+    setting.set = [parse, setTexts = setting.set](SourceSettings& source, SettingValue texts) {
+        for (std::string& text : texts)
+            text = toString(parse(text));
+        setTexts(source, texts);
+    };
+    return setting;
+}
+
+} // namespace
 
 template <>
 const std::vector<Setting<SourceSettings>>& settingTable() {
@@ -28,6 +44,14 @@ const std::vector<Setting<SourceSettings>>& settingTable() {
                                 "Text that stands for an empty cell in every column, such as NA", "A,B")),
         describe(&S::rows, "rows", "Rows at", "The array of events inside one JSON document", "PATH"),
         describe(&S::strict, "strict", "Strict", "Stop at a row that cannot be read instead of setting it aside"),
+        checkedBy(parseFault, describe(&S::faults, "fault", "Faults",
+                                       "Injects offline, outage, wrong-clock, retries, silent-partition, power-user or "
+                                       "slow-network, as in offline:share=20%,for=3h,then=latest",
+                                       "KIND")),
+        checkedBy(parseEdit, describe(&S::edits, "edit", "Edits",
+                                      "Changes events, never the file: 'change 12 set user=u2', 'delete 12' or "
+                                      "'add user=u1,...'",
+                                      "EDIT")),
     };
     return table;
 }

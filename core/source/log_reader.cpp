@@ -8,6 +8,7 @@
 #include "core/source/column_guess.h"
 #include "core/source/figure_inputs.h"
 #include "core/source/log_clocks.h"
+#include "core/source/patch.h"
 #include "core/source/repeated_ids.h"
 #include "core/source/watermark_file.h"
 
@@ -285,6 +286,9 @@ EventLog readLog(const SourceSettings& source, const PipelineSettings& pipeline,
 
 EventLog readTable(const std::shared_ptr<const Table>& table, const SourceSettings& source,
                    const PipelineSettings& pipeline, const Progress& progress, std::size_t mostRows) {
+    // A preview shows the file as it is.
+    if (source.altered() && mostRows == std::numeric_limits<std::size_t>::max())
+        return readPatched(table, source, pipeline, progress);
     return LogReader(table, source, pipeline, progress).read(mostRows);
 }
 

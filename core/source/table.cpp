@@ -56,7 +56,8 @@ std::unique_ptr<RecordReader> Table::Part::reader(std::vector<std::string> colum
     return table->reader(columns);
 }
 
-Table::Table(Input input, const SourceSettings& source) : input_(std::move(input)), emptyCells_(source.emptyCells) {
+Table::Table(Input input, const SourceSettings& source, std::shared_ptr<const Overlay> overlay)
+    : input_(std::move(input)), overlay_(std::move(overlay)), emptyCells_(source.emptyCells) {
     for (const InputText& file : input_.files) {
         if (trimmed(file.text.view()).empty())
             continue;
@@ -66,6 +67,10 @@ Table::Table(Input input, const SourceSettings& source) : input_(std::move(input
     if (parts_.empty())
         throw Error(inQuotes(input_.files.front().name) + " is empty");
     takeSample();
+    for (Part& part : parts_) {
+        if (overlay_)
+            part.table = overlay_->over(std::move(part.table), part.base, &part == &parts_.back());
+    }
 }
 
 void Table::takeSample() {
@@ -165,6 +170,8 @@ const Table::Part& Table::partAt(Place place) const {
 }
 
 std::string Table::lineName(Place place, std::uint32_t line) const {
+    if (const std::optional<std::string> name = overlay_ ? overlay_->lineName(place) : std::nullopt)
+        return *name;
     return (input_.files.size() > 1 ? partAt(place).file->name + ":" : "") + std::to_string(line);
 }
 

@@ -16,14 +16,27 @@ struct TableSample {
     std::vector<std::vector<std::string>> rows;
 };
 
+/// Changes a table's rows as they are read.
+class Overlay {
+public:
+    virtual ~Overlay() = default;
+
+    /// `base` is the place of the file's first byte.
+    virtual std::unique_ptr<FileTable> over(std::unique_ptr<FileTable> file, std::uint64_t base, bool last) const = 0;
+    /// For a row that stands in no file.
+    virtual std::optional<std::string> lineName(Place place) const = 0;
+};
+
 /// The files of one log seen as one table. Columns are matched between files by name.
 class Table : public SourceRows {
 public:
     /// Returns false to stop.
     using Visitor = std::function<bool(Place, const Record&)>;
 
-    Table(Input input, const SourceSettings& source);
+    /// The sample is taken without the overlay, so that it changes no guess.
+    Table(Input input, const SourceSettings& source, std::shared_ptr<const Overlay> overlay = nullptr);
 
+    const Overlay* overlay() const { return overlay_.get(); }
     const Input& input() const { return input_; }
     const TableSample& sample() const { return sample_; }
     std::uint64_t bytes() const { return bytes_; }
@@ -56,6 +69,7 @@ private:
     void takeSample();
 
     Input input_;
+    std::shared_ptr<const Overlay> overlay_;
     std::vector<std::string> emptyCells_;
     std::vector<Part> parts_;
     std::uint64_t bytes_ = 0;

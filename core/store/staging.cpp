@@ -84,6 +84,10 @@ void StagedFolder::commit() {
 }
 
 void replaceFile(const std::string& path, std::string_view content) {
+    replaceFile(path, [content](File& file) { file.write(content); });
+}
+
+void replaceFile(const std::string& path, const std::function<void(File&)>& write) {
     std::error_code ignored;
     const fs::path target = fs::is_symlink(path, ignored) ? fs::weakly_canonical(path, ignored) : fs::path(path);
     struct stat earlier {};
@@ -93,13 +97,13 @@ void replaceFile(const std::string& path, std::string_view content) {
     const std::string staging = hiddenSibling(target);
     try {
         File file = File::create(staging, path);
-        file.write(content);
+        write(file);
         if ((replaces && ::fchmod(file.descriptor(), earlier.st_mode) != 0) || ::fsync(file.descriptor()) != 0)
             throwFileError("write", path);
         file.close();
         if (::rename(staging.c_str(), target.c_str()) != 0)
             throwFileError("write", path);
-    } catch (const Error&) {
+    } catch (...) {
         ::unlink(staging.c_str());
         throw;
     }

@@ -2,6 +2,7 @@
 
 #include "core/base/file.h"
 
+#include <functional>
 #include <string>
 
 // Output appears whole or not at all: it is written under a hidden name beside its place, and then renamed.
@@ -32,5 +33,6 @@ private:
 
 /// Replaces the file. If that fails, the earlier one is intact.
 void replaceFile(const std::string& path, std::string_view content);
+void replaceFile(const std::string& path, const std::function<void(File&)>& write);
 
 } // namespace tideline
