@@ -12,9 +12,10 @@ class LayersTest : public QObject {
     Q_OBJECT
 private Q_SLOTS:
     void includesPointDownOnly() {
-        const QStringList layers{"app",           "ui/window",   "ui/report",   "ui/panels",     "ui/timeline",
-                                 "ui/charts",     "ui/state",    "core",        "core/report",   "core/store",
-                                 "core/analysis", "core/engine", "core/source", "core/settings", "core/base"};
+        const QStringList layers{"app",           "ui/window",  "ui/report",     "ui/panels",    "ui/timeline",
+                                 "ui/charts",     "ui/state",   "core",          "core/cluster", "core/report",
+                                 "core/sql",      "core/store", "core/analysis", "core/engine",  "core/source",
+                                 "core/settings", "core/base"};
         const QRegularExpression include("#include ([<\"])([^>\"]+)");
         const QRegularExpression ofCharts("^Q(tCharts|Chart|.*Series$|.*Axis$)");
         const QDir root(projectPath("").c_str());

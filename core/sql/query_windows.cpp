@@ -1,0 +1,123 @@
+#include "core/sql/query_windows.h"
+
+#include "core/base/duration_text.h"
+#include "core/base/enum_names.h"
+
+#include <fmt/core.h>
+
+namespace tideline::sql {
+namespace {
+
+constexpr int meanPlaces = 4;
+
+/// What the events are grouped by, and a group's bounds.
+struct Grouping {
+    std::string by;
+    std::string start;
+    std::string end;
+};
+
+Grouping addSessions(QuerySteps& steps, const PipelineSettings& pipeline) {
+    const bool joins = pipeline.gapBoundary == GapBoundary::Joins;
+    const auto gap = pipeline.window.size.count();
+    constexpr const char* inKey = "OVER (PARTITION BY event_key ORDER BY happened)";
+    steps.add("gaps",
+              fmt::format("A session starts after a gap of {} {}.", joins ? "more than" : "at least",
+                          durationText(pipeline.window.size)),
+              {"*", fmt::format("CASE WHEN happened - LAG(happened) {} {} {} THEN 1 ELSE 0 END AS opens", inKey,
+                                joins ? ">" : ">=", gap)});
+    steps.add("windowed", "", {"*", fmt::format("SUM(opens) {} AS session_index", inKey)});
+    return {"session_index", "min(happened)", fmt::format("max(happened) + {}", gap)};
+}
+
+Grouping addWindows(QuerySteps& steps, const PipelineSettings& pipeline, const Dialect& dialect) {
+    const WindowSpec& window = pipeline.window;
+    if (window.isSession())
+        return addSessions(steps, pipeline);
+    const std::string comment = "The window " + toString(window);
+    if (window.kind == WindowKind::Calendar) {
+        const Zone& zone = pipeline.reportZone;
+        steps.add("windowed", comment + ", in " + printable(zone.name()) + ".",
+                  {"*", dialect.localPeriod("happened", zone, window.unit) + " AS local_start"});
+        return {"local_start", dialect.firstInstantOf("local_start", zone),
+                dialect.firstInstantOf(fmt::format("local_start + INTERVAL 1 {}", nameOf(window.unit)), zone)};
+    }
+    std::string start = dialect.floorTo("happened", window.slide);
+    if (window.slide != window.size)
+        start = dialect.countDown(start, fmt::format("happened - {}", window.size.count() - 1), window.slide);
+    steps.add("windowed", comment + ", aligned to 1970.", {"*", start + " AS slot"});
+    return {"slot", "slot", fmt::format("slot + {}", window.size.count())};
+}
+
+/// A whole number of units of 10^-scale as a DECIMAL.
+std::string decimalOf(const std::string& units, int scale) {
+    return fmt::format("CAST({} AS DECIMAL({}, 0)) * 0.{}1", units, 36 - scale, std::string(scale - 1, '0'));
+}
+
+/// The columns that the figures need, step by step.
+struct FigureColumns {
+    std::vector<std::string> totals;
+    std::vector<std::string> quotients{"*"};
+    std::vector<std::string> results;
+
+    void add(const FigureInput& figure, const std::string& name, const Dialect& dialect) {
+        const auto over = [&figure](const std::string& aggregate) {
+            return figure.condition.empty() ? aggregate
+                                            : fmt::format("{} FILTER (WHERE {})", aggregate, figure.condition);
+        };
+        const auto amount = [&figure](const std::string& value) {
+            return fmt::format("CAST({} AS DECIMAL(38, {}))", value, figure.scale);
+        };
+        const std::string sum = over("sum(" + figure.value + ")");
+        std::string total;
+        std::string result = name;
+        switch (figure.spec->kind) {
+        case FigureKind::Count: total = over("count(*)"); break;
+        case FigureKind::Sum: total = amount("coalesce(" + sum + ", 0)"); break;
+        case FigureKind::Distinct: total = over("count(DISTINCT nullif(" + figure.value + ", ''))"); break;
+        case FigureKind::Min: total = amount(over("min(" + figure.value + ")")); break;
+        case FigureKind::Max: total = amount(over("max(" + figure.value + ")")); break;
+        case FigureKind::Duration:
+            total = fmt::format("coalesce({} - {}, 0)", over("max(happened)"), over("min(happened)"));
+            result = dialect.replaced(dialect.asText(decimalOf(name, 6)), "[.]?0{1,6}$", "");
+            break;
+        case FigureKind::Mean:
+            totals.push_back(fmt::format("nullif({}, 0) AS {}_count", over("count(" + figure.value + ")"), name));
+            total = dialect.unitsOf(amount(sum), figure.scale, meanPlaces);
+            result = decimalOf(roundedQuotient(name, dialect), figure.scale + meanPlaces);
+            break;
+        }
+        totals.push_back(total + " AS " + name);
+        results.push_back(result + " AS " + dialect.name(figure.spec->name));
+    }
+
+    /// Half to even, in whole numbers, since DuckDB divides decimals in floating point.
+    std::string roundedQuotient(const std::string& name, const Dialect& dialect) {
+        quotients.push_back(
+            fmt::format("{} AS {}_whole",
+                        dialect.exactQuotient(fmt::format("{0} - {0} % {0}_count", name), name + "_count"), name));
+        quotients.push_back(fmt::format("2 * abs({0} % {0}_count) - {0}_count AS {0}_past_half", name));
+        return fmt::format("{0}_whole + CASE WHEN {0}_past_half > 0 OR ({0}_past_half = 0 AND {0}_whole % 2 <> 0)\n"
+                           "    THEN CAST(sign({0}) AS INTEGER) ELSE 0 END",
+                           name);
+    }
+};
+
+} // namespace
+
+std::string finishWithWindows(QuerySteps steps, const PipelineSettings& pipeline,
+                              const std::vector<FigureInput>& figures, const Dialect& dialect) {
+    const Grouping grouping = addWindows(steps, pipeline, dialect);
+    FigureColumns columns;
+    columns.totals = {"event_key", grouping.start + " AS starts", grouping.end + " AS ends"};
+    columns.results = {"event_key AS " + dialect.name("key"), dialect.isoText("starts") + " AS window_start",
+                       dialect.isoText("ends") + " AS window_end", "'settled' AS status"};
+    for (std::size_t i = 0; i < figures.size(); ++i)
+        columns.add(figures[i], fmt::format("figure_{}", i + 1), dialect);
+    steps.add("totals", "", columns.totals, "GROUP BY event_key, " + grouping.by);
+    if (columns.quotients.size() > 1)
+        steps.add("quotients", "A mean is rounded once, half to even, to four more places.", columns.quotients);
+    return steps.finish(columns.results, "result.starts, result.event_key");
+}
+
+} // namespace tideline::sql
