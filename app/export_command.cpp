@@ -1,5 +1,6 @@
 #include "app/command.h"
 #include "app/terminal_progress.h"
+#include "core/report/engine_settings.h"
 #include "core/settings/setting_codec.h"
 #include "core/source/log_reader.h"
 #include "core/source/table.h"
@@ -11,10 +12,14 @@
 namespace tideline::app {
 namespace {
 
+constexpr std::size_t rowsToFindColumns = 20'000;
+
 int exportCommand(const Request& request) {
     const std::string to = request.text("to");
-    if (to != "sql")
+    if (to != "sql" && to != "settings")
         throw Error("export needs --to sql or --to settings");
+    if (to != "sql" && (request.has("dialect") || request.has("table")))
+        throw Error("--dialect and --table belong to --to sql");
     const SqlOptions options{
         ofFlag("--dialect", [&] { return Codec<SqlDialect>::read(request.text("dialect", "duckdb")); }),
         request.text("table")};
@@ -23,8 +28,12 @@ int exportCommand(const Request& request) {
 
     TerminalProgress progress;
     const auto table = openTable(scenario.source, progress);
-    const EventLog log = readTable(table, scenario.source, pipeline, progress);
-    const std::string text = settledQuery(*table, log, scenario.source, pipeline, options, progress);
+    const EventLog log = readTable(table, scenario.source, pipeline, progress,
+                                   to == "sql" ? std::numeric_limits<std::size_t>::max() : rowsToFindColumns);
+    SourceSettings keyed = scenario.source;
+    keyed.keys = log.keyColumns;
+    const std::string text = to == "sql" ? settledQuery(*table, log, scenario.source, pipeline, options, progress)
+                                         : engineSettingsMarkdown(keyed, pipeline);
     saveIfAsked(request, scenario, log);
     progress.clear();
     if (request.has("out"))

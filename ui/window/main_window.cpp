@@ -10,6 +10,7 @@
 #include "ui/window/export_menu.h"
 #include "ui/window/header_bar.h"
 #include "ui/window/log_dialog.h"
+#include "ui/window/production_dialog.h"
 #include "ui/window/replay_page.h"
 #include "ui/window/tune_page.h"
 #include "ui/window/what_if_menu.h"
@@ -151,6 +152,12 @@ void MainWindow::addFileMenu(HeaderBar& header) {
     file->addAction(tr("Save scenario &as…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S, &files_, &FileCommands::saveAs);
     file->addSeparator();
     addExportCommands(*file, *this);
+    file->addAction(tr("Take to &production…"), this,
+                    [this] {
+                        if (workspace_.study())
+                            (new ProductionDialog(workspace_, this))->show();
+                    })
+        ->setObjectName("toProduction");
     file->addSeparator();
     file->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
 

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/settings/pipeline_settings.h"
+#include "core/settings/source_settings.h"
+
+#include <array>
+#include <string>
+#include <vector>
+
+namespace tideline {
+
+/// One of a pipeline's settings in the terms of each engine.
+struct EngineSetting {
+    struct Cell {
+        /// How the engine says it, or why it cannot.
+        std::string text;
+        bool cannot = false;
+    };
+
+    std::string label;
+    std::string value;
+    /// In the order of Engine.
+    std::array<Cell, namesOf(Engine{}).size()> cells;
+};
+
+/// The settings that shape what is published. `source.keys` holds the key columns in use.
+std::vector<EngineSetting> engineSettings(const SourceSettings& source, const PipelineSettings& pipeline);
+
+/// The flags that turn the pipeline into the nearest one that the engine can run.
+std::string nearestFlags(const PipelineSettings& pipeline, Engine engine);
+
+/// The table, and then what each engine cannot do.
+std::string engineSettingsMarkdown(const SourceSettings& source, const PipelineSettings& pipeline);
+
+} // namespace tideline
