@@ -2,10 +2,13 @@
 #include "app/flags.h"
 
 #include "app/command.h"
+#include "app/man_page.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
 
 #include <CLI/CLI.hpp>
+
+#include <iostream>
 
 namespace tideline::app {
 namespace {
@@ -110,6 +113,10 @@ void supplyCommand(const CLI::App& app, std::vector<std::string>& words) {
 } // namespace
 
 std::optional<Request> parseFlags(std::vector<std::string> words) {
+    if (words == std::vector<std::string>{"--man"}) {
+        std::cout << manPage();
+        return std::nullopt;
+    }
     Request request;
     CLI::App app("Replays an event log through event-time windows and shows why published figures change.", "tideline");
     app.set_version_flag("--version", "tideline " + std::string(version()));

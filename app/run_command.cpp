@@ -1,4 +1,5 @@
 #include "app/command.h"
+#include "app/spark_job.h"
 #include "app/terminal_progress.h"
 #include "core/base/error.h"
 #include "core/engine/recording.h"
@@ -29,6 +30,9 @@ int runCommand(const Request& request) {
 
     if (request.has("save-watermarks") && request.has("settled-only"))
         throw Error("--settled-only computes no watermark for --save-watermarks to write");
+
+    if (wantsSpark(request))
+        return runOnSpark(request, scenario);
 
     TerminalProgress progress;
     StagedFolder folder(request.text("out"));
@@ -64,7 +68,9 @@ const Registration registration({
     .flags = {{"out", "DIR", "The run folder, which must not exist yet"},
               {"settled-only", "", "Writes the settled answer and skips the replay"},
               {"save-watermarks", "", "Also writes every step of the watermark, as --watermarks reads them"},
-              {"session-index", "", "Also writes each event with its session's number for its key"}},
+              {"session-index", "", "Also writes each event with its session's number for its key"},
+              sparkFlag,
+              shardsFlag},
     .run = runCommand,
 });
 

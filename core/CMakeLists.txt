@@ -10,7 +10,9 @@ find_library(ZSTD_LIBRARY zstd REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(tideline_core STATIC ${sources})
 add_library(Tideline::core ALIAS tideline_core)
-target_include_directories(tideline_core PUBLIC ${PROJECT_SOURCE_DIR})
+set_target_properties(tideline_core PROPERTIES EXPORT_NAME core)
+target_compile_features(tideline_core INTERFACE cxx_std_20)
+target_include_directories(tideline_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(tideline_core
     PUBLIC Threads::Threads
     PRIVATE absl::btree absl::flat_hash_map absl::flat_hash_set absl::time fmt::fmt nlohmann_json::nlohmann_json

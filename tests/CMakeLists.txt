@@ -28,6 +28,10 @@ if(TIDELINE_WINDOW)
     add_test_program(app)
     add_dependencies(app_tests tideline)
     target_compile_definitions(app_tests PRIVATE TIDELINE_PROGRAM="$<TARGET_FILE:tideline>")
+    if(NOT TIDELINE_SANITIZE)
+        add_test(NAME install/install_test
+            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
+    endif()
 endif()
 
 # Without libFuzzer the target is still compiled, so that it is linted and cannot rot.

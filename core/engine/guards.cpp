@@ -38,15 +38,9 @@ PerRow<Fate> applyGuards(const EventLog& log, const PipelineSettings& pipeline) 
     PerRow<Fate> fates{std::vector(log.size(), Fate::OnTime)};
     DuplicateGuard duplicates(log, pipeline.dedupe.value_or(Duration{}));
     for (Row row; row.index < log.size(); ++row.index) {
-        const Duration delay = log.delayOf(row);
-        if (-delay > pipeline.maxAhead.value_or(endless))
-            fates[row] = Fate::Future;
-        else if (!log.notBefore.empty() && log.eventTime[row] < log.notBefore[row])
-            fates[row] = Fate::TooOld;
-        else if (pipeline.dedupe && duplicates.stops(row, fates))
-            fates[row] = Fate::Duplicate;
-        else if (delay > pipeline.staleAfter.value_or(endless))
-            fates[row] = Fate::Stale;
+        fates[row] = guardVerdict(pipeline, log.eventTime[row], log.arrivalTime[row],
+                                  log.notBefore.empty() ? Instant::min() : log.notBefore[row],
+                                  [&] { return duplicates.stops(row, fates); });
     }
     return fates;
 }

@@ -12,15 +12,15 @@ class LayersTest : public QObject {
     Q_OBJECT
 private Q_SLOTS:
     void includesPointDownOnly() {
-        const QStringList layers{"app",           "ui/window",  "ui/report",     "ui/panels",    "ui/timeline",
-                                 "ui/charts",     "ui/state",   "core",          "core/cluster", "core/report",
-                                 "core/sql",      "core/store", "core/analysis", "core/engine",  "core/source",
-                                 "core/settings", "core/base"};
+        const QStringList layers{"app/worker",  "app",           "ui/window",  "ui/report",     "ui/panels",
+                                 "ui/timeline", "ui/charts",     "ui/state",   "core",          "core/shard",
+                                 "core/report", "core/sql",      "core/store", "core/analysis", "core/engine",
+                                 "core/source", "core/settings", "core/base"};
         const QRegularExpression include("#include ([<\"])([^>\"]+)");
         const QRegularExpression ofCharts("^Q(tCharts|Chart|.*Series$|.*Axis$)");
         const QDir root(projectPath("").c_str());
         int checked = 0;
-        for (const char* top : {"app", "ui", "core"}) {
+        for (const char* top : {"app/worker", "app", "ui", "core"}) {
             for (QDirIterator files(root.filePath(top), {"*.h", "*.cpp"}, QDir::Files, QDirIterator::Subdirectories);
                  files.hasNext();) {
                 const QString file = root.relativeFilePath(files.next());

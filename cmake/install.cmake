@@ -1,0 +1,30 @@
+# What `cmake --install` installs. Each component becomes one Debian package.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Tideline)
+set(data_dir ${CMAKE_INSTALL_DATADIR}/tideline)
+set(doc_dir ${CMAKE_INSTALL_DATADIR}/doc/tideline)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
+install(TARGETS tideline_core EXPORT TidelineTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tideline)
+install(DIRECTORY core DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tideline FILES_MATCHING PATTERN *.h)
+install(EXPORT TidelineTargets NAMESPACE Tideline:: DESTINATION ${package_dir})
+write_basic_package_version_file(TidelineConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/TidelineConfig.cmake ${PROJECT_BINARY_DIR}/TidelineConfigVersion.cmake DESTINATION ${package_dir})
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME worker)
+install(TARGETS tideline-worker)
+install(DIRECTORY resources/spark DESTINATION ${data_dir} FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)
+
+if(TIDELINE_WINDOW)
+    set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
+    install(TARGETS tideline)
+    install(FILES ${PROJECT_BINARY_DIR}/tideline.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+    install(FILES resources/tideline.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+    install(FILES resources/tideline.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
+    install(FILES resources/tideline.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
+    install(DIRECTORY sample_data DESTINATION ${data_dir})
+    install(DIRECTORY docs DESTINATION ${doc_dir})
+    install(FILES README.md DESTINATION ${doc_dir})
+endif()

@@ -1,0 +1,181 @@
+"""Sorts a log into ranges and shards, and pipes each through tideline-worker.
+
+It knows no rule of a replay. It only routes the worker's lines, which core/shard/wire.h describes.
+"""
+
+from __future__ import annotations
+
+import argparse
+import itertools
+import json
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pyspark import RDD, StorageLevel
+from pyspark.sql import SparkSession
+
+from tideline_files import Json, RefusalError, Storage, parquet_lines, text_lines
+
+# A shard, then events (0), the staircase (1) or unreadable rows (2), then the order among those.
+Address = tuple[int, int, int, int]
+
+SAMPLE_LINES = 10_000
+SAMPLE_BYTES = 8 << 20
+BLOCK_LINES = 5_000
+
+
+@dataclass
+class Running:
+    """What some rows, in order of arrival, hand on to the rows after them. Times are microseconds."""
+
+    rows: int = 0
+    arrival: int | None = None
+    newest: int | None = None
+    clocks: dict[str, int | None] = field(default_factory=dict)
+
+    @staticmethod
+    def over(events: Iterable[str]) -> Iterator[Running]:
+        seen = Running()
+        for event in events:
+            _, arrival, time, moves, partition, _ = event.split("\t", 5)
+            seen.rows += 1
+            seen.arrival, seen.newest = int(arrival), later(seen.newest, int(time))
+            seen.clocks[partition] = later(seen.clocks.get(partition), int(time) if moves == "1" else None)
+        yield seen
+
+    def then(self, other: Running) -> Running:
+        clocks = {name: later(clock, other.clocks.get(name)) for name, clock in self.clocks.items()}
+        arrival, newest = later(self.arrival, other.arrival), later(self.newest, other.newest)
+        return Running(self.rows + other.rows, arrival, newest, other.clocks | clocks)
+
+
+def later(a: int | None, b: int | None) -> int | None:
+    return b if a is None or (b is not None and b > a) else a
+
+
+def checked(line: str) -> str:
+    if line.startswith("!"):
+        raise RefusalError(line[1:])
+    return line
+
+
+def piped(lines: RDD[str], worker: str, stage: str, plan: Json, jobs: list[Json]) -> RDD[str]:
+    """Sends each partition, with its job, through a worker. The last line tells it that nothing was lost on the way."""
+    shared = lines.context.broadcast((plan, jobs))
+
+    def fed(index: int, part: Iterable[str]) -> Iterator[str]:
+        plan, jobs = shared.value
+        yield json.dumps({"plan": plan, **jobs[index]})
+        try:
+            yield from part
+            yield "."
+        except Exception as error:  # pipe() would leave the worker waiting for ever
+            print(f"tideline: a worker's input broke off: {error!r}", file=sys.stderr)
+
+    return lines.mapPartitionsWithIndex(fed).pipe(shlex.join([worker, stage]), checkCode=True).map(checked)
+
+
+def make_plan(options: argparse.Namespace, lines: RDD[str], files: list[Json], parquet: bool) -> Json:
+    sample = lines.take(SAMPLE_LINES)
+    sizes = itertools.accumulate(map(len, sample))
+    sample = sample[: 1 + sum(size < SAMPLE_BYTES for size in sizes)]
+    job = {**vars(options), "scenario": Path(options.scenario).read_text("utf-8"), "files": files, "parquet": parquet}
+    given = "\n".join([json.dumps(job), *sample, ".\n"]).encode()
+    done = subprocess.run([options.worker, "plan"], input=given, stdout=subprocess.PIPE, check=False)
+    answer = checked(done.stdout.decode().rstrip("\n").rsplit("\n", 1)[-1])
+    done.check_returncode()
+    return dict(json.loads(answer))
+
+
+# These two give Any, since PySpark's stubs take no built-in type as a sort key.
+def first_field(line: str) -> Any:
+    return line[: line.index("\t")]
+
+
+def itself(address: Address) -> Any:
+    return address
+
+
+def addressed(part: int, lines: Iterable[str], shards: int) -> Iterator[tuple[Address, str]]:
+    for order, line in enumerate(lines):
+        if line.startswith("*"):
+            yield from (((shard, 1, part, order), line[2:]) for shard in range(shards))
+        elif not line.startswith("T"):
+            yield (int(line[: line.index("\t")]), 0, part, order), line
+
+
+def settled_ids(events: Iterable[str]) -> Iterator[str]:
+    for event in events:
+        settles, name = event.split("\t", 7)[5:7]
+        if settles == "1" and name:
+            yield name
+
+
+def in_blocks(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """A worker's files, as pairs of a name and many of its lines."""
+    name = ""
+    block: list[str] = []
+    for line in itertools.chain(lines, ["@"]):
+        if block and (line.startswith("@") or len(block) == BLOCK_LINES):
+            yield name, "\n".join(block)
+            block = []
+        if line.startswith("@"):
+            name = line[1:]
+        else:
+            block.append(line[1:])
+
+
+class Replay:
+    """Reads the log, numbers its rows, and lays out its shards with the staircase."""
+
+    def __init__(self, spark: SparkSession, storage: Storage, options: argparse.Namespace) -> None:
+        context = spark.sparkContext
+        files = [file for name in options.input for file in storage.files(name) if file["bytes"] > 0]
+        if not files:
+            raise RefusalError(f"'{options.input[0]}' is empty")
+        parquet = storage.is_parquet(files[0]["address"])
+        wanted = options.shards or context.defaultParallelism
+        lines = parquet_lines(spark, files) if parquet else text_lines(context, files, wanted)
+        self.options = options
+        self.parts: int = options.shards or max(wanted, lines.getNumPartitions())
+        self.plan = make_plan(options, lines, files, parquet)
+
+        read = self.through("read", lines, [{}] * lines.getNumPartitions()).persist(StorageLevel.DISK_ONLY)
+        totals = [json.loads(line[2:]) for line in read.filter(lambda line: line.startswith("T")).collect()]
+        self.scales = [max(column) for column in zip(*(total["scales"] for total in totals), strict=True)]
+        self.filtered_out = sum(total["filtered_out"] for total in totals)
+        self.unreadable_count = sum(total["unreadable"] for total in totals)
+        self.unreadable = read.filter(lambda line: line.startswith("U"))
+        self.events = read.filter(lambda line: line.startswith("E"))
+
+        # The bounds of the ranges are fixed here, so a range that is lost comes back with the same rows.
+        ranges = self.events.sortBy(first_field, numPartitions=self.parts)
+        seen = ranges.persist(StorageLevel.DISK_ONLY).mapPartitions(Running.over).collect()
+        start = Running(clocks={partition: None for part in seen for partition in part.clocks})
+        *self.carried, self.whole = itertools.accumulate(seen, Running.then, initial=start)
+        self.ranges = ranges
+        if self.unreadable_count > self.whole.rows:
+            _, line, reason, _ = self.unreadable.first().split("\t")
+            raise RefusalError(f"most rows cannot be read. For example, line {line}: {reason}")
+
+    def through(self, stage: str, lines: RDD[str], jobs: list[Json]) -> RDD[str]:
+        return piped(lines, self.options.worker, stage, self.plan, jobs)
+
+    def climb(self, shards: int) -> RDD[str]:
+        jobs = [{"before": asdict(before), "rows": self.whole.rows, "shards": shards} for before in self.carried]
+        return self.through("climb", self.ranges, jobs)
+
+    def files(self, stage: str, climbed: RDD[str], shards: int, job: Json) -> RDD[tuple[str, str]]:
+        routed = climbed.mapPartitionsWithIndex(lambda part, lines: addressed(part, lines, shards))
+        if stage == "replay" and self.unreadable_count > 0:
+            routed += self.unreadable.mapPartitionsWithIndex(
+                lambda part, lines: (((part % shards, 2, part, order), line) for order, line in enumerate(lines))
+            )
+        sharded = routed.repartitionAndSortWithinPartitions(shards, lambda address: address[0], keyfunc=itself).values()
+        job = {**job, "rows": self.whole.rows, "arrival": self.whole.arrival, "scales": self.scales}
+        return self.through(stage, sharded, [job] * shards).mapPartitions(in_blocks)
