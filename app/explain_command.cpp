@@ -1,4 +1,4 @@
-#include "app/command.h"
+#include "app/subject_flags.h"
 #include "app/terminal_progress.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -17,21 +17,7 @@ Complaint complaintOf(const Request& request, const Replay& replay) {
     Complaint complaint;
     Question& question = complaint.question;
     question.consumer = replay.pipeline.consumer;
-    question.subject.figure = ofFlag("--of", [&] { return typedFigure(request.text("of"), replay.pipeline); });
-    if (request.has("for-key")) {
-        question.subject.key = replay.log->keys.find(request.text("for-key"));
-        if (!question.subject.key) {
-            throw Error("--for-key: the log has no key " + inQuotes(request.text("for-key")) +
-                        (replay.log->keyColumns.empty() ? "; name the key column with --key, or use --select" : ""));
-        }
-    }
-    if (const SettingValue between = request.all("between"); !between.empty()) {
-        question.subject.period = ofFlag("--between", [&] {
-            return Span{typedTime(between[0], replay, near), typedTime(between[1], replay, near)};
-        });
-        if (question.subject.period.length() <= Duration::zero())
-            throw Error("--between: the start must come before the end");
-    }
+    question.subject = subjectOf(request, replay);
     if (request.has("saw"))
         complaint.saw = ofFlag("--saw", [&] { return typedAmount(request.text("saw")); });
     complaint.startsAtSighting = !request.has("from");
@@ -45,7 +31,7 @@ int explainCommand(const Request& request) {
         throw Error("explain needs --of FIGURE, and --from MOMENT or --saw VALUE");
     const Scenario scenario = scenarioOf(request);
     const PipelineSettings& pipeline = onePipeline(request, scenario);
-    ofFlag("--of", [&] { return typedFigure(request.text("of"), pipeline); }); // before any long work
+    figureOf(request, pipeline);
 
     TerminalProgress progress;
     const auto table = openTable(scenario.source, progress);
@@ -67,12 +53,12 @@ int explainCommand(const Request& request) {
 const Registration registration({
     .name = "explain",
     .help = "Says why a figure changed, down to the events",
-    .flags = {{"of", "FIGURE", "The figure's name, or windows for their number"},
+    .flags = {{"of", "FIGURE", "A figure's name, windows for their number, or a session metric"},
               {"from", "MOMENT", "An arrival time, start or end"},
               {"to", "MOMENT", "The same, or settled [end]"},
               {"saw", "VALUE", "Finds when a report showed this; without --from, starts there"},
-              {"for-key", "KEY", "One key's windows"},
-              {"between", "TIME", "The windows that start in this half-open range", 2},
+              forKeyFlag,
+              betweenFlag,
               {"group-by", "COL", "Groups each cause's events by a column"},
               jsonFlag},
     .run = explainCommand,

@@ -18,7 +18,7 @@ constexpr std::size_t rowsChecked = 20'000;
 ui::Opening openingOf(const Request& request) {
     ui::Opening opening;
     if (request.inputs.empty()) {
-        opening.scenario = ui::samples().front();
+        opening.scenario = ui::lessons().front();
         applyFlags(request, opening.scenario);
     } else {
         opening.scenario = scenarioOf(request);

@@ -1,6 +1,7 @@
 #include "core/analysis/answer.h"
 
 #include "core/analysis/shortfall.h"
+#include "core/analysis/total.h"
 
 namespace tideline {
 
@@ -15,7 +16,7 @@ Answer answer(const Replay& replay, const Settled& settled, const AsOf& asOf, co
         question.consumer = reply.sightings.front().consumer;
     }
     reply.explanation = explain(replay, settled, question, progress);
-    if (question.subject.figure && replay.figures[*question.subject.figure].kind() == FigureKind::Mean) {
+    if (isRatio(replay.figures, question.subject)) {
         for (const Part part : {Part::Numerator, Part::Denominator}) {
             Question ofPart = question;
             ofPart.subject.part = part;

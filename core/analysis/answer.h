@@ -25,7 +25,7 @@ struct Answer {
     std::optional<Instant> toTime;
     std::vector<Sighting> sightings;
     Explanation explanation;
-    /// For a mean: its sum, and its count.
+    /// For a ratio: its numerator, and its denominator.
     std::vector<Explanation> parts;
     Outlook outlook;
     std::optional<Decimal> settled;

@@ -67,6 +67,10 @@ std::vector<Cause> CauseBook::finish(const Replay& replay, const Subject& subjec
         if (cause.amount.units != 0 || (!cause.events.empty() && addsUpByEvent(replay.figures, subject)))
             found.push_back(std::move(cause));
     }
+    if (!found.empty() && found.back().kind == CauseKind::Recomputed) {
+        const auto later = std::ranges::lower_bound(found, CauseKind::DoubleCounted, {}, &Cause::kind);
+        std::rotate(later, found.end() - 1, found.end());
+    }
     return found;
 }
 
@@ -77,10 +81,16 @@ bool addsUpByEvent(const std::vector<Figure>& figures, const Subject& subject) {
     return kind == FigureKind::Count || kind == FigureKind::Sum || subject.part != Part::Whole;
 }
 
-Decimal ownValue(const std::vector<Figure>& figures, const Subject& subject, std::span<const Tally> tallies) {
+Decimal ownValue(const std::vector<Figure>& figures, const Subject& subject, KeyId key, Span window,
+                 std::span<const Tally> tallies) {
     Total alone(figures, subject);
-    alone.addWindow(tallies, 1);
+    alone.addWindow(key, window, tallies, 1);
     return alone.value().value_or(Decimal{});
+}
+
+bool countsEventsTwice(const Replay& replay, const Subject& subject) {
+    return replay.pipeline.window.slide < replay.pipeline.window.size && subject.figure &&
+           !Total(replay.figures, subject).needsEvents();
 }
 
 } // namespace tideline

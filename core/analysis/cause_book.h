@@ -24,6 +24,9 @@ private:
 /// Whether each event has its own share of the subject's value, as with a count or a sum.
 bool addsUpByEvent(const std::vector<Figure>& figures, const Subject& subject);
 /// The subject's figure for one window alone; zero for a blank.
-Decimal ownValue(const std::vector<Figure>& figures, const Subject& subject, std::span<const Tally> tallies);
+Decimal ownValue(const std::vector<Figure>& figures, const Subject& subject, KeyId key, Span window,
+                 std::span<const Tally> tallies);
+/// Whether the subject adds up sliding windows that overlap.
+bool countsEventsTwice(const Replay& replay, const Subject& subject);
 
 } // namespace tideline

@@ -64,6 +64,17 @@ Outlook outlookOf(const Replay& replay, const AsOf& asOf, const Subject& subject
     if (bounded) {
         outlook.finalAt = lastEnd + grace;
         outlook.canChange = outlook.unfinished > 0 || watermark < lastEnd + grace + Duration(takesTies ? 1 : 0);
+        if (const std::optional<Duration> lookback = replay.pipeline.lookback; lookback && replay.log->size() > 0) {
+            // A final session can end later than any that is still open.
+            for (const Revision& revision : replay.history.revisions.items) {
+                if (revision.published <= position && subject.selects(revision.key, revision.window))
+                    lastEnd = std::max(lastEnd, revision.window.end);
+            }
+            if (replay.timeOf(position) < lastEnd + *lookback) {
+                outlook.recomputedUntil = lastEnd + *lookback;
+                outlook.canChange = true;
+            }
+        }
     }
     return outlook;
 }

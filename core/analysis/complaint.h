@@ -26,6 +26,8 @@ struct Outlook {
     /// The watermark at which all that is known of it is final. Nothing if its period or the grace has no end.
     std::optional<Instant> finalAt;
     bool canChange = true;
+    /// While the recompute job can still reach it: until when, on the arrival clock.
+    std::optional<Instant> recomputedUntil;
 };
 
 Outlook outlookOf(const Replay& replay, const AsOf& asOf, const Subject& subject, Position position,

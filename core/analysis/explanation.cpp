@@ -23,17 +23,20 @@ public:
     /// With `only`, everything goes under that one cause.
     void run(Position from, Position to, std::optional<CauseKind> only = std::nullopt) {
         only_ = only;
-        std::size_t done = 0;
-        for (const auto& [position, id, change] : entriesBetween(replay_.ledger, {}, to)) {
-            progress_.tick("Explaining", done++, replay_.ledger.size());
-            booking_ = position > from;
-            if (change == Change::Publish || change == Change::Restate)
-                apply(id);
-        }
+        forEachPublication(replay_, to, progress_, [&](const Publication& next) {
+            booking_ = next.position > from;
+            if (replay_.recomputation.holds(next.id))
+                correct(next.id);
+            else
+                apply(next.id);
+        });
     }
 
 private:
-    bool selected(RevisionId id) const { return subject_.selects(history_[id].key, history_[id].window); }
+    bool selected(RevisionId id) const {
+        const Edition edition = editionOf(replay_, id);
+        return subject_.selects(edition.key, edition.window);
+    }
     Decimal value() { return holdings_.total().value().value_or(Decimal{}); }
 
     /// Runs `change` and gives what it did to the total.
@@ -69,6 +72,23 @@ private:
         });
         if (booking_)
             attribute(id, change);
+    }
+
+    void correct(RevisionId id) {
+        const Correction& correction = replay_.recomputation[id];
+        const bool inside = selected(id);
+        const Decimal change = effectOf([&] {
+            if (inside)
+                holdings_.hold(id, 1);
+            for (const RevisionId old : correction.replaced) {
+                if (selected(old))
+                    holdings_.hold(old, -1);
+            }
+        });
+        if (booking_ && (inside || change.units != 0)) {
+            book_.add(CauseKind::Recomputed, {correction.key, correction.window, change, std::nullopt,
+                                              inside ? correction.added : std::vector<Row>()});
+        }
     }
 
     void attribute(RevisionId id, Decimal change) {
@@ -127,7 +147,8 @@ void listDoubleCounted(const Replay& replay, const Question& question, CauseBook
     for (const auto& [id, sign] : change) {
         if (sign == 0)
             continue;
-        const Decimal own = ownValue(replay.figures, question.subject, history.talliesOf(id));
+        const Decimal own =
+            ownValue(replay.figures, question.subject, history[id].key, history[id].window, history.talliesOf(id));
         book.list(CauseKind::DoubleCounted, {history[id].key, history[id].window, {own.units * sign, own.scale}, id});
     }
 }
@@ -156,7 +177,8 @@ Explanation explain(const Replay& replay, const Settled& settled, const Question
         if (!replay.history.open.items.empty()) {
             PipelineSettings pipeline = replay.pipeline;
             pipeline.atEnd = AtEnd::Flush;
-            const Replay& whole = flushed.emplace(tideline::replay(replay.log, pipeline, progress));
+            Replay& whole = flushed.emplace(tideline::replay(replay.log, pipeline, progress));
+            whole.recomputation = recompute(whole, replay.end(), progress);
             LedgerWalk(whole, subject, book, progress).run(replay.end(), whole.end(), CauseKind::Unpublished);
         }
         explanation.after = addSettlingCauses(flushed ? *flushed : replay, settled, subject, book, progress);

@@ -8,7 +8,7 @@
 
 namespace tideline {
 
-/// In the order that a waterfall shows them.
+/// In the order that a waterfall shows them, but for the last.
 enum class CauseKind : std::uint8_t {
     FirstPublished,
     LateEvents,
@@ -22,11 +22,13 @@ enum class CauseKind : std::uint8_t {
     Dropped,
     Diverted,
     Stale,
+    /// The recompute job's corrections. They are shown after the ledger's own causes.
+    Recomputed,
 };
 constexpr auto namesOf(CauseKind) {
     return std::to_array<std::string_view>({"first-published", "late-events", "new-events", "merged", "moved",
                                             "double-counted", "unpublished", "split-session", "partly-late", "dropped",
-                                            "diverted", "stale"});
+                                            "diverted", "stale", "recomputed"});
 }
 
 /// Why is the subject different at `to` than at `from`?

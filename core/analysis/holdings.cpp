@@ -4,18 +4,71 @@
 
 namespace tideline {
 
+/// Holds and lets go as one consumer would, and notes the value along the way.
+class Holdings::Reader {
+public:
+    Reader(Holdings& holdings, Consumer consumer)
+        : holdings_(holdings), consumer_(consumer), series_(holdings.total_.value()) {}
+
+    void read(const Publication& publication) {
+        const Replay& replay = holdings_.replay_;
+        const Edition edition = editionOf(replay, publication.id);
+        // The new values come in before the old ones go, so the events that they share are never touched.
+        if (selected(edition))
+            holdings_.hold(publication.id, 1);
+        // The job writes to the destination itself, so it replaces rows whatever the consumer can do.
+        if (consumer_ == Consumer::Retract || replay.recomputation.holds(publication.id)) {
+            for (const RevisionId old : edition.replaced)
+                withdraw(old);
+        }
+        if (consumer_ == Consumer::Upsert && selected(edition)) {
+            if (const auto [row, isNew] = upserted_.try_emplace(rowOf(edition), publication.id); !isNew)
+                holdings_.hold(std::exchange(row->second, publication.id), -1);
+        }
+        series_.set(publication.position, holdings_.total_.value());
+    }
+
+    Series finish() { return std::move(series_); }
+
+private:
+    using UpsertedRow = std::pair<KeyId, Duration::rep>;
+
+    static UpsertedRow rowOf(const Edition& edition) {
+        return {edition.key, edition.window.start.time_since_epoch().count()};
+    }
+    bool selected(const Edition& edition) const { return holdings_.subject_.selects(edition.key, edition.window); }
+
+    void withdraw(RevisionId id) {
+        const Edition edition = editionOf(holdings_.replay_, id);
+        if (!selected(edition))
+            return;
+        if (consumer_ == Consumer::Upsert) {
+            const auto row = upserted_.find(rowOf(edition));
+            if (row == upserted_.end() || row->second != id)
+                return;
+            upserted_.erase(row);
+        }
+        holdings_.hold(id, -1);
+    }
+
+    Holdings& holdings_;
+    Consumer consumer_;
+    Series series_;
+    absl::flat_hash_map<UpsertedRow, RevisionId> upserted_;
+};
+
 Holdings::Holdings(const Replay& replay, const Subject& subject, const Progress& progress)
     : replay_(replay), subject_(subject), progress_(progress), total_(replay.figures, subject) {
     if (total_.needsEvents()) {
         added_ = addedEvents(replay, subject.key, progress);
-        uses_.resize(replay.history.revisions.items.size());
+        uses_.resize(replay.history.revisions.items.size() + replay.recomputation.corrections.size());
     }
 }
 
 void Holdings::hold(RevisionId id, int sign) {
-    const History& history = replay_.history;
     if (!total_.needsEvents()) {
-        total_.addWindow(history.talliesOf(id), sign);
+        const Edition edition = editionOf(replay_, id);
+        total_.addWindow(edition.key, edition.window, edition.tallies, sign);
         return;
     }
     for (std::vector<RevisionId> pending{id}; !pending.empty();) {
@@ -23,39 +76,36 @@ void Holdings::hold(RevisionId id, int sign) {
         pending.pop_back();
         if (sign > 0 ? uses_[next]++ > 0 : --uses_[next] > 0)
             continue;
-        for (const Row row : added_[next])
+        if (sign > 0)
+            used_.push_back(next);
+        const Recomputation& job = replay_.recomputation;
+        for (const Row row : job.holds(next) ? std::span(job[next].added) : std::as_const(added_)[next])
             total_.addEvent(row, sign);
-        pending.insert(pending.end(), history.replaced[next].begin(), history.replaced[next].end());
+        const std::span<const RevisionId> replaced = editionOf(replay_, next).replaced;
+        pending.insert(pending.end(), replaced.begin(), replaced.end());
     }
 }
 
+void Holdings::startOver() {
+    total_ = Total(replay_.figures, subject_);
+    for (const RevisionId id : std::exchange(used_, {}))
+        uses_[id] = 0;
+}
+
 Series Holdings::read(Consumer consumer) {
-    const History& history = replay_.history;
-    const auto selected = [&](RevisionId id) { return subject_.selects(history[id].key, history[id].window); };
-    Series series(total_.value());
-    absl::flat_hash_map<std::pair<KeyId, Duration::rep>, RevisionId> upserted;
-    std::size_t done = 0;
-    for (const auto& [position, id, change] : replay_.ledger) {
-        progress_.tick("Adding up", done++, replay_.ledger.size());
-        if (change != Change::Publish && change != Change::Restate)
-            continue;
-        // The new revision comes in before the old ones go, so the events that they share are never touched.
-        if (selected(id))
-            hold(id, 1);
-        if (consumer == Consumer::Retract) {
-            for (const RevisionId old : history.replaced[id]) {
-                if (selected(old))
-                    hold(old, -1);
-            }
-        } else if (consumer == Consumer::Upsert && selected(id)) {
-            const auto [row, isNew] =
-                upserted.try_emplace({history[id].key, history[id].window.start.time_since_epoch().count()}, id);
-            if (!isNew)
-                hold(std::exchange(row->second, id), -1);
-        }
-        series.set(position, total_.value());
-    }
-    return series;
+    startOver();
+    Reader reader(*this, consumer);
+    forEachPublication(replay_, replay_.end(), progress_, [&reader](const Publication& next) { reader.read(next); });
+    return reader.finish();
+}
+
+Series Holdings::read(Consumer consumer, Span period, std::span<const Publication> publications) {
+    subject_.period = period;
+    startOver();
+    Reader reader(*this, consumer);
+    for (const Publication& next : publications)
+        reader.read(next);
+    return reader.finish();
 }
 
 Series heldSeries(const Replay& replay, const Subject& subject, Consumer consumer, const Progress& progress) {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/analysis/series.h"
+#include "core/analysis/served.h"
 #include "core/analysis/subject.h"
 #include "core/analysis/total.h"
-#include "core/engine/replay.h"
 
 namespace tideline {
 
@@ -12,8 +12,10 @@ class Holdings {
 public:
     Holdings(const Replay& replay, const Subject& subject, const Progress& progress);
 
-    /// Reads the whole ledger as `consumer` would, and gives the value along the way. Call it once.
+    /// Starts empty, reads the ledger and the job's corrections as `consumer` would, and gives the value along the way.
     Series read(Consumer consumer);
+    /// The same for another period, from the publications that concern it.
+    Series read(Consumer consumer, Span period, std::span<const Publication> publications);
     /// Takes one revision in, or with a `sign` of -1 lets it go.
     void hold(RevisionId id, int sign);
 
@@ -22,6 +24,9 @@ public:
     const Grouped<Row>& added() const { return added_; }
 
 private:
+    class Reader;
+    void startOver();
+
     const Replay& replay_;
     Subject subject_;
     const Progress& progress_;
@@ -29,6 +34,7 @@ private:
     Grouped<Row> added_;
     /// How many held revisions contain each one: a revision's events are its own and those of all that it replaced.
     std::vector<std::uint8_t> uses_;
+    std::vector<RevisionId> used_;
 };
 
 Series heldSeries(const Replay& replay, const Subject& subject, Consumer consumer, const Progress& progress);

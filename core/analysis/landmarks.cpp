@@ -43,6 +43,11 @@ Landmarks::Landmarks(const Replay& replay) {
         if (corrections.empty() || corrections.back() != whole)
             corrections.push_back(whole);
     }
+    for (const RevisionId id : replay.recomputation.order) {
+        if (const Position position = replay.recomputation[id].position; jobRuns.empty() || jobRuns.back() != position)
+            jobRuns.push_back(position);
+    }
+    std::ranges::inplace_merge(corrections, corrections.insert(corrections.end(), jobRuns.begin(), jobRuns.end()));
 }
 
 std::vector<KeyId> Landmarks::keysActiveIn(const Replay& replay, Span times, Position position) const {

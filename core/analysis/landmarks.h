@@ -25,8 +25,10 @@ struct Landmarks {
     std::vector<Row> guarded;
     /// The late or guarded rows of each key, by event time.
     Grouped<Row> notableByKey;
-    /// Where something published was restated or retracted, ascending.
+    /// Where something published was restated, retracted or recomputed, ascending.
     std::vector<Position> corrections;
+    /// Those of them that are runs of the recompute job.
+    std::vector<Position> jobRuns;
     /// The keys with selected events: those with most late events first, then by name.
     std::vector<KeyId> keyOrder;
     /// Each key's place in keyOrder.

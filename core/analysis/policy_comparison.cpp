@@ -49,17 +49,21 @@ PolicyCurves curvesOf(const Replay& replay, bool diverts, const Series& due, con
 
 } // namespace
 
+std::pair<Duration, GraceSource> graceToCompare(const Replay& chosen) {
+    if (chosen.pipeline.grace)
+        return {*chosen.pipeline.grace, GraceSource::Set};
+    const std::optional<Duration> grace = suggestedGrace(chosen);
+    return {grace.value_or(Duration{}), grace ? GraceSource::Percentile : GraceSource::NoLateEvents};
+}
+
 PolicyReplays replayPolicies(const std::shared_ptr<const Replay>& chosen, const Progress& progress) {
     const auto under = [&](Policy policy, Duration grace) {
         return std::make_shared<const Replay>(replayUnder(*chosen, policy, grace, progress));
     };
     if (chosen->pipeline.policy == Policy::Restate)
         return {under(Policy::Divert, {}), chosen};
-    if (const std::optional<Duration> grace = chosen->pipeline.grace)
-        return {chosen, under(Policy::Restate, *grace)};
-    const std::optional<Duration> grace = suggestedGrace(*chosen);
-    return {chosen, under(Policy::Restate, grace.value_or(Duration{})),
-            grace ? GraceSource::Percentile : GraceSource::NoLateEvents};
+    const auto [grace, source] = graceToCompare(*chosen);
+    return {chosen, under(Policy::Restate, grace), source};
 }
 
 PolicyComparison comparePolicies(const Replay& chosen, const PolicyReplays& replays, const Settled& settled,

@@ -11,6 +11,9 @@ namespace tideline {
 
 enum class GraceSource : std::uint8_t { Set, Percentile, NoLateEvents };
 
+/// The pipeline's grace or, where none is set, one that the log suggests.
+std::pair<Duration, GraceSource> graceToCompare(const Replay& chosen);
+
 /// One log and watermark under all three policies. Drop and divert publish the same, so they share a replay.
 struct PolicyReplays {
     std::shared_ptr<const Replay> withoutGrace;

@@ -3,8 +3,9 @@
 #include "core/analysis/holdings.h"
 #include "core/analysis/shortfall.h"
 
+#include "core/engine/accumulators.h"
+
 #include <algorithm>
-#include <tuple>
 
 namespace tideline {
 namespace {
@@ -23,13 +24,14 @@ public:
         : replay_(replay), subject_(subject), book_(book), progress_(progress),
           value_(heldSeries(replay, subject, Consumer::Retract, progress).last()),
           splitters_(replay.history.splitters) {
-        for (const Revision& revision : replay.history.revisions.items) {
-            const bool stands = revision.outcome == Outcome::Standing || revision.outcome == Outcome::Final;
-            if (stands && hasKey(revision.key))
-                windows_.push_back(stageWindow(revision.key, revision.window, revision.events,
-                                               replay.history.talliesOf(replay.history.idOf(revision))));
+        const auto [firstKey, endKey] = subject.keysAmong(replay.history.revisions.groups());
+        for (KeyId key = firstKey; key < endKey; ++key) {
+            for (const RevisionId id : servedAtEnd(replay, key)) {
+                const Edition served = editionOf(replay, id);
+                if (concerns(key, served.window))
+                    windows_.push_back(stageWindow(key, served.window, served.events, served.tallies));
+            }
         }
-        std::ranges::sort(windows_, {}, [](const StageWindow& each) { return std::tuple(each.key, each.window); });
         std::ranges::sort(splitters_);
     }
 
@@ -50,9 +52,11 @@ public:
             };
             if (std::ranges::none_of(fates, later)) {
                 advanceTo(settled, cause, fate);
+            } else if (!sessions) {
+                advanceTo(narrowed(settled, fate), cause, fate);
             } else {
                 const auto counts = [&](Row row) {
-                    return included(replay_.fates[row]) && hasKey(replay_.log->keyOf(row));
+                    return isIncluded(row, {}, fate) && hasKey(replay_.log->keyOf(row));
                 };
                 advanceTo(settleOnly(*replay_.log, replay_.pipeline, *replay_.intake, counts, progress_), cause, fate);
             }
@@ -62,18 +66,53 @@ public:
 
 private:
     bool hasKey(KeyId key) const { return subject_.key.value_or(key) == key; }
+    /// A session outside the period can still move into it.
+    bool concerns(KeyId key, Span window) const {
+        return replay_.pipeline.window.isSession() ? hasKey(key) : subject_.selects(key, window);
+    }
+
+    /// Whether the window counts the event once all fates up to `mended` are mended.
+    bool isIncluded(Row row, Span window, Fate mended) const {
+        const Fate fate = replay_.fates[row];
+        return !isInvalid(fate) && (fate <= mended || !staysMissed(replay_, row, window));
+    }
+
+    /// The settled windows, each with the events that it counts at that stage. A sliding event may be in some alone.
+    Settled narrowed(const Settled& settled, Fate mended) const {
+        Settled stage{settled.figures};
+        std::vector<Row>& rows = stage.rowsByTime.items;
+        Accumulators accumulators(settled.figures);
+        for (const SettledWindow& whole : settled.windows) {
+            progress_.tick("Settling", static_cast<std::size_t>(&whole - settled.windows.data()),
+                           settled.windows.size());
+            if (!subject_.selects(whole.key, whole.window))
+                continue;
+            const auto first = static_cast<std::uint32_t>(rows.size());
+            const Accumulators::Slot slot = accumulators.acquire();
+            for (const Row row : settled.rowsOf(whole)) {
+                if (isIncluded(row, whole.window, mended)) {
+                    rows.push_back(row);
+                    accumulators.add(slot, row);
+                }
+            }
+            if (rows.size() > first) {
+                stage.windows.push_back({whole.window, whole.key, first, static_cast<std::uint32_t>(rows.size())});
+                std::ranges::copy(accumulators.tallies(slot), std::back_inserter(stage.tallies));
+            }
+            accumulators.release(slot);
+        }
+        return stage;
+    }
 
     StageWindow stageWindow(KeyId key, Span window, std::size_t events, std::span<const Tally> tallies) const {
         return {key, window, events,
-                subject_.selects(key, window) ? ownValue(replay_.figures, subject_, tallies) : Decimal{}};
+                subject_.selects(key, window) ? ownValue(replay_.figures, subject_, key, window, tallies) : Decimal{}};
     }
 
     bool isMendedBy(CauseKind cause, Fate fate, Row row, const StageWindow& now) const {
         if (cause == CauseKind::SplitSession)
             return std::ranges::binary_search(splitters_, row);
-        return replay_.fates[row] == fate &&
-               (cause != CauseKind::PartlyLate ||
-                std::ranges::binary_search(replay_.history.misses[now.key], Miss{now.window, row}));
+        return replay_.fates[row] == fate && staysMissed(replay_, row, now.window);
     }
 
     void advanceTo(const Settled& stage, CauseKind cause, Fate fate) {
@@ -86,7 +125,7 @@ private:
         auto earlier = windows_.begin();
         for (std::size_t i = 0; i < stage.windows.size(); ++i) {
             const SettledWindow& settled = stage.windows[i];
-            if (!hasKey(settled.key))
+            if (!concerns(settled.key, settled.window))
                 continue;
             const StageWindow& now = windows.emplace_back(
                 stageWindow(settled.key, settled.window, stage.rowsOf(settled).size(), stage.talliesOf(i)));

@@ -9,15 +9,6 @@
 namespace tideline {
 namespace {
 
-void addSettled(Total& total, const Settled& settled, std::size_t index) {
-    if (!total.needsEvents()) {
-        total.addWindow(settled.talliesOf(index), 1);
-        return;
-    }
-    for (const Row row : settled.rowsOf(settled.windows[index]))
-        total.addEvent(row, 1);
-}
-
 /// The windows that stand at the end of a replay, as refused events are applied to them one by one.
 class Repairs {
 public:
@@ -28,6 +19,8 @@ public:
         const KeyId key = replay_.log->keyOf(row);
         Windows& windows = windowsOf(key);
         rule_.forEachWindow(replay_.log->eventTime[row], [&](Span span) {
+            if (!staysMissed(replay_, row, span))
+                return;
             Repaired repaired{span, std::vector<Tally>(replay_.figures.size())};
             for (std::size_t i = 0; i < replay_.figures.size(); ++i) {
                 if (replay_.figures[i].counts(row))
@@ -61,12 +54,10 @@ private:
 
     Windows& windowsOf(KeyId key) {
         const auto [entry, isNew] = byKey_.try_emplace(key);
-        const History& history = replay_.history;
-        for (const Revision& revision : isNew ? history.revisions[key] : std::span<const Revision>()) {
-            if (revision.outcome == Outcome::Standing || revision.outcome == Outcome::Final) {
-                const auto tallies = history.talliesOf(history.idOf(revision));
-                entry->second.emplace(revision.window.end, Repaired{revision.window, {tallies.begin(), tallies.end()}});
-            }
+        for (const RevisionId id : isNew ? servedAtEnd(replay_, key) : std::vector<RevisionId>()) {
+            const Edition served = editionOf(replay_, id);
+            entry->second.emplace(served.window.end,
+                                  Repaired{served.window, {served.tallies.begin(), served.tallies.end()}});
         }
         return entry->second;
     }
@@ -79,7 +70,7 @@ private:
 
     void count(KeyId key, const Repaired& repaired, int sign) {
         if (!total_.needsEvents() && subject_.selects(key, repaired.window))
-            total_.addWindow(repaired.tallies, sign);
+            total_.addWindow(key, repaired.window, repaired.tallies, sign);
     }
 
     const Replay& replay_;
@@ -90,6 +81,22 @@ private:
 };
 
 } // namespace
+
+void addSettled(Total& total, const Settled& settled, std::size_t index) {
+    const SettledWindow& window = settled.windows[index];
+    if (!total.needsEvents()) {
+        total.addWindow(window.key, window.window, settled.talliesOf(index), 1);
+        return;
+    }
+    for (const Row row : settled.rowsOf(window))
+        total.addEvent(row, 1);
+}
+
+std::size_t settledWindowHolding(const Settled& settled, KeyId key, Span window) {
+    const auto past = std::ranges::upper_bound(settled.windows, std::pair(key, window.start), {},
+                                               [](const auto& each) { return std::pair(each.key, each.window.start); });
+    return static_cast<std::size_t>(past - settled.windows.begin()) - 1;
+}
 
 std::optional<Decimal> settledValue(const Settled& settled, const Subject& subject) {
     Total total(settled.figures, subject);

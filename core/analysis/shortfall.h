@@ -3,9 +3,14 @@
 #include "core/analysis/series.h"
 #include "core/analysis/settled.h"
 #include "core/analysis/subject.h"
+#include "core/analysis/total.h"
 #include "core/engine/replay.h"
 
 namespace tideline {
+
+void addSettled(Total& total, const Settled& settled, std::size_t index);
+/// The index of the settled window that a revision's or a miss's window is part of.
+std::size_t settledWindowHolding(const Settled& settled, KeyId key, Span window);
 
 /// The subject's value in the settled answer.
 std::optional<Decimal> settledValue(const Settled& settled, const Subject& subject);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/session_metric.h"
 #include "core/base/text_column.h"
 #include "core/base/time.h"
 
@@ -7,7 +8,7 @@
 
 namespace tideline {
 
-/// A mean is explained through its sum and its count.
+/// A ratio is explained through its numerator and its denominator.
 enum class Part : std::uint8_t { Whole, Numerator, Denominator };
 
 /// A number that someone watches: one figure, over the windows of one key or all whose start lies in a period.
@@ -17,6 +18,13 @@ struct Subject {
     std::optional<KeyId> key;
     Span period = allTime;
     Part part = Part::Whole;
+    /// In place of the count of windows.
+    std::optional<SessionMetric> metric;
+
+    /// The half-open range of its keys.
+    std::pair<KeyId, KeyId> keysAmong(std::size_t keys) const {
+        return {key.value_or(0), key ? *key + 1 : static_cast<KeyId>(keys)};
+    }
 
     bool selects(KeyId windowKey, Span window) const {
         return key.value_or(windowKey) == windowKey && period.contains(window.start);

@@ -18,19 +18,29 @@ public:
     /// Whether to call addEvent() instead of addWindow().
     bool needsEvents() const;
     /// `sign` is 1 to add and -1 to take away again.
-    void addWindow(std::span<const Tally> tallies, int sign);
+    void addWindow(KeyId key, Span window, std::span<const Tally> tallies, int sign);
     void addEvent(Row row, int sign);
 
     std::optional<Decimal> value() const;
 
 private:
+    void addSession(KeyId key, Span window, int sign);
+    std::optional<Decimal> metricValue() const;
+
     const Figure* figure_;
     std::size_t index_;
     Part part_;
+    std::optional<SessionMetric> metric_;
     Int128 amount_ = 0;
     std::int64_t count_ = 0;
     std::vector<std::uint32_t> textUses_;
     std::map<Int128, std::uint32_t> amountUses_;
+    std::map<std::pair<KeyId, std::chrono::local_days>, int> userDays_;
 };
+
+/// A mean or a session metric.
+bool isRatio(const std::vector<Figure>& figures, const Subject& subject);
+/// To two places, and exactly 0 or 100 only if it is. Nothing unless `whole` is positive.
+std::optional<Decimal> percentOf(const std::optional<Decimal>& part, const std::optional<Decimal>& whole);
 
 } // namespace tideline

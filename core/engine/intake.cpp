@@ -3,6 +3,7 @@
 #include "core/base/memory.h"
 #include "core/engine/climber.h"
 #include "core/engine/guards.h"
+#include "core/engine/job_runs.h"
 #include "core/engine/recording.h"
 
 #include <bit>
@@ -41,6 +42,8 @@ Intake takeIn(const EventLog& log, const PipelineSettings& pipeline, const Progr
     if (log.size() > 0) {
         intake.staircase = pipeline.watermarks.empty() ? climb(log, pipeline, intake.verdicts, progress)
                                                        : followRecording(log, pipeline);
+        if (pipeline.recomputeEvery)
+            addJobRuns(intake, log, *pipeline.recomputeEvery);
         if (pipeline.atEnd == AtEnd::Flush)
             intake.staircase.raise(flushedWatermark);
         intake.staircase.finish();

@@ -13,6 +13,8 @@ struct Intake {
     /// A guard's fate, Fate::Unselected, or Fate::OnTime for an event that goes on to its windows.
     PerRow<Fate> verdicts;
     Staircase staircase;
+    /// The steps at which the recompute job runs, ascending.
+    std::vector<Position> jobRuns;
     /// The selected rows of each key, ascending.
     Grouped<Row> rowsByKey;
 };

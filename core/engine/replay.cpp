@@ -42,6 +42,7 @@ Replay replayKeys(std::shared_ptr<const EventLog> log, const PipelineSettings& p
     }
     result.history = keys.finish();
     result.ledger = mergeLedger(result.history);
+    result.recomputation = recompute(result, result.end(), progress);
     return result;
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/progress.h"
 #include "core/engine/intake.h"
 #include "core/engine/ledger.h"
+#include "core/engine/recompute.h"
 
 #include <memory>
 
@@ -17,6 +18,7 @@ struct Replay {
     PerRow<Fate> fates;
     History history;
     Ledger ledger;
+    Recomputation recomputation;
 
     const Staircase& staircase() const { return intake->staircase; }
     Position end() const { return staircase().end(); }

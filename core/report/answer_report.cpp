@@ -23,10 +23,7 @@ std::string andMore(std::size_t count, const std::string& noun) {
 }
 
 AnswerWords wordsFor(const AnswerReport& report) {
-    const std::vector<Instant>& arrivals = report.replay.log->arrivalTime.values;
-    return {report.answer, report.replay, report.settled,
-            TimeWriter(report.replay.pipeline.reportZone,
-                       arrivals.empty() ? Span{} : Span{arrivals.front(), arrivals.back()})};
+    return {report.answer, report.replay, report.settled, timesFor(*report.replay.log, report.replay.pipeline)};
 }
 
 std::vector<EventGroup> groupsOf(const AnswerReport& report, const Cause& cause, const Progress& progress) {

@@ -1,6 +1,6 @@
 #include "core/report/answer_text.h"
 
-#include "core/analysis/total.h"
+#include "core/analysis/cause_book.h"
 #include "core/base/enum_names.h"
 #include "core/base/text.h"
 
@@ -25,7 +25,18 @@ constexpr std::array<std::pair<const char*, const char*>, namesOf(CauseKind{}).s
     {"Dropped", "events came after their {}s were final, and were dropped"},
     {"Diverted", "events came after their {}s were final, and wait in the repair channel"},
     {"Stale", "events took too long to arrive, so a guard kept them from their {}s"},
+    {"Recomputed", "the scheduled job recomputed final {}s from all events that had arrived"},
 }};
+
+const char* partName(const Subject& subject, std::size_t part) {
+    constexpr std::array<std::array<const char*, 2>, 4> names{{
+        {"The mean's sum", "The mean's count"},
+        {"The sessions' total length in seconds", "The number of sessions"},
+        {"The number of sessions", "The number of active user-days"},
+        {"The number of sessions under a minute", "The number of all sessions"},
+    }};
+    return names[subject.metric ? static_cast<std::size_t>(subject.metric->kind) + 1 : 0][part];
+}
 
 } // namespace
 
@@ -58,13 +69,13 @@ std::string AnswerWords::secondMoment() const {
 }
 
 std::string AnswerWords::windowName(KeyId key, Span window) const {
-    return (replay_.log->keyColumns.empty() ? "" : keyText(*replay_.log, key) + " ") + times_.span(window);
+    return tideline::windowName(*replay_.log, times_, key, window);
 }
 
 std::string AnswerWords::headline() const {
     const auto& [subject, consumer, from, to] = answer_.question;
     const auto& [before, after, causes] = answer_.explanation;
-    std::string what = capitalised(subjectName(replay_.pipeline, subject.figure));
+    std::string what = capitalised(subjectName(replay_.pipeline, subject));
     if (subject.key)
         what += " of " + keyText(*replay_.log, *subject.key);
     if (subject.period != allTime)
@@ -101,6 +112,11 @@ std::string AnswerWords::sighting() const {
 
 std::string AnswerWords::outlook() const {
     const Outlook& ahead = answer_.outlook;
+    if (ahead.recomputedUntil && ahead.unfinished == 0) {
+        return fmt::format(
+            "None of its {}s is waiting to become final, but the recompute job can correct them {}.", noun_,
+            *replay_.pipeline.lookback == endless ? "for ever" : "until " + times_.time(*ahead.recomputedUntil));
+    }
     if (!ahead.canChange) {
         // A live session takes any event that touches it, however old, so such events can lead it back a gap at a time.
         const bool reachable =
@@ -109,8 +125,9 @@ std::string AnswerWords::outlook() const {
             "All its {}s are final, so what they published will not change again.{}", noun_,
             reachable ? " Only late events that stretch a later session back into the period could add to it." : "");
     }
-    const std::string unfinished =
+    std::string unfinished =
         ahead.unfinished == 0 ? "" : fmt::format(" Not yet final: {}.", counted(ahead.unfinished, noun_));
+    unfinished += ahead.recomputedUntil ? " After that the recompute job can correct it." : "";
     if (!ahead.finalAt) {
         return fmt::format("The published figure can always change, since {} has no end.{}",
                            answer_.question.subject.period.end == allTime.end ? "the period" : "the grace", unfinished);
@@ -139,18 +156,13 @@ std::vector<std::string> AnswerWords::remarks() const {
         steps.reserve(causes.size());
         for (const Cause& cause : causes)
             steps.push_back(lowered(causeLabel(cause.kind)) + " " + signedText(cause.amount));
-        lines.push_back(fmt::format("The mean's {} went from {} to {}{}.", i == 0 ? "sum" : "count", amountText(before),
-                                    amountText(after), steps.empty() ? "" : ": " + joined(steps, "; ")));
+        lines.push_back(fmt::format("{} went from {} to {}{}.", partName(answer_.question.subject, i),
+                                    amountText(before), amountText(after),
+                                    steps.empty() ? "" : ": " + joined(steps, "; ")));
     }
-    const Subject& subject = answer_.question.subject;
-    if (replay_.pipeline.window.slide < replay_.pipeline.window.size && subject.figure &&
-        !Total(replay_.figures, subject).needsEvents())
+    if (countsEventsTwice(replay_, answer_.question.subject))
         lines.emplace_back("Sliding windows overlap, so these totals can count an event more than once.");
-    const ReadReport& report = replay_.log->report;
-    if (report.arrivalAssumed)
-        lines.emplace_back("The log has no arrival time, so arrival is assumed from the order of its rows.");
-    if (!report.unreadable.empty())
-        lines.push_back("Left out as unreadable: " + counted(report.unreadable.size(), "row") + ".");
+    std::ranges::move(readingCaveats(*replay_.log), std::back_inserter(lines));
     return lines;
 }
 

@@ -55,7 +55,7 @@ Json windowsJson(const RunDiff& diff, const std::vector<WindowDiff>& windows) {
 
 } // namespace
 
-std::string diffText(const RunDiff& diff, const FigureTable& a, const FigureTable& b) {
+Summary diffSummary(const RunDiff& diff, const FigureTable& a, const FigureTable& b) {
     Summary summary{{"A", tableText(a)}, {"B", tableText(b)}};
     const auto addLine = [&summary](const char* label, bool first, std::string text) {
         summary.push_back({first ? label : "", std::move(text)});
@@ -85,10 +85,43 @@ std::string diffText(const RunDiff& diff, const FigureTable& a, const FigureTabl
     summary.push_back({"Windows", fmt::format("{} unchanged, {} changed, {} added, {} removed", grouped(diff.unchanged),
                                               grouped(diff.changed.size()), grouped(diff.added.size()),
                                               grouped(diff.removed.size()))});
+    return summary;
+}
+
+TextTable diffColumns(const RunDiff& diff) {
+    TextTable table{{"In B", "Key", "Start", "End"}};
+    table.firstNumber = table.header.size();
+    for (const RunDiff::SharedFigure& figure : diff.figures)
+        table.header.insert(table.header.end(), {figure.name + " in A", "in B"});
+    return table;
+}
+
+std::vector<std::string> diffRow(const RunDiff& diff, std::size_t row) {
+    for (const auto& [label, windows] :
+         {std::pair("changed", &diff.changed), std::pair("added", &diff.added), std::pair("removed", &diff.removed)}) {
+        if (row >= windows->size()) {
+            row -= windows->size();
+            continue;
+        }
+        const WindowDiff& window = (*windows)[row];
+        const auto& [key, span, ignored] = window.either();
+        std::vector<std::string> cells{label, printable(key), isoTime(span.start),
+                                       span.end == span.start ? "" : isoTime(span.end)};
+        for (const RunDiff::SharedFigure& figure : diff.figures) {
+            cells.push_back(window.a ? amountText(window.a->values[figure.inA]) : "");
+            cells.push_back(window.b ? amountText(window.b->values[figure.inB]) : "");
+        }
+        return cells;
+    }
+    return {};
+}
+
+std::string diffText(const RunDiff& diff, const FigureTable& a, const FigureTable& b) {
+    Summary summary = diffSummary(diff, a, b);
     for (const auto& [label, windows] :
          {std::pair("Changed", &diff.changed), std::pair("Added", &diff.added), std::pair("Removed", &diff.removed)}) {
         for (std::size_t i = 0; i < std::min(windows->size(), mostInText); ++i)
-            addLine(label, i == 0, windowText(diff, (*windows)[i]));
+            summary.push_back({i == 0 ? label : "", windowText(diff, (*windows)[i])});
         if (windows->size() > mostInText)
             summary.push_back({"", fmt::format("… and {} more", grouped(windows->size() - mostInText))});
     }

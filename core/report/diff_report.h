@@ -1,9 +1,18 @@
 #pragma once
 
 #include "core/analysis/run_diff.h"
+#include "core/report/summary.h"
+#include "core/report/text_table.h"
+
+namespace tideline {
+
+/// The inputs, the settings that differ, the totals and the numbers of windows.
+Summary diffSummary(const RunDiff& diff, const FigureTable& a, const FigureTable& b);
+/// A table of the changed windows, then the added and then the removed.
+TextTable diffColumns(const RunDiff& diff);
+std::vector<std::string> diffRow(const RunDiff& diff, std::size_t row);
 
 // What `tideline diff` prints.
-namespace tideline {
 
 std::string diffText(const RunDiff& diff, const FigureTable& a, const FigureTable& b);
 std::string diffJson(const RunDiff& diff, const FigureTable& a, const FigureTable& b);

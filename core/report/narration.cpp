@@ -1,6 +1,7 @@
 #include "core/report/narration.h"
 
 #include "core/base/text.h"
+#include "core/engine/window_rule.h"
 
 #include <fmt/core.h>
 
@@ -31,6 +32,17 @@ Narration timerOf(const PipelineSettings& pipeline) {
                                                  inWords(pipeline.idleAfter.value_or(Duration{})))};
 }
 
+/// Empty if the job corrects nothing there.
+std::string jobOutcome(const Replay& replay, Position position) {
+    const auto made = replay.recomputation.between(replay.staircase().previous(position), position);
+    std::size_t added = 0;
+    for (const RevisionId id : made)
+        added += replay.recomputation[id].added.size();
+    return made.empty() ? ""
+                        : fmt::format(" corrects {}, adding {}.", counted(made.size(), windowNoun(replay.pipeline)),
+                                      counted(added, "missed event"));
+}
+
 } // namespace
 
 Narrator::Narrator(const Replay& replay, const AsOf& asOf, TimeWriter times)
@@ -51,8 +63,14 @@ Narration Narrator::at(Position position) const {
         return {"", log_.size() == 0 ? "The log has no events." : "Nothing has arrived yet, so there is no watermark."};
     if (staircase.isFlush(position)) {
         const auto entries = entriesAt(replay_.ledger, position);
-        return {"The log ends.", fmt::format(" The flush closes {} that could still change in production.",
-                                             counted(countOf(entries, Change::Final), noun_))};
+        const std::string job = jobOutcome(replay_, position);
+        return {"The log ends.", fmt::format(" The flush closes {} that could still change in production.{}",
+                                             counted(countOf(entries, Change::Final), noun_),
+                                             job.empty() ? "" : " The recompute job's next run" + job)};
+    }
+    if (std::ranges::binary_search(replay_.intake->jobRuns, position)) {
+        const std::string job = jobOutcome(replay_, position);
+        return {"The recompute job", job.empty() ? " runs, and finds nothing to correct." : " runs and" + job};
     }
     if (staircase.isTimer(position)) {
         Narration timer = timerOf(replay_.pipeline);
@@ -70,6 +88,13 @@ Narration Narrator::event(Row row) const {
         text += fmt::format(" and {} at {}", log_.report.arrivalAssumed ? "is assumed to arrive" : "arrived",
                             times_.time(log_.arrivalTime[row]));
     text += ". " + fateOf(row);
+    const std::vector<Miss>& lost = replay_.recomputation.neverCorrected;
+    if (!lost.empty()) {
+        WindowRule(replay_.pipeline).forEachWindow(log_.eventTime[row], [&, said = false](Span window) mutable {
+            if (replay_.recomputation.neverReaches({window, row}) && !std::exchange(said, true))
+                text += " It is beyond the job's lookback, and is never corrected.";
+        });
+    }
     if (const Position after = replay_.staircase().after(row); after != replay_.staircase().takingOf(row))
         text += consequences(after);
     const std::string name = eventName(log_, row);

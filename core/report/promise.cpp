@@ -49,6 +49,10 @@ std::string promiseText(const PipelineSettings& pipeline) {
     if (pipeline.lateWhen == LateWhen::BehindWatermark)
         late = grace == Duration::zero() ? "Events behind the watermark"
                                          : "Events over " + inWords(grace) + " behind the watermark";
+    if (pipeline.recomputeEvery) {
+        return fmt::format("{} {} {}. {}", text, late, pipeline.diverts() ? "go to the repair channel" : "are left out",
+                           jobText(pipeline));
+    }
     return fmt::format("{} {} {}.", text, late,
                        pipeline.diverts() ? "go to the repair channel" : "are counted and lost");
 }
@@ -68,6 +72,14 @@ std::string watermarkText(const PipelineSettings& pipeline) {
     }
     text += pipeline.watermarkFrom == WatermarkFrom::Clock ? " behind the clock" : "";
     return pipeline.watermarkEvery ? text + ", moved every " + inWords(*pipeline.watermarkEvery) : text;
+}
+
+std::string jobText(const PipelineSettings& pipeline) {
+    if (!pipeline.recomputeEvery || !pipeline.lookback)
+        return {};
+    return fmt::format("Every {} a batch job corrects the final {}s of {}.", inWords(*pipeline.recomputeEvery),
+                       windowNoun(pipeline),
+                       *pipeline.lookback == endless ? "all time" : "the last " + inWords(*pipeline.lookback));
 }
 
 std::string windowText(const PipelineSettings& pipeline) {

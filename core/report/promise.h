@@ -9,6 +9,8 @@ namespace tideline {
 /// What the pipeline promises its consumers, in plain words.
 std::string promiseText(const PipelineSettings& pipeline);
 
+/// The recompute job's schedule and reach as a sentence; empty if there is none.
+std::string jobText(const PipelineSettings& pipeline);
 /// "sessions with a gap of 20 min".
 std::string windowText(const PipelineSettings& pipeline);
 

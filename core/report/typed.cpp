@@ -1,10 +1,13 @@
 #include "core/report/typed.h"
 
+#include "core/base/enum_names.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/report/words.h"
 #include "core/source/number_reader.h"
 #include "core/source/time_reader.h"
+
+#include <algorithm>
 
 namespace tideline {
 
@@ -27,18 +30,25 @@ Instant typedTime(std::string_view text, const Replay& replay, Instant near) {
 
 namespace {
 
-std::pair<Position, std::optional<Instant>> typedMoment(std::string_view text, const Replay& replay, Instant near) {
-    if (const std::string word = lowered(trimmed(text)); word == "start" || word == "end")
-        return {word == "end" ? replay.end() : Position{}, std::nullopt};
-    const Instant time = typedTime(text, replay, near);
-    return {replay.staircase().at(time, *replay.log), time};
-}
-
 bool isSettled(std::string_view text) {
     return lowered(trimmed(text)) == "settled";
 }
 
 } // namespace
+
+std::pair<Position, std::optional<Instant>> typedMoment(std::string_view text, const Replay& replay, Instant near) {
+    const std::string word = lowered(trimmed(text));
+    if (word == "start" || word == "end")
+        return {word == "end" ? replay.end() : Position{}, std::nullopt};
+    if (word.starts_with('#')) {
+        const std::optional<Decimal> number = allDigits(word.substr(1)) ? parseDecimal(word.substr(1)) : std::nullopt;
+        if (!number || number->units < 1 || number->units > replay.log->size())
+            throw Error(inQuotes(text) + " names no row; the log has " + counted(replay.log->size(), "event"));
+        return {replay.staircase().after(Row{static_cast<std::uint32_t>(number->units) - 1}), std::nullopt};
+    }
+    const Instant time = typedTime(text, replay, near);
+    return {replay.staircase().at(time, *replay.log), time};
+}
 
 void setFirstMoment(Complaint& complaint, std::string_view text, const Replay& replay, Instant near) {
     if (isSettled(text))
@@ -62,16 +72,36 @@ Decimal typedAmount(std::string_view text) {
 }
 
 std::optional<std::size_t> typedFigure(std::string_view name, const PipelineSettings& pipeline) {
-    std::vector<std::string> names;
-    for (const FigureSpec& figure : pipeline.figures) {
-        if (figure.name == name)
-            return names.size();
-        names.push_back(figure.name);
-    }
+    const auto figure = std::ranges::find(pipeline.figures, name, &FigureSpec::name);
+    if (figure != pipeline.figures.end())
+        return static_cast<std::size_t>(figure - pipeline.figures.begin());
     if (name == windowsFigure || (name == "sessions" && pipeline.window.isSession()))
         return std::nullopt;
+    throw Error("there is no figure " + inQuotes(name) + "; the figures are: " + listed(subjectNames(pipeline), 30));
+}
+
+Subject typedSubject(std::string_view name, const PipelineSettings& pipeline) {
+    const std::optional<MetricKind> metric = enumNamed<MetricKind>(name);
+    if (metric && pipeline.window.isSession() && std::ranges::count(pipeline.figures, name, &FigureSpec::name) == 0)
+        return {.metric = SessionMetric{*metric, pipeline.window.size, pipeline.reportZone}};
+    return {typedFigure(name, pipeline)};
+}
+
+std::vector<std::string> subjectNames(const PipelineSettings& pipeline) {
+    std::vector<std::string> names;
+    std::ranges::transform(pipeline.figures, std::back_inserter(names), &FigureSpec::name);
     names.emplace_back(windowsFigure);
-    throw Error("there is no figure " + inQuotes(name) + "; the figures are: " + listed(names, 30));
+    if (pipeline.window.isSession()) {
+        const auto metrics = namesOf(MetricKind{});
+        names.insert(names.end(), metrics.begin(), metrics.end());
+    }
+    return names;
+}
+
+std::string typedName(const Subject& subject, const PipelineSettings& pipeline) {
+    if (subject.figure)
+        return pipeline.figures[*subject.figure].name;
+    return std::string(subject.metric ? nameOf(subject.metric->kind) : windowsFigure);
 }
 
 } // namespace tideline

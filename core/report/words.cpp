@@ -57,6 +57,10 @@ std::string percentText(std::size_t part, std::size_t whole) {
     return part > 0 && percent.units == 0 ? "under 0.1%" : toString(withoutTrailingZeros(percent)) + "%";
 }
 
+std::string percentText(const std::optional<Decimal>& percent) {
+    return percent ? amountText(withoutTrailingZeros(*percent)) + "%" : amountText(percent);
+}
+
 std::string capitalised(std::string text) {
     if (!text.empty() && text.front() >= 'a' && text.front() <= 'z')
         text.front() = static_cast<char>(text.front() - 'a' + 'A');
@@ -69,6 +73,29 @@ std::string windowNoun(const PipelineSettings& pipeline) {
 
 std::string subjectName(const PipelineSettings& pipeline, std::optional<std::size_t> figure) {
     return figure ? pipeline.figures[*figure].name : windowNoun(pipeline) + "s";
+}
+
+std::string subjectName(const PipelineSettings& pipeline, const Subject& subject) {
+    constexpr std::array metrics{"mean length in seconds", "sessions per user-day", "% ending in the first minute"};
+    return subject.metric ? metrics[static_cast<std::size_t>(subject.metric->kind)]
+                          : subjectName(pipeline, subject.figure);
+}
+
+std::vector<std::string> readingCaveats(const EventLog& log) {
+    std::vector<std::string> lines;
+    if (log.report.arrivalAssumed)
+        lines.emplace_back("The log has no arrival time, so arrival is assumed from the order of its rows.");
+    if (!log.report.unreadable.empty())
+        lines.push_back("Left out as unreadable: " + counted(log.report.unreadable.size(), "row") + ".");
+    return lines;
+}
+
+Span arrivalsOf(const EventLog& log) {
+    return log.size() == 0 ? Span{} : Span{log.arrivalTime.values.front(), log.arrivalTime.values.back()};
+}
+
+std::string windowName(const EventLog& log, const TimeWriter& times, KeyId key, Span window) {
+    return (log.keyColumns.empty() ? "" : keyText(log, key) + " ") + times.span(window);
 }
 
 std::string keyText(const EventLog& log, KeyId key) {

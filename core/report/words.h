@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/subject.h"
 #include "core/base/decimal.h"
 #include "core/base/event_log.h"
 #include "core/settings/pipeline_settings.h"
@@ -18,12 +19,18 @@ std::string shortWords(Duration duration);
 std::string amountText(const std::optional<Decimal>& amount);
 /// "16.1%".
 std::string percentText(std::size_t part, std::size_t whole);
+/// "99.95%", or a dash.
+std::string percentText(const std::optional<Decimal>& percent);
 std::string capitalised(std::string text);
 
 /// "session" or "window".
 std::string windowNoun(const PipelineSettings& pipeline);
 /// The figure's name; with no figure, "sessions" or "windows".
 std::string subjectName(const PipelineSettings& pipeline, std::optional<std::size_t> figure);
+/// The same, or the session metric's name in words.
+std::string subjectName(const PipelineSettings& pipeline, const Subject& subject);
+/// That arrival is assumed and that rows were unreadable, where it is so.
+std::vector<std::string> readingCaveats(const EventLog& log);
 /// A key as people see it: a log with no key column has "all events", and the empty key is "(empty)".
 std::string keyText(const EventLog& log, KeyId key);
 /// Its id, or "line 12" in a log without ids.
@@ -54,5 +61,13 @@ private:
     Span covered_;
     bool showsDate_;
 };
+
+/// From the first arrival to the last.
+Span arrivalsOf(const EventLog& log);
+inline TimeWriter timesFor(const EventLog& log, const PipelineSettings& pipeline) {
+    return {pipeline.reportZone, arrivalsOf(log)};
+}
+/// "u1 10:00–10:45".
+std::string windowName(const EventLog& log, const TimeWriter& times, KeyId key, Span window);
 
 } // namespace tideline

@@ -29,6 +29,7 @@ const std::vector<Setting<Stop>>& settingTable() {
         describe(&S::at, "at", "Moment", "An arrival time, start, end, or #3 for just after the third event"),
         describe(&S::pipeline, "pipeline", "Pipeline", "The pipeline to show"),
         describe(&S::page, "page", "Page", "The page to show"),
+        describe(&S::topic, "topic", "Topic", "Which part of that page to show"),
         describe(&S::figure, "figure", "Figure", "The figure that the charts follow"),
         describe(&S::key, "key", "Key", "The key that the charts follow"),
         describe(&S::predict, "predict", "Question", "Put to the class before the replay moves here"),

@@ -23,9 +23,9 @@ struct Review {
     std::string notes;
 };
 
-enum class Page : std::uint8_t { Replay, Report, Explain, Compare, Tune };
+enum class Page : std::uint8_t { Replay, Explain, Periods, Compare, Tune };
 constexpr auto namesOf(Page) {
-    return std::to_array<std::string_view>({"replay", "report", "explain", "compare", "tune"});
+    return std::to_array<std::string_view>({"replay", "explain", "periods", "compare", "tune"});
 }
 
 /// A captioned moment of a lesson.
@@ -35,6 +35,8 @@ struct Stop {
     /// Empty for the first.
     std::string pipeline;
     Page page = Page::Replay;
+    /// Which part of the page: a unit of Periods, what Compare compares, or a topic of Tune.
+    std::string topic;
     std::string figure;
     std::string key;
     /// Put to the class before the replay moves here.

@@ -2,6 +2,7 @@
 
 #include "core/base/duration_text.h"
 #include "core/base/enum_names.h"
+#include "core/store/correction_files.h"
 #include "core/store/csv_writer.h"
 #include "core/store/manifest.h"
 #include "core/store/repair_record.h"
@@ -179,6 +180,8 @@ void stageRun(const Run& run, const SourceSettings& source, StagedFolder& folder
         writer.writeFigures(replay);
         writer.writeLate(replay);
         writer.writeRepairs(replay);
+        if (run.pipeline.recomputeEvery)
+            writeRecomputation(replay, [&](const std::string& name) { return folder.create(prefix + name); });
     }
     writer.writeSettled();
     if (!run.log->report.unreadable.empty())

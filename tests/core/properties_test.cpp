@@ -297,7 +297,9 @@ private Q_SLOTS:
                 verifyExplanation(run, randomQuestion(run, random), seen);
             verifyExplanation(run, {{std::nullopt, std::nullopt, {Instant(-10s), Instant(40s)}}}, seen);
         });
-        QCOMPARE(seen.size(), namesOf(CauseKind{}).size());
+        // These pipelines have no recompute job; recompute_test.cpp covers its cause.
+        QVERIFY(!seen.contains(CauseKind::Recomputed));
+        QCOMPARE(seen.size() + 1, namesOf(CauseKind{}).size());
     }
 
     void aFigureThatIsCalledFinalNeverChanges() {

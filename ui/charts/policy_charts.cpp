@@ -126,7 +126,7 @@ QString PolicyCharts::footnoteOf(const Column& column) const {
 void PolicyCharts::showValues() {
     const Study& study = *workspace_.study();
     const Subject& subject = workspace_.document.comparison()->subject;
-    const QString figure = qs(subjectName(study.pipeline, subject.figure));
+    const QString figure = qs(subjectName(study.pipeline, subject));
     const QString settled = tr("The settled value is %1, as of %2, and includes %3.")
                                 .arg(qs(amountText(workspace_.document.comparison()->settled)),
                                      qs(study.times.time(study.log.lastArrival().value_or(Instant{}))),

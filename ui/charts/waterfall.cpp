@@ -20,6 +20,7 @@ QColor colourOf(CauseKind cause) {
     case CauseKind::LateEvents:
     case CauseKind::Merged:
     case CauseKind::Moved: return theme().restated;
+    case CauseKind::Recomputed: return theme().accent;
     case CauseKind::Diverted: return theme().diverted;
     case CauseKind::Unpublished:
     case CauseKind::Stale: return theme().muted;

@@ -135,9 +135,8 @@ void PublishedPanel::markSelection() {
 
 void PublishedPanel::showConsumers() {
     const PolicyComparison& comparison = *workspace_.document.comparison();
-    heldCaption_->setText(
-        tr("%1 held by a consumer that…")
-            .arg(qs(capitalised(subjectName(workspace_.study()->pipeline, comparison.subject.figure)))));
+    heldCaption_->setText(tr("%1 held by a consumer that…")
+                              .arg(qs(capitalised(subjectName(workspace_.study()->pipeline, comparison.subject)))));
     const std::optional<Decimal> right = comparison.consumers.front().at(workspace_.position());
     for (std::size_t i = 0; i < held_.size(); ++i) {
         const std::optional<Decimal> value = comparison.consumers[i].at(workspace_.position());

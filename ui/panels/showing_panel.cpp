@@ -1,6 +1,8 @@
 #include "ui/panels/showing_panel.h"
 
-#include "core/analysis/total.h"
+#include "core/analysis/cause_book.h"
+#include "core/analysis/rollup.h"
+#include "core/report/typed.h"
 #include "ui/state/qt_text.h"
 
 #include <QComboBox>
@@ -20,19 +22,18 @@ std::vector<Span> periodsOf(const Study& study) {
     const WindowSpec& window = study.pipeline.window;
     const bool byWindow = window.kind == WindowKind::Tumbling && times.length() < 60 * window.size;
     const auto finePeriodOf = [&](Instant time) -> Span {
-        const Duration size = byWindow ? window.size : 1h;
-        const Duration offset =
-            byWindow ? 0s : study.times.zone().toLocal(time).time_since_epoch() - time.time_since_epoch();
-        return {floorTo(time + offset, size) - offset, floorTo(time + offset, size) - offset + size};
+        if (!byWindow)
+            return periodOf(time, PeriodUnit::Hour, study.times.zone());
+        return {floorTo(time, window.size), floorTo(time, window.size) + window.size};
     };
     const auto coarsePeriodOf = [&](Instant time) {
         return study.times.zone().periodOf(time, times.length() < std::chrono::days(100) ? CalendarUnit::Day
                                                                                          : CalendarUnit::Month);
     };
     std::vector<Span> periods;
-    const auto list = [&](const auto& periodOf) {
+    const auto list = [&](const auto& periodAt) {
         for (Instant time = times.start; time <= times.end && periods.size() < mostListed; time = periods.back().end)
-            periods.push_back(periodOf(time));
+            periods.push_back(periodAt(time));
     };
     if (coarsePeriodOf(times.start) != coarsePeriodOf(times.end))
         list(coarsePeriodOf);
@@ -97,9 +98,12 @@ ShowingPanel::ShowingPanel(Workspace& workspace, Charts charts)
 void ShowingPanel::listChoices() {
     const Study& study = *workspace_.study();
     figure_->clear();
-    figure_->addItem(qs(capitalised(windowNoun(study.pipeline))) + "s", qs(windowsFigure));
-    for (const FigureSpec& figure : study.pipeline.figures)
-        figure_->addItem(qs(figure.name), qs(figure.name));
+    for (const std::string& name : subjectNames(study.pipeline)) {
+        const Subject subject = typedSubject(name, study.pipeline);
+        const std::string label = subjectName(study.pipeline, subject);
+        figure_->insertItem(name == windowsFigure ? 0 : figure_->count(),
+                            qs(subject.figure ? label : capitalised(label)), qs(name));
+    }
 
     key_->clear();
     key_->addItem(tr("All keys"));
@@ -118,7 +122,7 @@ void ShowingPanel::listChoices() {
 void ShowingPanel::showChoices() {
     const Study& study = *workspace_.study();
     const Subject& subject = workspace_.document.comparison()->subject;
-    figure_->setCurrentIndex(subject.figure ? static_cast<int>(*subject.figure) + 1 : 0);
+    figure_->setCurrentIndex(figure_->findData(qs(typedName(subject, study.pipeline))));
     const auto showText = [](QComboBox* box, const QString& text) {
         box->setCurrentIndex(box->findText(text));
         box->setEditText(text);
@@ -126,8 +130,7 @@ void ShowingPanel::showChoices() {
     };
     showText(key_, subject.key ? qs(keyText(study.log, *subject.key)) : key_->itemText(0));
     showText(period_, subject.period == allTime ? period_->itemText(0) : qs(study.times.span(subject.period)));
-    const bool adds = subject.figure && !Total(study.replay.figures, subject).needsEvents();
-    warning_->setVisible(adds && study.pipeline.window.slide < study.pipeline.window.size);
+    warning_->setVisible(countsEventsTwice(study.replay, subject));
 }
 
 void ShowingPanel::chooseKey() {

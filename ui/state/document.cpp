@@ -1,5 +1,6 @@
 #include "ui/state/document.h"
 
+#include "core/report/typed.h"
 #include "core/source/log_reader.h"
 #include "core/source/table.h"
 #include "core/store/scenario_file.h"
@@ -13,13 +14,11 @@ namespace tideline::ui {
 namespace {
 
 Subject subjectOf(const Showing& showing, const Study& study) {
-    Subject subject{.period = showing.period};
-    const std::vector<FigureSpec>& figures = study.pipeline.figures;
-    const auto named = std::ranges::find(figures, showing.figure, &FigureSpec::name);
-    if (named != figures.end())
-        subject.figure = static_cast<std::size_t>(named - figures.begin());
-    else if (showing.figure != windowsFigure && !study.pipeline.window.isSession())
-        subject.figure = 0;
+    const PipelineSettings& pipeline = study.pipeline;
+    const bool known = std::ranges::count(subjectNames(pipeline), showing.figure) > 0;
+    const std::string usual = pipeline.window.isSession() ? std::string(windowsFigure) : pipeline.figures.front().name;
+    Subject subject = typedSubject(known ? showing.figure : usual, pipeline);
+    subject.period = showing.period;
     if (showing.key)
         subject.key = study.log.keys.find(*showing.key);
     return subject;
@@ -36,8 +35,9 @@ void Document::open(const Opening& opening) {
     const auto job = [this, opening](const Progress& progress) -> JobRunner::Delivery {
         const Scenario& scenario = opening.scenario;
         validate(scenario);
-        const auto study = std::make_shared<const Study>(opening.table.reopenedFor(scenario.source, progress),
-                                                         scenario.pipelines.at(opening.pipeline), nullptr, progress);
+        const auto study =
+            std::make_shared<const Study>(opening.table.reopenedFor(scenario.source, progress),
+                                          scenario.pipelines.at(opening.pipeline), opening.sibling.get(), progress);
         return [this, opening, study, comparison = compare(*study, {}, progress)] {
             shown_ = state_ = {opening.scenario, opening.pipeline};
             undo_.clear();

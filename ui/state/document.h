@@ -25,6 +25,8 @@ struct Opening {
     bool modified = false;
     /// Saves opening the input again.
     OpenTable table;
+    /// Saves reading the log again, if it was read from that table.
+    std::shared_ptr<const Study> sibling;
 };
 
 /// The scenario being edited and the latest results for it. Results come from the background; until they do, and if

@@ -3,6 +3,7 @@
 #include "core/store/scenario_file.h"
 #include "ui/state/qt_text.h"
 
+#include <QDir>
 #include <QFile>
 
 namespace tideline::ui {
@@ -15,19 +16,28 @@ std::string builtIn(const std::string& name) {
     return file.readAll().toStdString();
 }
 
+std::vector<Scenario> loaded(const QStringList& names) {
+    std::vector<Scenario> scenarios;
+    for (const QString& name : names) {
+        Scenario& scenario = scenarios.emplace_back(parseScenario(builtIn(name.toStdString()), ""));
+        if (!scenario.source.paths.empty())
+            scenario.source.events = builtIn(std::exchange(scenario.source.paths, {}).front());
+    }
+    return scenarios;
+}
+
 } // namespace
 
+const std::vector<Scenario>& lessons() {
+    static const std::vector<Scenario> all =
+        loaded(QDir(":/sample_data").entryList({"lesson-*" + qs(scenarioSuffix)}, QDir::Files, QDir::Name));
+    return all;
+}
+
 const std::vector<Scenario>& samples() {
-    static const std::vector<Scenario> all = [] {
-        std::vector<Scenario> loaded;
-        for (const std::string name :
-             {"session-merge", "clickstream", "hourly-orders", "two-pipelines", "revenue-complaint"}) {
-            Scenario& scenario = loaded.emplace_back(parseScenario(builtIn(name + std::string(scenarioSuffix)), ""));
-            scenario.source.events = builtIn(scenario.source.paths.front());
-            scenario.source.paths.clear();
-        }
-        return loaded;
-    }();
+    static const std::vector<Scenario> all =
+        loaded({"session-merge.tideline.json", "clickstream.tideline.json", "hourly-orders.tideline.json",
+                "two-pipelines.tideline.json", "revenue-complaint.tideline.json"});
     return all;
 }
 

@@ -4,8 +4,10 @@
 
 namespace tideline::ui {
 
-/// The scenarios of sample_data/, built into the program; the first opens by default. Each carries its events, so it
-/// can be saved anywhere.
+// The scenarios of sample_data/, built into the program. Each carries its events, so it can be saved anywhere.
+
+/// Those with stops, in teaching order. The first opens by default.
+const std::vector<Scenario>& lessons();
 const std::vector<Scenario>& samples();
 
 } // namespace tideline::ui

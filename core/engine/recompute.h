@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/engine/history.h"
+
+namespace tideline {
+
+struct Replay;
+
+/// A window that the recompute job found different from what was being served, and overwrote.
+struct Correction {
+    KeyId key = 0;
+    Span window;
+    std::uint32_t events = 0;
+    Position position;
+    /// When the job ran.
+    Instant at;
+    /// The final revisions and earlier corrections that it overwrites.
+    std::vector<RevisionId> replaced;
+    /// The missed events that it is the first to count.
+    std::vector<Row> added;
+    std::vector<Tally> tallies;
+};
+
+/// What a scheduled batch job adds to a replay. At each run it recomputes, from the events that have arrived, the
+/// windows that end within its lookback. It leaves a window alone until the stream has made it final, so the two never
+/// overwrite each other and the ledger is the same with or without it.
+struct Recomputation {
+    /// Corrections are numbered on from the revisions.
+    RevisionId firstId = 0;
+    /// By key.
+    std::vector<Correction> corrections;
+    /// Their ids in the order that they were made.
+    std::vector<RevisionId> order;
+    /// Ascending.
+    std::vector<RevisionId> overwritten;
+    /// Each missed event with the corrections that add it, ascending.
+    std::vector<std::pair<Row, RevisionId>> mended;
+    /// The misses that no run reaches, ascending.
+    std::vector<Miss> neverCorrected;
+
+    bool holds(RevisionId id) const { return !corrections.empty() && id >= firstId; }
+    const Correction& operator[](RevisionId id) const { return corrections[id - firstId]; }
+    std::span<const Correction> of(KeyId key) const;
+    RevisionId idOf(const Correction& correction) const {
+        return firstId + static_cast<RevisionId>(&correction - corrections.data());
+    }
+    /// The ids of those made after `from`, up to and including `to`.
+    std::span<const RevisionId> between(Position from, Position to) const;
+    /// Null if none does.
+    const Correction* mending(const Miss& miss) const;
+    bool neverReaches(const Miss& miss) const;
+};
+
+/// The job's runs up to `until`. When the log is flushed, its next scheduled run comes with the flush.
+Recomputation recompute(const Replay& replay, Position until, const Progress& progress);
+
+} // namespace tideline

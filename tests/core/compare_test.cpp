@@ -1,0 +1,135 @@
+#include "core/analysis/open_windows.h"
+#include "core/base/enum_names.h"
+#include "core/base/text.h"
+#include "core/report/advice_text.h"
+#include "core/report/comparison_report.h"
+#include "core/source/table.h"
+#include "core/store/scenario_file.h"
+#include "tests/core/oracle.h"
+
+using namespace tideline;
+using namespace tideline::test;
+
+namespace {
+
+OptionComparison compared(const Scenario& scenario, Choice choice, const Subject& subject = {0}) {
+    const Run run = runOf(scenario);
+    return compareOptions(choice, {scenario, openTable(scenario.source, Progress()), *run.replay, run.settled}, subject,
+                          Progress());
+}
+
+std::string rowOf(const OptionComparison& comparison, const std::string& label) {
+    for (const auto& row : comparisonTable(comparison).rows) {
+        if (row.front().starts_with(label))
+            return joined({row.begin() + 1, row.end()}, "|");
+    }
+    return "no such row";
+}
+
+Review reviewOf(bool bearsChange, bool recordMatters, bool repairRead, Consumer destination = Consumer::Retract) {
+    const auto reply = [](bool yes) { return yes ? Reply::Yes : Reply::No; };
+    return {reply(bearsChange), reply(recordMatters), reply(repairRead), destination, "billing"};
+}
+
+} // namespace
+
+class CompareTest : public QObject {
+    Q_OBJECT
+private Q_SLOTS:
+    void thePoliciesCostWhatIsWorkedOutByHand() {
+        const OptionComparison policies = compared(sample("lesson-03-three-promises"), Choice::Policies);
+        QCOMPARE(rowOf(policies, "Revenue at the end"), "120.00|120.00|160.00"s);
+        QCOMPARE(rowOf(policies, "Events lost"), "2, worth 75.00|0|0"s);
+        QCOMPARE(rowOf(policies, "Events diverted"), "0|2, worth 75.00|1, worth 35.00"s);
+        QCOMPARE(rowOf(policies, "Error of the first"), "75.00 (38.46%)|75.00 (38.46%)|75.00 (38.46%)"s);
+        QCOMPARE(rowOf(policies, "Error of the final"), "75.00 (38.46%)|75.00 (38.46%)|35.00 (17.95%)"s);
+        QCOMPARE(rowOf(policies, "Worst window"), "09:00–09:10: -75.00|09:00–09:10: -75.00|09:00–09:10: -35.00"s);
+        QCOMPARE(rowOf(policies, "Restatements"), "0|0|1"s);
+        QCOMPARE(rowOf(policies, "To first"), "2 min / 3 min|2 min / 3 min|2 min / 3 min"s);
+        QCOMPARE(rowOf(policies, "To final"), "2 min / 3 min|2 min / 3 min|17 min / 17 min"s);
+        QCOMPARE(rowOf(policies, "Peak open"), "2|2|3"s);
+    }
+
+    void finalOnlyWaitsAndNeverRetracts() {
+        const OptionComparison ways = compared(sample("session-merge"), Choice::Publishing, {});
+        QCOMPARE(rowOf(ways, "Retractions"), "2|0|2"s);
+        QVERIFY(ways.options[1].score.toFirst->median >= 20min + 2min + 30min);
+        QVERIFY(ways.options[0].score.toFirst->median < ways.options[1].score.toFirst->median);
+        QVERIFY(ways.options[2].finals->last() == ways.options[1].held.last());
+    }
+
+    void enginesAndPipelinesAreComparedToo() {
+        const Scenario scenario = sample("lesson-11-three-engines");
+        const OptionComparison engines = compared(scenario, Choice::Engines);
+        QCOMPARE(joined(comparisonTable(engines).header, "|"), "|Flink|Spark|Kafka Streams"s);
+        QCOMPARE(rowOf(engines, "Events at the end"), "5|4|6"s);
+        QCOMPARE(rowOf(compared(sample("two-pipelines"), Choice::Pipelines), "Figure"), "revenue|views"s);
+
+        Scenario spark = scenario;
+        spark.pipelines = {scenario.pipelines.back()};
+        const OptionComparison policies = compared(spark, Choice::Policies);
+        QCOMPARE(policies.options.size(), 1U);
+        VERIFY_CONTAINS(joined(comparisonRemarks(policies)), "Restate is left out: Spark cannot");
+    }
+
+    void thePeakEqualsACountAtEveryRow() {
+        for (unsigned seed = 0; seed < 80; ++seed) {
+            // Under `running` every live window stands published.
+            Scenario scenario = RandomCase(seed).scenario;
+            const std::size_t peak = peakOpenWindows(*runOf(scenario).replay, Progress());
+            scenario.pipelines.front().emitMode = EmitMode::Running;
+            const Run running = runOf(scenario);
+            std::size_t most = 0;
+            for (Row row; row.index < running.log->size(); ++row.index) {
+                const Position taking = running.replay->staircase().takingOf(row);
+                const auto alive =
+                    std::ranges::count_if(running.replay->history.revisions.items, [&](const Revision& r) {
+                        return r.published <= taking && r.outcomeAt(taking) == Outcome::Standing;
+                    });
+                most = std::max(most, static_cast<std::size_t>(alive));
+            }
+            QCOMPARE(peak, most);
+        }
+    }
+
+    void theAnswersLeadToAPromise() {
+        const PipelineSettings sessions = sample("session-merge").pipelines.front();
+        const auto advised = [&](const Review& review) {
+            return policyText(recommend(sessions, review, 10min)->pipeline);
+        };
+        QCOMPARE(advised(reviewOf(true, true, true)), "Restate for 10 min, then divert"s);
+        QCOMPARE(advised(reviewOf(true, false, true)), "Restate for 10 min, then drop"s);
+        QCOMPARE(advised(reviewOf(false, true, true)), "Divert late events"s);
+        QCOMPARE(advised(reviewOf(false, false, false)), "Drop late events"s);
+        QCOMPARE(advised(reviewOf(false, true, false)), "Wait 10 min, publish once, then drop"s);
+        QCOMPARE(advised(reviewOf(true, true, true, Consumer::Upsert)), "Divert late events"s);
+        QVERIFY(!recommend(sessions, {Reply::Yes}, 10min));
+    }
+
+    void badPairsAreWarnedOfAndNeverRecommended() {
+        const PipelineSettings sessions = sample("session-merge").pipelines.front();
+        QVERIFY(badPairsOf(sessions, reviewOf(true, true, true)).empty());
+        VERIFY_CONTAINS(adviceText(sessions, reviewOf(true, true, true, Consumer::Append), {}).warnings.at(0), "twice");
+        for (unsigned bits = 0; bits < 24; ++bits) {
+            const Review review = reviewOf(bits & 1U, bits & 2U, bits & 4U, static_cast<Consumer>(bits / 8));
+            std::vector<BadPair> pairs = badPairsOf(recommend(sessions, review, 10min)->pipeline, review);
+            // No setting saves a record that nobody will look for.
+            if (review.repairRead == Reply::No)
+                std::erase(pairs, BadPair::DropsRecordsThatMatter);
+            QVERIFY(pairs.empty());
+        }
+    }
+
+    void theReviewIsKeptInTheScenario() {
+        Scenario scenario = sample("session-merge");
+        scenario.review = reviewOf(true, false, true, Consumer::Upsert);
+        scenario.review.notes = "Two lines,\nwith a comma";
+        const Review kept = parseScenario(scenarioText(scenario, "/"), "/").review;
+        QVERIFY(kept.bearsChange == Reply::Yes && kept.recordMatters == Reply::No &&
+                kept.destination == Consumer::Upsert);
+        QCOMPARE(kept.owner + kept.notes, "billingTwo lines,\nwith a comma"s);
+    }
+};
+
+REGISTER_TEST(CompareTest)
+#include "compare_test.moc"
