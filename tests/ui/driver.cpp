@@ -1,6 +1,10 @@
 #include "tests/ui/driver.h"
 
+#include "ui/state/refresher.h"
+#include "ui/window/diff_dialog.h"
 #include "ui/window/explain_page.h"
+#include "ui/window/option_lanes.h"
+#include "ui/window/run_commands.h"
 
 #include <QAbstractItemModelTester>
 #include <QAbstractItemView>
@@ -28,7 +32,9 @@ void Driver::settle() {
     const ui::Document& document = workspace.document;
     const auto done = [&] {
         return !workspace.document.jobs().busy() && (!document.study() || document.inspection()) &&
-               !find<ui::ExplainPage>()->busy();
+               !find<ui::ExplainPage>()->busy() && !find<ui::OptionLanes>()->busy() &&
+               !window.findChild<ui::RunCommands*>()->busy() && !find<ui::DiffDialog>()->busy() &&
+               std::ranges::none_of(window.findChildren<ui::Refresher*>(), &ui::Refresher::busy);
     };
     if (!QTest::qWaitFor(done, 60'000))
         throw Error("the background work did not end");

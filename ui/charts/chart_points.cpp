@@ -10,12 +10,12 @@ namespace {
 
 constexpr int buckets = 300;
 
-double xOf(const Study& study, Position position) {
+double xOf(const Staircase& staircase, const EventLog& log, Span arrivals, Position position) {
     if (position.rows == 0)
         return 0;
     // The flush is drawn in the margin, after the last arrival.
-    const double x = chartX(study, study.replay.timeOf(position));
-    return study.staircase.isFlush(position) ? (x + 1) / 2 : x;
+    const double x = TimeScale{arrivals}.pixel(staircase.timeOf(position, log));
+    return staircase.isFlush(position) ? (x + 1) / 2 : x;
 }
 
 } // namespace
@@ -24,12 +24,12 @@ double chartX(const Study& study, Instant time) {
     return TimeScale{study.arrivals}.pixel(time);
 }
 
-QList<QPointF> stepPoints(const Series& series, const Study& study) {
+QList<QPointF> stepPoints(const Series& series, const Staircase& staircase, const EventLog& log, Span arrivals) {
     QList<QPointF> points;
     for (std::size_t first = 0; first < series.size();) {
-        const double x = xOf(study, series.position(first));
-        const Instant bucketEnd = TimeScale{study.arrivals}.timeAt((std::floor(x * buckets) + 1) / buckets);
-        const Position last = std::max(study.staircase.at(bucketEnd, study.log), series.position(first));
+        const double x = xOf(staircase, log, arrivals, series.position(first));
+        const Instant bucketEnd = TimeScale{arrivals}.timeAt((std::floor(x * buckets) + 1) / buckets);
+        const Position last = std::max(staircase.at(bucketEnd, log), series.position(first));
         std::vector<double> values;
         for (; first < series.size() && series.position(first) <= last; ++first) {
             if (const auto value = series.value(first))

@@ -13,7 +13,10 @@ double chartX(const Study& study, Instant time);
 
 /// The corners of a series' step curve. A long one is cut to a few points for each of some hundred buckets, keeping
 /// each bucket's least and greatest value, so that no correction disappears.
-QList<QPointF> stepPoints(const Series& series, const Study& study);
+QList<QPointF> stepPoints(const Series& series, const Staircase& staircase, const EventLog& log, Span arrivals);
+inline QList<QPointF> stepPoints(const Series& series, const Study& study) {
+    return stepPoints(series, study.staircase, study.log, study.arrivals);
+}
 
 /// Round values that cover `low` to `high`, three to five of them. `wholeNumbers` keeps them whole.
 std::vector<double> valueTicks(double low, double high, bool wholeNumbers);

@@ -58,7 +58,7 @@ void StepChart::setContent(const Content& content, const Study& study) {
     level_->setPen(QPen(theme().muted, 1, Qt::DashLine));
     level_->replace(content.level ? QList<QPointF>{{0, *content.level}, {1, *content.level}} : QList<QPointF>{});
     band_->setPen(Qt::NoPen);
-    band_->setBrush(withAlpha(theme().diverted, 0.25));
+    band_->setBrush(withAlpha(content.bandColour.isValid() ? content.bandColour : theme().diverted, 0.25));
     band_->upperSeries()->replace(content.band);
     band_->lowerSeries()->replace(QList<QPointF>{{0, 0}, {1, 0}});
     band_->setVisible(!content.band.isEmpty());

@@ -22,6 +22,8 @@ public:
         std::optional<double> level;
         std::vector<double> ticks;
         QColor colour;
+        /// The repair channel's, unless it is set.
+        QColor bandColour;
     };
 
     StepChart();

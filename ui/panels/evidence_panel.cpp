@@ -42,7 +42,7 @@ std::optional<RevisionId> revisionOf(const Study& study, const WindowShare& shar
 EvidencePanel::EvidencePanel(Workspace& workspace, Inquiry& inquiry)
     : Card(tr("Evidence for")), workspace_(workspace), inquiry_(inquiry), causes_(new QComboBox),
       groupBy_(new QComboBox), meaning_(makeLabel({})) {
-    setNote(tr("largest first; double-click an event or a revision to see it in the replay"));
+    setNote(tr("largest first; click an event or a revision to see it in the replay"));
     causes_->setObjectName("cause");
     causes_->setAccessibleName(tr("Cause"));
     causes_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
@@ -91,6 +91,8 @@ EvidencePanel::EvidencePanel(Workspace& workspace, Inquiry& inquiry)
                 showHistory(&share);
                 workspace_.selection.set(std::nullopt, WindowIdentity{share.key, share.window});
             });
+    for (QTableView* view : {eventsView, historyView})
+        connect(view, &QTableView::clicked, view, &QTableView::activated);
     connect(eventsView, &QTableView::activated, this, [this](const QModelIndex& index) {
         const Row row = rows_[static_cast<std::size_t>(index.row())];
         Q_EMIT replayWanted();

@@ -46,14 +46,15 @@ private:
     QLineEdit* line_;
 };
 
-/// One value a line. It takes effect when the focus leaves, or with Ctrl+Enter.
+/// One value a line, or else one text. It takes effect when the focus leaves, or with Ctrl+Enter.
 class ListEditor : public SettingEditor {
 public:
-    explicit ListEditor(const SettingInfo& setting) : text_(new QPlainTextEdit) {
+    explicit ListEditor(const SettingInfo& setting) : text_(new QPlainTextEdit), repeats_(setting.repeats) {
         adopt(text_, setting);
         text_->setTabChangesFocus(true);
-        text_->setFixedHeight(5 * fontMetrics().height() + 16);
-        text_->setToolTip(text_->toolTip() + tr("<p>One on each line. Ctrl+Enter applies them.</p>"));
+        text_->setFixedHeight((repeats_ ? 5 : 3) * fontMetrics().height() + 16);
+        if (repeats_)
+            text_->setToolTip(text_->toolTip() + tr("<p>One on each line. Ctrl+Enter applies them.</p>"));
         text_->installEventFilter(this);
     }
     void setValue(const SettingValue& value) override {
@@ -66,12 +67,13 @@ protected:
         const bool applies = event->type() == QEvent::KeyPress &&
                              static_cast<QKeyEvent*>(event)->keyCombination() == (Qt::CTRL | Qt::Key_Return);
         if ((applies || event->type() == QEvent::FocusOut) && text_->document()->isModified())
-            Q_EMIT edited(nonEmptyParts(text_->toPlainText(), '\n'));
+            Q_EMIT edited(nonEmptyParts(text_->toPlainText(), repeats_ ? '\n' : '\0'));
         return applies;
     }
 
 private:
     QPlainTextEdit* text_;
+    bool repeats_;
 };
 
 class ChoiceEditor : public SettingEditor {
@@ -195,6 +197,10 @@ SettingEditor* SettingEditor::create(const SettingInfo& setting) {
     if (setting.repeats && !contains(setting.placeholder, ","))
         return new ListEditor(setting);
     return new LineEditor(setting);
+}
+
+SettingEditor* SettingEditor::createParagraph(const SettingInfo& setting) {
+    return new ListEditor(setting);
 }
 
 void SettingEditor::adopt(QWidget* control, const SettingInfo& setting) {

@@ -11,6 +11,8 @@ class SettingEditor : public QWidget {
     Q_OBJECT
 public:
     static SettingEditor* create(const SettingInfo& setting);
+    /// For free text of several lines.
+    static SettingEditor* createParagraph(const SettingInfo& setting);
 
     /// Does not emit edited().
     virtual void setValue(const SettingValue& value) = 0;

@@ -19,6 +19,8 @@ public:
     bool follows() const { return follows_; }
     void setFollows(bool follows);
 
+    /// As near to it as the log allows.
+    void set(Span span);
     void fit() { set(whole_); }
     /// A factor below 1 zooms in. `anchor` stays where it is on screen.
     void zoom(double factor, Instant anchor);
@@ -30,8 +32,6 @@ Q_SIGNALS:
     void changed();
 
 private:
-    void set(Span span);
-
     Span span_;
     /// The log's valid events and their windows.
     Span whole_;

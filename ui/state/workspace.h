@@ -37,6 +37,8 @@ Q_SIGNALS:
     void positionChanged();
     /// The lanes should scroll to this key.
     void keyWanted(tideline::KeyId key);
+    /// `topic` names a part of the page, as a lesson's stop does; empty leaves the page as it was.
+    void pageWanted(tideline::Page page, const QString& topic);
     /// A passing remark for the user.
     void remark(const QString& text);
 

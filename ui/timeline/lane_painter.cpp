@@ -5,6 +5,7 @@
 #include "ui/state/marker.h"
 #include "ui/state/qt_text.h"
 #include "ui/state/theme.h"
+#include "ui/timeline/correction_painter.h"
 
 #include <QPainter>
 
@@ -49,6 +50,7 @@ void LanePainter::paint(const Lane& lane) {
         paintGhost(ghost, lane);
     for (const Bar& bar : lane.bars)
         paintBar(bar, lane);
+    paintCorrections(painter_, study_, lane, scale_, workspace_.position());
     for (const Dot& dot : lane.dots)
         paintDot(dot, isNotable(dot.fate) ? std::max(lane.dotRadius + 0.5, 4.0) : lane.dotRadius);
     if (!study_.staircase.isFlush(workspace_.position()))

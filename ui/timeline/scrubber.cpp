@@ -4,6 +4,7 @@
 #include "ui/state/qt_text.h"
 #include "ui/state/theme.h"
 #include "ui/state/widgets.h"
+#include "ui/timeline/correction_painter.h"
 
 #include <QMouseEvent>
 #include <QPainter>
@@ -106,6 +107,12 @@ void Scrubber::paintEvent(QPaintEvent* /*event*/) {
     }
     for (const Mark& mark : marks_)
         drawMarker(painter, {mark.x, markY(mark.fate)}, mark.fate, marks_.size() > 40 ? 3 : 4.5);
+    double lastRun = -markPitch;
+    for (const Position run : study->landmarks.jobRuns) {
+        const double x = study->staircase.isFlush(run) ? along.to : along.pixel(study->replay.timeOf(run));
+        if (x >= lastRun + markPitch)
+            drawJobMark(painter, {lastRun = x, trackY}, 4);
+    }
     if (const auto row = workspace_.selection.row())
         drawHalo(painter, {along.pixel(study->log.arrivalTime[*row]), trackY}, theme().text, 5);
     painter.setPen(QPen(theme().accent, hasFocus() ? 3.5 : 2.5));

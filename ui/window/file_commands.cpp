@@ -3,6 +3,7 @@
 #include "core/store/scenario_file.h"
 #include "ui/state/qt_text.h"
 #include "ui/state/samples.h"
+#include "ui/state/widgets.h"
 #include "ui/window/import_dialog.h"
 
 #include <QFileDialog>
@@ -70,7 +71,7 @@ void FileCommands::openPaths(const QStringList& paths) {
             inputs.push_back(path.toStdString());
         opening.scenario = scenarioFor(inputs);
     } catch (const Error& error) {
-        complain(tr("Cannot open"), qs(error.what()));
+        complain(&window_, tr("Cannot open"), qs(error.what()));
         return;
     }
     if (!confirmLeaving())
@@ -140,7 +141,7 @@ bool FileCommands::saveTo(const QString& path) {
     try {
         workspace_.document.save(path);
     } catch (const Error& error) {
-        complain(tr("Cannot save"), qs(error.what()));
+        complain(&window_, tr("Cannot save"), qs(error.what()));
         return false;
     }
     remember(workspace_.document);
@@ -157,12 +158,6 @@ bool FileCommands::confirmLeaving() {
     question.setTextFormat(Qt::PlainText);
     const int answer = question.exec();
     return answer == QMessageBox::Save ? save() : answer == QMessageBox::Discard;
-}
-
-void FileCommands::complain(const QString& title, const QString& message) {
-    QMessageBox box(QMessageBox::Warning, title, qs(capitalised(message.toStdString())), QMessageBox::Ok, &window_);
-    box.setTextFormat(Qt::PlainText);
-    box.exec();
 }
 
 void FileCommands::listRecent(QMenu& menu) {

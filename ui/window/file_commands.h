@@ -29,7 +29,6 @@ public:
 private:
     void import(const Opening& opening, const QString& problem);
     bool saveTo(const QString& path);
-    void complain(const QString& title, const QString& message);
     QString lastFolder() const;
 
     Workspace& workspace_;

@@ -1,17 +1,22 @@
 #include "ui/window/main_window.h"
 
 #include "core/base/version.h"
+#include "ui/panels/lesson_bar.h"
 #include "ui/panels/transport_bar.h"
 #include "ui/state/qt_text.h"
 #include "ui/state/samples.h"
 #include "ui/state/theme.h"
 #include "ui/state/widgets.h"
+#include "ui/window/compare_page.h"
 #include "ui/window/explain_page.h"
 #include "ui/window/export_menu.h"
 #include "ui/window/header_bar.h"
+#include "ui/window/lesson_menu.h"
 #include "ui/window/log_dialog.h"
+#include "ui/window/periods_page.h"
 #include "ui/window/production_dialog.h"
 #include "ui/window/replay_page.h"
+#include "ui/window/run_commands.h"
 #include "ui/window/tune_page.h"
 #include "ui/window/what_if_menu.h"
 
@@ -60,6 +65,7 @@ MainWindow::MainWindow() {
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(0);
     layout->addWidget(header);
+    layout->addWidget(new LessonBar(lesson_));
     layout->addWidget(makeProblemNotice());
     QWidget* pages = makePages(*header, *page);
     // On a very small screen the page scrolls, and the transport stays in reach.
@@ -76,6 +82,7 @@ MainWindow::MainWindow() {
     addViewMenu(*page, *header);
     addReplayMenu(*transport);
     addWhatIfCommands(*menuBar()->addMenu(tr("&What if")), *this);
+    addLessonCommands(*menuBar()->addMenu(tr("&Lesson")), *this);
     menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Tideline"), this, [this] {
         QMessageBox::about(
             this, tr("About Tideline"),
@@ -96,6 +103,8 @@ QWidget* MainWindow::makePages(HeaderBar& header, ReplayPage& replay) {
     QTabBar* tabs = header.pageTabs();
     for (const auto& [page, title] : {std::pair<QWidget*, QString>(&replay, tr("Replay")),
                                       {explain, tr("Explain")},
+                                      {new PeriodsPage(workspace_), tr("Periods")},
+                                      {new ComparePage(workspace_), tr("Compare")},
                                       {new TunePage(workspace_), tr("Tune")}}) {
         pages->addWidget(page);
         tabs->addTab(title);
@@ -107,6 +116,8 @@ QWidget* MainWindow::makePages(HeaderBar& header, ReplayPage& replay) {
         pages->setFocusProxy(pages->currentWidget());
         pages->setFocus();
     });
+    connect(&workspace_, &Workspace::pageWanted, tabs,
+            [tabs](Page page) { tabs->setCurrentIndex(static_cast<int>(page)); });
     connect(explain, &ExplainPage::replayWanted, tabs, [tabs] { tabs->setCurrentIndex(0); });
     connect(&workspace_.document, &Document::studyChanged, pages, [pages](bool, bool fresh) {
         pages->show();
@@ -114,6 +125,10 @@ QWidget* MainWindow::makePages(HeaderBar& header, ReplayPage& replay) {
             pages->setFocus();
     });
     return pages;
+}
+
+Page MainWindow::page() const {
+    return static_cast<Page>(header_->pageTabs()->currentIndex());
 }
 
 MainWindow::~MainWindow() {
@@ -151,6 +166,7 @@ void MainWindow::addFileMenu(HeaderBar& header) {
     file->addAction(tr("&Save scenario"), QKeySequence::Save, &files_, &FileCommands::save);
     file->addAction(tr("Save scenario &as…"), Qt::CTRL | Qt::SHIFT | Qt::Key_S, &files_, &FileCommands::saveAs);
     file->addSeparator();
+    new RunCommands(*file, workspace_, *this);
     addExportCommands(*file, *this);
     file->addAction(tr("Take to &production…"), this,
                     [this] {
@@ -162,7 +178,7 @@ void MainWindow::addFileMenu(HeaderBar& header) {
     file->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
 
     connect(header.addButton(tr("Columns…")), &QPushButton::clicked, &files_, &FileCommands::changeSource);
-    header.addButton(tr("Samples"))->setMenu(sampleMenu);
+    connect(header.addButton(tr("Lessons")), &QPushButton::clicked, this, [this] { showLessonGallery(*this); });
     QPushButton* open = header.addButton(tr("Open…"));
     setStyleFlag(open, "primary", true);
     connect(open, &QPushButton::clicked, &files_, &FileCommands::chooseFiles);

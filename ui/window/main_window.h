@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/workspace.h"
+#include "ui/state/lesson.h"
 #include "ui/window/file_commands.h"
 
 #include <QMainWindow>
@@ -19,6 +19,8 @@ public:
 
     Workspace& workspace() { return workspace_; }
     FileCommands& files() { return files_; }
+    Lesson& lesson() { return lesson_; }
+    Page page() const;
     HeaderBar& header() { return *header_; }
 
 protected:
@@ -36,6 +38,7 @@ private:
     void addReplayMenu(const TransportBar& transport);
 
     Workspace workspace_;
+    Lesson lesson_{workspace_};
     FileCommands files_{workspace_, *this};
     HeaderBar* header_ = nullptr;
 };

@@ -1,0 +1,107 @@
+#include "ui/charts/option_charts.h"
+
+#include "core/base/text.h"
+#include "core/report/comparison_report.h"
+#include "core/report/promise.h"
+#include "ui/charts/chart_points.h"
+#include "ui/charts/step_chart.h"
+#include "ui/state/qt_text.h"
+#include "ui/state/theme.h"
+#include "ui/state/time_scale.h"
+#include "ui/state/widgets.h"
+
+#include <QBoxLayout>
+#include <QPushButton>
+
+namespace tideline::ui {
+
+OptionCharts::OptionCharts(Workspace& workspace) : workspace_(workspace) {
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(0, 0, 0, 0);
+    row->setSpacing(8);
+    connect(&workspace, &Workspace::studyChanged, this, [this] { comparison_.reset(); });
+    connect(&workspace.playhead, &Playhead::moved, this, &OptionCharts::showValues);
+}
+
+OptionCharts::Column OptionCharts::makeColumn(std::size_t index) {
+    const Option& option = comparison_->options[index];
+    const QString name = qs(optionName(*comparison_, option));
+    auto* card = new Card(name);
+    const Column column{card, makeLabel({}), new ElidedLabel("muted", Qt::AlignLeft), new StepChart};
+    setStyleFlag(card, "chosen", option.chosen);
+    card->setToolTip("<p>" + escaped(promiseText(option.pipeline)) + "</p>");
+    card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    QPushButton* use = makeLinkButton(option.chosen ? tr("In use") : tr("Use"), tr("Replay with these settings"));
+    use->setObjectName(QString("useOption%1").arg(index));
+    use->setAccessibleName(tr("Use %1").arg(name));
+    use->setEnabled(!option.chosen);
+    card->heading()->addWidget(use);
+    column.value->setObjectName(QString("optionValue%1").arg(index));
+    column.value->setFont(scaledFont(font(), 1.6, QFont::Bold));
+    column.chart->setAccessibleName(tr("The figure under %1").arg(name));
+    auto* headline = new QHBoxLayout;
+    headline->setSpacing(6);
+    headline->addWidget(column.value);
+    headline->addWidget(column.unit, 1);
+    auto* footnote = new ElidedLabel("muted", Qt::AlignLeft);
+    footnote->setText(qs(optionText(*comparison_, option)));
+    card->body()->setSpacing(0);
+    card->body()->addLayout(headline);
+    card->body()->addWidget(column.chart, 1);
+    card->body()->addWidget(footnote);
+    connect(use, &QPushButton::clicked, this, [this, index] { Q_EMIT optionWanted(index); });
+    connect(column.chart, &StepChart::sought, this,
+            [this](double x) { workspace_.playhead.seek(TimeScale{workspace_.study()->arrivals}.timeAt(x)); });
+    return column;
+}
+
+void OptionCharts::setComparison(std::shared_ptr<const OptionComparison> comparison) {
+    for (const Column& column : std::exchange(columns_, {}))
+        delete column.card;
+    comparison_ = std::move(comparison);
+    const Study& study = *workspace_.study();
+    std::vector<StepChart::Content> contents;
+    double low = 0;
+    double high = 0;
+    bool whole = true;
+    for (const Option& option : comparison_->options) {
+        const auto pointsOf = [&](const Series& series) {
+            return stepPoints(series, option.intake->staircase, *option.log, study.arrivals);
+        };
+        StepChart::Content& content = contents.emplace_back();
+        content.colour = theme().of(option.pipeline.policy);
+        content.curve = pointsOf(option.held);
+        content.band = option.finals ? pointsOf(*option.finals) : QList<QPointF>();
+        content.bandColour = theme().final;
+        if (option.score.settled)
+            content.level = toDouble(*option.score.settled);
+        whole = whole && option.score.settled.value_or(Decimal{}).scale == 0;
+        for (const QPointF& point : content.curve + QList<QPointF>{{0, content.level.value_or(0)}}) {
+            low = std::min(low, point.y());
+            high = std::max(high, point.y());
+        }
+    }
+    for (StepChart::Content& content : contents) {
+        content.ticks = valueTicks(low, high, whole);
+        const Column& column = columns_.emplace_back(makeColumn(columns_.size()));
+        static_cast<QBoxLayout*>(layout())->addWidget(column.card, 1);
+        column.chart->setContent(content, study);
+    }
+    showValues();
+}
+
+void OptionCharts::showValues() {
+    for (std::size_t i = 0; comparison_ && i < columns_.size(); ++i) {
+        const Study& study = *workspace_.study();
+        const Option& option = comparison_->options[i];
+        const Position position = option.matching(study.replay, workspace_.position(), workspace_.playhead.time());
+        const QString figure = qs(subjectName(option.pipeline, option.subject));
+        columns_[i].value->setText(qs(amountText(option.held.at(position))));
+        columns_[i].unit->setText(
+            option.finals ? tr("%1; shaded: final, %2").arg(figure, qs(amountText(option.finals->at(position))))
+                          : tr("%1; dashed: settled, %2").arg(figure, qs(amountText(option.score.settled))));
+        columns_[i].chart->setPlayhead(chartX(study, workspace_.playhead.time()));
+    }
+}
+
+} // namespace tideline::ui

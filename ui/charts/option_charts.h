@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/analysis/comparison.h"
+#include "ui/state/workspace.h"
+
+#include <QWidget>
+
+class QLabel;
+
+namespace tideline::ui {
+
+class StepChart;
+
+/// The figure under each option of a comparison against its settled value, side by side on one scale.
+class OptionCharts : public QWidget {
+    Q_OBJECT
+public:
+    explicit OptionCharts(Workspace& workspace);
+
+    /// It must belong to the workspace's study.
+    void setComparison(std::shared_ptr<const OptionComparison> comparison);
+
+Q_SIGNALS:
+    void optionWanted(std::size_t index);
+
+private:
+    struct Column {
+        QWidget* card = nullptr;
+        QLabel* value = nullptr;
+        QLabel* unit = nullptr;
+        StepChart* chart = nullptr;
+    };
+
+    Column makeColumn(std::size_t index);
+    void showValues();
+
+    Workspace& workspace_;
+    std::shared_ptr<const OptionComparison> comparison_;
+    std::vector<Column> columns_;
+};
+
+} // namespace tideline::ui

@@ -1,0 +1,139 @@
+#include "ui/panels/corrections_panel.h"
+
+#include "core/analysis/shortfall.h"
+#include "core/base/text.h"
+#include "core/report/correction_tables.h"
+#include "core/report/promise.h"
+#include "core/store/correction_files.h"
+#include "ui/panels/text_table_view.h"
+#include "ui/state/qt_text.h"
+#include "ui/state/refresher.h"
+
+#include <QBoxLayout>
+#include <QFileDialog>
+#include <QPushButton>
+#include <QTabBar>
+
+namespace tideline::ui {
+namespace {
+
+enum Tab : std::uint8_t { Repairs, Corrections, NeverCorrected };
+
+} // namespace
+
+CorrectionsPanel::CorrectionsPanel(Workspace& workspace)
+    : Card({}), workspace_(workspace), tabs_(new QTabBar),
+      export_(makeLinkButton(tr("Export CSV…"), tr("Every window and figure of the repair channel, at the playhead"))),
+      summary_(makeLabel({})), table_(new TextTableView("correctionPath")) {
+    tabs_->setObjectName("correctionTabs");
+    tabs_->setAccessibleName(tr("The correction path"));
+    table_->setAccessibleName(tabs_->accessibleName());
+    tabs_->setDrawBase(false);
+    for (int tab = Repairs; tab <= NeverCorrected; ++tab)
+        tabs_->addTab({});
+    summary_->setObjectName("correctionSummary");
+    summary_->setWordWrap(true);
+    heading()->addWidget(tabs_);
+    heading()->addStretch();
+    heading()->addWidget(export_);
+    body()->addWidget(summary_);
+    body()->addWidget(table_, 1);
+
+    auto* refresher = new Refresher(*this, workspace, [this](const auto& study, const Subject& subject) {
+        return [this, study, subject, position = workspace_.position()](const Progress& progress) {
+            return [this, result = std::make_shared<const Result>(gather(study, subject, position, progress))] {
+                result_ = result;
+                showResult();
+            };
+        };
+    });
+    connect(&workspace, &Workspace::positionChanged, refresher, &Refresher::request);
+    connect(tabs_, &QTabBar::currentChanged, this, &CorrectionsPanel::showResult);
+    connect(table_, &QTableView::clicked, this,
+            [this](const QModelIndex& index) { goTo(static_cast<std::size_t>(index.row())); });
+    connect(table_, &QTableView::activated, table_, &QTableView::clicked);
+    connect(export_, &QPushButton::clicked, this, [this] {
+        const QString path = QFileDialog::getSaveFileName(this, tr("Export the reconciliation"), "reconciliation.csv",
+                                                          tr("CSV (*.csv)"));
+        if (!path.isEmpty())
+            exportRepairs(path);
+    });
+}
+
+CorrectionsPanel::Result CorrectionsPanel::gather(const std::shared_ptr<const Study>& study, const Subject& subject,
+                                                  Position position, const Progress& progress) {
+    Result result{study, subject.figure.value_or(0),
+                  reconcile(study->replay, study->settled, subject, position, progress)};
+    const Recomputation& job = study->replay.recomputation;
+    std::ranges::copy_if(job.between({}, position), std::back_inserter(result.corrections),
+                         [&](RevisionId id) { return subject.selects(job[id].key, job[id].window); });
+    std::ranges::reverse(result.corrections);
+    std::ranges::copy_if(job.neverCorrected, std::back_inserter(result.neverCorrected), [&](const Miss& miss) {
+        const KeyId key = study->log.keyOf(miss.row);
+        return position.includes(miss.row) &&
+               subject.selects(key,
+                               study->settled.windows[settledWindowHolding(study->settled, key, miss.window)].window);
+    });
+    return result;
+}
+
+void CorrectionsPanel::showResult() {
+    if (!result_)
+        return;
+    const Study& study = *result_->study;
+    const bool hasJob = study.pipeline.recomputeEvery.has_value();
+    const auto title = [this](Tab tab, const QString& name, std::size_t count) {
+        tabs_->setTabText(tab, count == 0 ? name : name + " · " + qs(grouped(count)));
+    };
+    title(Repairs, tr("Repair channel"), result_->repairs.size());
+    title(Corrections, tr("Recompute job"), result_->corrections.size());
+    title(NeverCorrected, tr("Never corrected"), result_->neverCorrected.size());
+    tabs_->setTabVisible(NeverCorrected, hasJob);
+    export_->setVisible(tabs_->currentIndex() == Repairs && study.pipeline.diverts());
+
+    const CorrectionTables tables{study.replay, study.times, result_->figure};
+    if (tabs_->currentIndex() == Repairs) {
+        summary_->setText(qs(tables.repairSummary(result_->repairs)));
+        table_->setRows(tables.repairColumns(), result_->repairs.size(),
+                        [tables, result = result_](std::size_t row) { return tables.repairRow(result->repairs[row]); });
+    } else if (tabs_->currentIndex() == Corrections) {
+        summary_->setText(hasJob ? qs(jobText(study.pipeline))
+                                 : tr("No job is scheduled. Set “Recompute every” at the left to model one."));
+        table_->setRows(tables.correctionColumns(), result_->corrections.size(),
+                        [tables, result = result_](std::size_t row) {
+                            return tables.correctionRow(tables.replay.recomputation[result->corrections[row]]);
+                        });
+    } else {
+        summary_->setText(tr("No run of the job has these events' windows within its lookback."));
+        table_->setRows(
+            tables.uncorrectedColumns(), result_->neverCorrected.size(),
+            [tables, result = result_](std::size_t row) { return tables.uncorrectedRow(result->neverCorrected[row]); });
+    }
+}
+
+void CorrectionsPanel::goTo(std::size_t row) {
+    const std::shared_ptr<const Result> result = result_;
+    if (result->study.get() != workspace_.study())
+        return;
+    Q_EMIT workspace_.pageWanted(Page::Replay, {});
+    if (tabs_->currentIndex() == Corrections) {
+        const Correction& correction = result->study->replay.recomputation[result->corrections[row]];
+        workspace_.playhead.moveTo(correction.position);
+        workspace_.selectWindow({correction.window, correction.key});
+    } else {
+        workspace_.goTo(tabs_->currentIndex() == Repairs ? result->repairs[row].lastHeld
+                                                         : result->neverCorrected[row].row);
+    }
+}
+
+void CorrectionsPanel::exportRepairs(const QString& path) {
+    if (!result_)
+        return;
+    const auto job = [this, path, result = result_](const Progress&) -> JobRunner::Delivery {
+        saveReconciliation(result->study->replay, result->repairs, path.toStdString());
+        return [this, path] { Q_EMIT workspace_.remark(tr("Saved %1").arg(path)); };
+    };
+    exporting_.start(job, [this](const QString& message) { complain(this, tr("Cannot export"), message); });
+}
+
+} // namespace tideline::ui

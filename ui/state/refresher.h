@@ -1,0 +1,43 @@
+#pragma once
+
+#include "ui/state/job_runner.h"
+#include "ui/state/workspace.h"
+
+#include <QTimer>
+
+namespace tideline::ui {
+
+/// Keeps what a view shows up to date with the study and the subject, in the background. Nothing is worked out while
+/// the view is hidden.
+class Refresher : public QObject {
+    Q_OBJECT
+public:
+    using MakeJob = std::function<JobRunner::Job(const std::shared_ptr<const Study>& study, const Subject& subject)>;
+
+    Refresher(QWidget& view, Workspace& workspace, MakeJob makeJob);
+
+    /// Something else that the job reads has changed.
+    void request();
+    bool busy() const { return jobs_.busy() || rest_.isActive(); }
+
+Q_SIGNALS:
+    void busyChanged(bool busy);
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    void start();
+
+    QWidget& view_;
+    Workspace& workspace_;
+    MakeJob makeJob_;
+    std::weak_ptr<const Study> study_;
+    Subject subject_;
+    bool wanted_ = true;
+    /// Lets a run of requests start a job only now and then.
+    QTimer rest_;
+    JobRunner jobs_;
+};
+
+} // namespace tideline::ui
