@@ -5,6 +5,7 @@
 #include "ui/window/explain_page.h"
 #include "ui/window/option_lanes.h"
 #include "ui/window/run_commands.h"
+#include "ui/window/tune_page.h"
 
 #include <QAbstractItemModelTester>
 #include <QAbstractItemView>
@@ -32,8 +33,9 @@ void Driver::settle() {
     const ui::Document& document = workspace.document;
     const auto done = [&] {
         return !workspace.document.jobs().busy() && (!document.study() || document.inspection()) &&
-               !find<ui::ExplainPage>()->busy() && !find<ui::OptionLanes>()->busy() &&
-               !window.findChild<ui::RunCommands*>()->busy() && !find<ui::DiffDialog>()->busy() &&
+               !find<ui::TunePage>()->tuning().jobs().busy() && !find<ui::ExplainPage>()->busy() &&
+               !find<ui::OptionLanes>()->busy() && !window.findChild<ui::RunCommands*>()->busy() &&
+               !find<ui::DiffDialog>()->busy() &&
                std::ranges::none_of(window.findChildren<ui::Refresher*>(), &ui::Refresher::busy);
     };
     if (!QTest::qWaitFor(done, 60'000))

@@ -1,8 +1,14 @@
 #pragma once
 
+#include "ui/state/tuning.h"
 #include "ui/state/workspace.h"
 
 #include <QWidget>
+
+class QLabel;
+class QProgressBar;
+class QPushButton;
+class QTabBar;
 
 namespace tideline::ui {
 
@@ -11,6 +17,31 @@ class TunePage : public QWidget {
     Q_OBJECT
 public:
     explicit TunePage(Workspace& workspace);
+    ~TunePage() override;
+
+    Tuning& tuning() { return tuning_; }
+    void showTopic(Tuning::Topic topic);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
+
+private:
+    Tuning::Topic topic() const;
+    QWidget* makeVerdict();
+    QWidget* makeSweepViews();
+    QWidget* makeGapViews();
+    void showVerdict();
+    void applySuggestion();
+
+    Tuning tuning_;
+    QTabBar* topics_;
+    QLabel* headline_;
+    QLabel* remarks_;
+    QProgressBar* progress_;
+    QPushButton* cancel_;
+    QPushButton* retry_;
+    QPushButton* apply_;
 };
 
 } // namespace tideline::ui

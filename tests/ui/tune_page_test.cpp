@@ -1,0 +1,84 @@
+#include "tests/ui/driver.h"
+#include "ui/charts/plot_view.h"
+#include "ui/window/tune_page.h"
+
+#include <QPushButton>
+
+using namespace tideline;
+using namespace tideline::test;
+using namespace tideline::ui;
+
+namespace {
+
+void openTune(const Driver& driver) {
+    Q_EMIT driver.workspace.pageWanted(Page::Tune, {});
+}
+
+Tuning& settled(Driver& driver) {
+    driver.settle();
+    return driver.find<TunePage>()->tuning();
+}
+
+/// Visits of five events a minute or so apart, with hours between them.
+std::string visits() {
+    std::string log = "user,time\n";
+    Instant time = at("2026-06-01T00:00:00Z");
+    for (int i = 0; i < 300; ++i) {
+        time += i % 5 == 0 ? std::chrono::minutes(200 + i * 37 % 400) : std::chrono::seconds(20 + i * 53 % 100);
+        log += "u1," + isoTime(time) + "\n";
+    }
+    return log;
+}
+
+} // namespace
+
+class TunePageTest : public QObject {
+    Q_OBJECT
+private Q_SLOTS:
+    void aClickOnACellAppliesItAndKeepsTheSweep() {
+        Driver driver(sample("revenue-complaint"));
+        openTune(driver);
+        driver.type("sweptDelays", "0, 5m");
+        driver.type("sweptGraces", "0, 1h, 3d");
+        const auto swept = settled(driver).sweep()->sweep;
+        VERIFY_CONTAINS(driver.textOf("tuneHeadline"),
+                        "99.9% of revenue in the final figure is no delay and a grace of 3 d");
+
+        auto* map = driver.find<PlotView>("heatMap");
+        QTest::mouseClick(map, Qt::LeftButton, {}, map->spots().at(4).area.center().toPoint());
+        QCOMPARE(settled(driver).sweep()->sweep, swept);
+        const Study& study = *driver.workspace.study();
+        QVERIFY(study.pipeline.delay == 5min && study.pipeline.grace == 1h);
+        QCOMPARE(countsOf(study.replay).of(Fate::Diverted), swept->cells[4].refused);
+
+        driver.press(Qt::Key_Left);
+        QVERIFY(driver.workspace.document.pipeline().policy == Policy::Divert);
+        driver.click("applySuggestion");
+        VERIFY_CONTAINS(driver.textOf("tuneRemarks"), "That is the setting in force");
+        driver.type("targetPercent", "lots");
+        VERIFY_CONTAINS(driver.textOf("targetError"), "not a share");
+    }
+
+    void aCancelledSweepCanBeStartedAgain() {
+        Driver driver(sample("revenue-complaint"));
+        openTune(driver);
+        driver.find<QPushButton>("cancelTuning")->click();
+        QVERIFY(!settled(driver).sweep());
+        QCOMPARE(driver.textOf("tuneHeadline"), "Cancelled."s);
+        driver.click("retryTuning");
+        QCOMPARE(settled(driver).sweep()->sweep->cells.size(), 100U);
+    }
+
+    void theSuggestedGapIsApplied() {
+        Driver driver(overText(visits(), {{"window", "session:1m"}}));
+        openTune(driver);
+        const Duration suggested = settled(driver).gap()->natural.gap.value();
+        VERIFY_CONTAINS(driver.textOf("tuneRemarks"), "and the suggested one 60.");
+        driver.click("applySuggestion");
+        QVERIFY(settled(driver).gap()->current == suggested);
+        QCOMPARE(driver.workspace.study()->settled.windows.size(), 60U);
+    }
+};
+
+REGISTER_TEST(TunePageTest)
+#include "tune_page_test.moc"

@@ -1,0 +1,152 @@
+#include "ui/charts/gap_charts.h"
+
+#include "core/report/gap_text.h"
+#include "core/report/words.h"
+#include "ui/charts/plot.h"
+#include "ui/state/qt_text.h"
+#include "ui/state/theme.h"
+
+#include <QPainter>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tideline::ui {
+namespace {
+
+constexpr int curvePoints = 240;
+
+/// Up to each neighbour, a point's column stands for its gap.
+std::vector<PlotView::Spot> columnsOf(const GapStudy& study, const Plot& plot) {
+    std::vector<PlotView::Spot> spots;
+    const auto xOf = [&](std::size_t point) { return plot.x(logSeconds(study.points[point].gap)); };
+    for (std::size_t i = 0; i < study.points.size(); ++i) {
+        const double left = i == 0 ? plot.rect.left() : (xOf(i - 1) + xOf(i)) / 2;
+        const double right = i + 1 == study.points.size() ? plot.rect.right() : (xOf(i) + xOf(i + 1)) / 2;
+        QString hint = QObject::tr("A gap of %1").arg(qs(shortWords(study.points[i].gap)));
+        for (std::size_t metric = 0; metric < gapMetricCount; ++metric)
+            hint += qs("\n" + gapMetricName(metric) + ": " + gapMetricText(study.points[i], metric));
+        spots.push_back({{left, plot.rect.top(), right - left, plot.rect.height()}, hint, i});
+    }
+    return spots;
+}
+
+/// `valueOf` gives the text for a gap's entry in the key.
+template <typename ValueOf>
+void addGapsToKey(std::vector<KeyEntry>& key, const GapStudy& study, ValueOf valueOf) {
+    if (const GapPoint* point = study.at(study.natural.gap))
+        key.push_back({Swatch::Line, theme().finalText, QObject::tr("suggested: %1").arg(qs(valueOf(*point)))});
+    if (const GapPoint* point = study.at(study.current))
+        key.push_back({Swatch::Dashes, theme().text, QObject::tr("in force: %1").arg(qs(valueOf(*point)))});
+}
+
+void paintGaps(QPainter& painter, const Plot& plot, const GapStudy& study) {
+    const auto mark = [&](std::optional<Duration> gap, const QPen& pen) {
+        if (!gap || logSeconds(*gap) > plot.across.high + 1e-9)
+            return;
+        painter.setPen(pen);
+        const double x = plot.x(logSeconds(*gap));
+        painter.drawLine(QPointF(x, plot.rect.top()), QPointF(x, plot.rect.bottom()));
+    };
+    mark(study.natural.gap, QPen(theme().finalText, 2));
+    mark(study.current, QPen(theme().text, 1.6, Qt::DotLine));
+}
+
+} // namespace
+
+void GapChart::setStudy(std::shared_ptr<const GapStudy> study) {
+    study_ = std::move(study);
+    update();
+}
+
+std::vector<PlotView::Spot> GapChart::paint(QPainter& painter, const QRectF& area) const {
+    if (!study_)
+        return {};
+    if (study_->natural.intervals > 0 && !study_->points.empty())
+        return paintStudy(painter, area, *study_);
+    painter.setPen(theme().muted);
+    painter.drawText(area, Qt::AlignCenter | Qt::TextWordWrap, tr("No key has events at two times."));
+    return {};
+}
+
+IntervalChart::IntervalChart() : GapChart("intervals", tr("The intervals between each key's events")) {}
+
+std::vector<PlotView::Spot> IntervalChart::paintStudy(QPainter& painter, const QRectF& area,
+                                                      const GapStudy& study) const {
+    const NaturalBreak& natural = study.natural;
+    const Histogram& histogram = natural.histogram;
+    const double low = std::min(histogram.start, logSeconds(study.points.front().gap)) - 0.1;
+    const double high = std::max(histogram.end(), logSeconds(study.points.back().gap)) + 0.1;
+    // A bar is a whole number of the fit's bins.
+    const double bars = std::clamp(2 * std::sqrt(static_cast<double>(natural.intervals)), 16.0, 70.0);
+    const double barWidth = std::ceil((high - low) / bars / histogram.width) * histogram.width;
+    std::vector<double> counts;
+    for (int bar = 0; histogram.start + bar * barWidth < histogram.end(); ++bar)
+        counts.push_back(histogram.between(histogram.start + bar * barWidth, histogram.start + (bar + 1) * barWidth));
+
+    const auto colourOf = [&natural](const Component& component) {
+        return natural.gap && component.mean > logSeconds(*natural.gap) ? theme().restated : theme().onTime;
+    };
+    std::vector<KeyEntry> key{{Swatch::Block, theme().tint(theme().muted, 0.35), tr("intervals")}};
+    for (std::size_t i = 0; i < natural.mixture.components.size(); ++i) {
+        if (const QString name = qs(componentName(natural, i)); name != key.back().label)
+            key.push_back({Swatch::Line, colourOf(natural.mixture.components[i]), name});
+    }
+    addGapsToKey(key, study, [](const GapPoint& point) { return shortWords(point.gap); });
+    Axis across = durationAxis(low, high);
+    across.title = tr("time since the key's previous event");
+    const Plot plot =
+        paintAxes(painter, paintKey(painter, area, key), across, valueAxis(std::ranges::max(counts) * 1.05, true));
+
+    for (std::size_t bar = 0; bar < counts.size(); ++bar) {
+        const double from = histogram.start + static_cast<double>(bar) * barWidth;
+        const QRectF rect(plot.at(from, counts[bar]), plot.at(std::min(from + barWidth, high), 0));
+        if (counts[bar] > 0)
+            painter.fillRect(rect.adjusted(0.5, 0, -0.5, 0), key.front().colour);
+    }
+    for (const Component& component : natural.mixture.components) {
+        QPolygonF curve;
+        for (int step = 0; step <= curvePoints; ++step) {
+            const double x = low + (high - low) * step / curvePoints;
+            const double count = component.density(x) * barWidth * static_cast<double>(natural.intervals);
+            if (std::abs(x - component.mean) < 4 * component.deviation)
+                curve.append(plot.at(x, std::min(count, plot.up.high)));
+        }
+        painter.setPen(QPen(colourOf(component), 2));
+        painter.drawPolyline(curve);
+    }
+    paintGaps(painter, plot, study);
+    return columnsOf(study, plot);
+}
+
+MetricChart::MetricChart(std::size_t metric)
+    : GapChart("gapMetric", tr("%1 against the gap").arg(qs(gapMetricName(metric)))), metric_(metric) {}
+
+std::vector<PlotView::Spot> MetricChart::paintStudy(QPainter& painter, const QRectF& area,
+                                                    const GapStudy& study) const {
+    // Lengths span as many orders of magnitude as gaps do.
+    const bool isLength = metric_ == 1 + static_cast<std::size_t>(MetricKind::MeanLength);
+    const bool isPercent = metric_ == 1 + static_cast<std::size_t>(MetricKind::FirstMinute);
+    std::vector<double> values;
+    for (const GapPoint& point : study.points) {
+        const double value = toDouble(point.metrics[metric_]);
+        values.push_back(isLength ? std::log(std::max(value, 1.0)) : value);
+    }
+    const double most = std::ranges::max(values);
+    const Axis up = isLength ? durationAxis(0, most + 1) : valueAxis(most, false, isPercent ? "%" : "");
+    std::vector<KeyEntry> key;
+    addGapsToKey(key, study, [this](const GapPoint& point) { return gapMetricText(point, metric_); });
+    Axis across = durationAxis(logSeconds(study.points.front().gap) - 0.1, logSeconds(study.points.back().gap) + 0.1);
+    across.title = tr("gap");
+    const Plot plot = paintAxes(painter, paintKey(painter, area, key), across, up);
+
+    QPolygonF curve;
+    for (std::size_t i = 0; i < values.size(); ++i)
+        curve.append(plot.at(logSeconds(study.points[i].gap), values[i]));
+    painter.setPen(QPen(theme().accent, 2));
+    painter.drawPolyline(curve);
+    paintGaps(painter, plot, study);
+    return columnsOf(study, plot);
+}
+
+} // namespace tideline::ui

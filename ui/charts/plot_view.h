@@ -1,0 +1,44 @@
+#pragma once
+
+#include <QWidget>
+
+#include <optional>
+#include <vector>
+
+namespace tideline::ui {
+
+/// A chart that is painted directly, whose parts have tool tips and can be chosen with a click.
+class PlotView : public QWidget {
+    Q_OBJECT
+public:
+    struct Spot {
+        QRectF area;
+        /// Plain text.
+        QString hint;
+        std::optional<std::size_t> choice;
+    };
+
+    PlotView(const char* name, const QString& description);
+
+    /// As last painted. Later ones lie on top.
+    const std::vector<Spot>& spots() const { return spots_; }
+
+Q_SIGNALS:
+    void chosen(std::size_t choice);
+
+protected:
+    /// The painter comes with the font for labels.
+    virtual std::vector<Spot> paint(QPainter& painter, const QRectF& area) const = 0;
+
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+
+private:
+    const Spot* spotAt(QPointF point) const;
+
+    std::vector<Spot> spots_;
+};
+
+} // namespace tideline::ui

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/report/sweep_text.h"
+#include "ui/charts/plot_view.h"
+
+namespace tideline::ui {
+
+/// A view of a sweep. Its choices are the sweep's cells.
+class SweepChart : public PlotView {
+public:
+    using PlotView::PlotView;
+
+    /// Null clears it.
+    void setSweep(std::shared_ptr<const SweepWords> words);
+
+protected:
+    virtual std::vector<Spot> paintSweep(QPainter& painter, const QRectF& area, const SweepWords& words) const = 0;
+    const SweepWords* words() const { return words_.get(); }
+
+private:
+    std::vector<Spot> paint(QPainter& painter, const QRectF& area) const final;
+
+    std::shared_ptr<const SweepWords> words_;
+};
+
+/// Delay down and grace across. The arrow keys apply the neighbouring setting.
+class HeatMap : public SweepChart {
+public:
+    HeatMap();
+
+protected:
+    std::vector<Spot> paintSweep(QPainter& painter, const QRectF& area, const SweepWords& words) const override;
+    bool event(QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+};
+
+/// Completeness against waiting time.
+class TradeOffChart : public SweepChart {
+public:
+    TradeOffChart();
+
+protected:
+    std::vector<Spot> paintSweep(QPainter& painter, const QRectF& area, const SweepWords& words) const override;
+};
+
+/// The late events by how late they are, as shares of all events and of all value.
+class LatenessChart : public SweepChart {
+public:
+    LatenessChart();
+
+protected:
+    std::vector<Spot> paintSweep(QPainter& painter, const QRectF& area, const SweepWords& words) const override;
+};
+
+} // namespace tideline::ui
