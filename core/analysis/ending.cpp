@@ -1,5 +1,8 @@
 #include "core/analysis/ending.h"
 
+#include "core/base/radix_sort.h"
+#include "core/engine/key_batches.h"
+
 #include <algorithm>
 #include <tuple>
 
@@ -36,14 +39,11 @@ void addLateRecords(const Replay& replay, KeyId key, std::vector<WindowState>& w
     }
 }
 
-} // namespace
-
-Ending endingOf(const Replay& replay, const Progress& progress) {
+Ending endingOfKeys(const Replay& replay, KeyBatch batch) {
     const History& history = replay.history;
     Ending ending;
     std::vector<WindowState> windows;
-    for (KeyId key = 0; key < history.revisions.groups(); ++key) {
-        progress.tick("Counting missed events", key, history.revisions.groups());
+    for (KeyId key = batch.first; key < batch.end; ++key) {
         windows.clear();
         for (const Revision& revision : history.revisions[key]) {
             if (const auto state = stateAt(replay, history.idOf(revision), replay.end()); state && state->stands())
@@ -60,14 +60,33 @@ Ending endingOf(const Replay& replay, const Progress& progress) {
                 ending.windows.push_back(state);
         }
     }
+    return ending;
+}
+
+} // namespace
+
+Ending endingOf(const Replay& replay, const Progress& progress) {
+    Ending ending;
+    const std::vector<KeyBatch> batches = keyBatches(replay.intake->rowsByKey);
+    parallelInOrder(batches.size(), progress, "Counting missed events", [&](std::size_t i) -> OrderedStep {
+        return [&ending, share = batches[i].share, part = endingOfKeys(replay, batches[i])] {
+            appendAll(ending.windows, part.windows, share);
+            appendAll(ending.late, part.late, share);
+        };
+    });
     for (Row row; row.index < replay.log->size(); ++row.index) {
         if (isGuarded(replay.fates[row]))
             ending.late.push_back({row});
     }
-    std::ranges::sort(ending.windows, {}, [](const WindowState& state) {
-        return std::tuple(state.window.start, state.key, state.window.end, state.revision);
-    });
-    std::ranges::sort(ending.late, {}, [](const LateRecord& record) { return std::tuple(record.row, record.window); });
+    radixSort(
+        ending.windows, [](const WindowState& state) { return rankOf(state.window.start); },
+        [](const WindowState& a, const WindowState& b) {
+            return std::tie(a.window.start, a.key, a.window.end, a.revision) <
+                   std::tie(b.window.start, b.key, b.window.end, b.revision);
+        });
+    radixSort(
+        ending.late, [](const LateRecord& record) { return record.row.index; },
+        [](const LateRecord& a, const LateRecord& b) { return std::tie(a.row, a.window) < std::tie(b.row, b.window); });
     return ending;
 }
 

@@ -1,6 +1,8 @@
 #include "core/analysis/settled.h"
 
+#include "core/base/radix_sort.h"
 #include "core/engine/accumulators.h"
+#include "core/engine/key_batches.h"
 #include "core/engine/window_rule.h"
 
 #include <algorithm>
@@ -48,6 +50,8 @@ private:
     void closeFirst() {
         const Active& first = active_.front();
         const auto tallies = accumulators_.tallies(first.slot);
+        makeRoom(out_.windows, 1, 0.5);
+        makeRoom(out_.tallies, tallies.size(), 0.5);
         out_.windows.push_back(first.result);
         out_.tallies.insert(out_.tallies.end(), tallies.begin(), tallies.end());
         accumulators_.release(first.slot);
@@ -59,6 +63,82 @@ private:
     Accumulators accumulators_;
     std::deque<Active> active_;
 };
+
+using TimedRow = std::pair<Instant, Row>;
+
+/// Most keys have a few events, which arrive nearly in order.
+void sortByTime(std::vector<TimedRow>& events) {
+    if (events.size() > 128) {
+        radixSort(events, [](const TimedRow& event) { return rankOf(event.first); });
+        return;
+    }
+    for (std::size_t i = 1; i < events.size(); ++i) {
+        const TimedRow event = events[i];
+        std::size_t place = i;
+        for (; place > 0 && event.first < events[place - 1].first; --place)
+            events[place] = events[place - 1];
+        events[place] = event;
+    }
+}
+
+template <typename Counts>
+Settled settleBatch(const EventLog& log, const PipelineSettings& pipeline, const Intake& intake, const Counts& counts,
+                    KeyBatch batch, const Progress& progress) {
+    const Grouped<Row>& rowsByKey = intake.rowsByKey;
+    Settled settled{bindFigures(pipeline.figures, log)};
+    std::vector<Row>& ordered = settled.rowsByTime.items;
+    reserveLarge(ordered, rowsByKey.starts[batch.end] - rowsByKey.starts[batch.first]);
+    Settler settler(settled, pipeline);
+    std::vector<TimedRow> events;
+    for (KeyId key = batch.first; key < batch.end; ++key) {
+        events.clear();
+        reserveLarge(events, rowsByKey[key].size());
+        for (std::size_t i = rowsByKey.starts[key]; i < rowsByKey.starts[key + 1]; ++i) {
+            if (i + prefetchDistance < rowsByKey.items.size())
+                prefetchEvent(log, intake, settled.figures, rowsByKey.items[i + prefetchDistance]);
+            if (const Row row = rowsByKey.items[i]; counts(row))
+                events.emplace_back(log.eventTime[row], row);
+        }
+        sortByTime(events);
+        for (const auto& [time, row] : events) {
+            progress.tick("Settling", rowsByKey.starts[batch.first] + ordered.size(), rowsByKey.items.size());
+            settler.add(key, time, row, static_cast<std::uint32_t>(ordered.size()));
+            ordered.push_back(row);
+        }
+        settled.rowsByTime.closeGroup();
+        settler.endKey();
+    }
+    return settled;
+}
+
+void join(Settled& settled, Settled& later, double share) {
+    if (share == 1 && settled.rowsByTime.groups() == 0) {
+        settled = std::move(later);
+        return;
+    }
+    const auto before = static_cast<std::uint32_t>(settled.rowsByTime.items.size());
+    for (SettledWindow& window : later.windows) {
+        window.firstEvent += before;
+        window.endEvent += before;
+    }
+    appendAll(settled.rowsByTime, later.rowsByTime, share);
+    appendAll(settled.windows, later.windows, share);
+    appendAll(settled.tallies, later.tallies, share);
+}
+
+template <typename Counts>
+Settled settleKeys(const EventLog& log, const PipelineSettings& pipeline, const Intake& intake, const Counts& counts,
+                   const Progress& progress) {
+    Settled settled{bindFigures(pipeline.figures, log)};
+    const std::vector<KeyBatch> batches = keyBatches(intake.rowsByKey);
+    parallelInOrder(batches.size(), progress, "Settling", [&](std::size_t i) -> OrderedStep {
+        return [&settled, share = batches[i].share,
+                part = settleBatch(log, pipeline, intake, counts, batches[i], progress)]() mutable {
+            join(settled, part, share);
+        };
+    });
+    return settled;
+}
 
 std::vector<Row> repeatedRowsIn(const EventLog& log, const PipelineSettings& pipeline, const Intake& intake) {
     const PerRow<bool>* selected = pipeline.select.empty() ? nullptr : &log.matchesOf(pipeline.select.text);
@@ -75,35 +155,15 @@ std::vector<Row> repeatedRowsIn(const EventLog& log, const PipelineSettings& pip
 } // namespace
 
 Settled settle(const EventLog& log, const PipelineSettings& pipeline, const Intake& intake, const Progress& progress) {
-    Settled settled = settleOnly(
-        log, pipeline, intake, [&intake](Row row) { return !isInvalid(intake.verdicts[row]); }, progress);
+    const auto isValid = [&intake](Row row) { return !isInvalid(intake.verdicts[row]); };
+    Settled settled = settleKeys(log, pipeline, intake, isValid, progress);
     settled.repeatedRows = repeatedRowsIn(log, pipeline, intake);
     return settled;
 }
 
 Settled settleOnly(const EventLog& log, const PipelineSettings& pipeline, const Intake& intake,
                    const std::function<bool(Row)>& counts, const Progress& progress) {
-    Settled settled{bindFigures(pipeline.figures, log)};
-    std::vector<Row>& ordered = settled.rowsByTime.items;
-    ordered.reserve(intake.rowsByKey.items.size());
-    Settler settler(settled, pipeline);
-    std::vector<std::pair<Instant, Row>> events;
-    for (KeyId key = 0; key < intake.rowsByKey.groups(); ++key) {
-        events.clear();
-        for (const Row row : intake.rowsByKey[key]) {
-            if (counts(row))
-                events.emplace_back(log.eventTime[row], row);
-        }
-        std::ranges::sort(events);
-        for (const auto& [time, row] : events) {
-            progress.tick("Settling", ordered.size(), intake.rowsByKey.items.size());
-            settler.add(key, time, row, static_cast<std::uint32_t>(ordered.size()));
-            ordered.push_back(row);
-        }
-        settled.rowsByTime.closeGroup();
-        settler.endKey();
-    }
-    return settled;
+    return settleKeys(log, pipeline, intake, counts, progress);
 }
 
 } // namespace tideline

@@ -4,7 +4,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -106,11 +106,19 @@ std::string durationText(Duration duration) {
 std::string isoDuration(Duration duration) {
     std::string text = "PT";
     if (duration >= 1h)
-        text += fmt::format("{}H", duration / 1h);
+        text.append(fmt::format_int(duration / 1h).c_str()) += 'H';
     if (duration % 1h >= 1min)
-        text += fmt::format("{}M", duration % 1h / 1min);
-    if (duration % 1min != 0s || duration == 0s)
-        text += toString(withoutTrailingZeros({(duration % 1min).count(), 6})) + "S";
+        text.append(fmt::format_int(duration % 1h / 1min).c_str()) += 'M';
+    if (duration % 1min == 0s && duration != 0s)
+        return text;
+    text += fmt::format_int(duration % 1min / 1s).c_str();
+    if (duration % 1s != 0s) {
+        // The leading 1 keeps the fraction's zeros.
+        const fmt::format_int fraction((duration % 1s + 1s).count());
+        const std::string_view digits(fraction.data() + 1, fraction.size() - 1);
+        (text += '.') += digits.substr(0, digits.find_last_not_of('0') + 1);
+    }
+    text += 'S';
     return text;
 }
 

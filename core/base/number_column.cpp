@@ -1,10 +1,16 @@
 #include "core/base/number_column.h"
 
+#include "core/base/memory.h"
+
 #include <utility>
 
 namespace tideline {
 
 void NumberColumn::append(const std::optional<Decimal>& value) {
+    if (value && value->scale == scale_ && complete_) {
+        push(value->units);
+        return;
+    }
     const Decimal amount = value.value_or(Decimal{});
     if (amount.scale > scale_)
         rescale(amount.scale);
@@ -34,7 +40,7 @@ void NumberColumn::append(const NumberColumn& later) {
 }
 
 void NumberColumn::reserve(std::size_t rows) {
-    narrow_.values.reserve(rows);
+    reserveLarge(narrow_.values, rows);
 }
 
 void NumberColumn::rescale(int scale) {

@@ -130,6 +130,9 @@ std::string counted(std::size_t number, std::string_view noun) {
 
 void appendJsonString(std::string& out, std::string_view text) {
     out += '"';
+    const auto* special = std::ranges::find_if(text, [](char c) { return isControl(c) || c == '"' || c == '\\'; });
+    out.append(text.begin(), special);
+    text = {special, text.end()};
     for (const char c : text) {
         if (isControl(c)) {
             appendControl(out, c);

@@ -36,7 +36,9 @@ void Accumulators::add(Slot slot, Row row) {
         if (!figure.counts(row))
             continue;
         if (figure.kind() != FigureKind::Distinct) {
-            figure.merge(tallies_[at], figure.tallyOf(row));
+            figure.add(tallies_[at], row);
+            if (const Int128 amount = tallies_[at].amount; amount != static_cast<std::int64_t>(amount))
+                checkedSum(amount, 0); // throws beyond 38 digits
             continue;
         }
         if (!sets_[at])

@@ -1,5 +1,7 @@
 #include "core/engine/guards.h"
 
+#include "core/base/memory.h"
+
 #include <unordered_map>
 
 namespace tideline {
@@ -35,7 +37,9 @@ private:
 } // namespace
 
 PerRow<Fate> applyGuards(const EventLog& log, const PipelineSettings& pipeline) {
-    PerRow<Fate> fates{std::vector(log.size(), Fate::OnTime)};
+    PerRow<Fate> fates{largeVector(log.size(), Fate::OnTime)};
+    if (!pipeline.maxAhead && log.notBefore.empty() && !pipeline.dedupe && !pipeline.staleAfter)
+        return fates;
     DuplicateGuard duplicates(log, pipeline.dedupe.value_or(Duration{}));
     for (Row row; row.index < log.size(); ++row.index) {
         fates[row] = guardVerdict(pipeline, log.eventTime[row], log.arrivalTime[row],

@@ -4,6 +4,7 @@
 #include "core/engine/climber.h"
 #include "core/engine/guards.h"
 #include "core/engine/job_runs.h"
+#include "core/engine/key_batches.h"
 #include "core/engine/recording.h"
 
 #include <bit>
@@ -34,33 +35,56 @@ Staircase climb(const EventLog& log, const PipelineSettings& pipeline, const Per
     return staircase;
 }
 
+void guardAndClimb(Intake& intake, const EventLog& log, const PipelineSettings& pipeline, const Progress& progress) {
+    intake.verdicts = applyGuards(log, pipeline);
+    if (log.size() == 0)
+        return;
+    intake.staircase =
+        pipeline.watermarks.empty() ? climb(log, pipeline, intake.verdicts, progress) : followRecording(log, pipeline);
+    if (pipeline.recomputeEvery)
+        addJobRuns(intake, log, *pipeline.recomputeEvery);
+    if (pipeline.atEnd == AtEnd::Flush)
+        intake.staircase.raise(flushedWatermark);
+    intake.staircase.finish();
+}
+
+/// A counting sort that asks for each place before it writes there, since the places lie all over.
+Grouped<Row> groupByKey(const EventLog& log, const PerRow<bool>* selected) {
+    const std::vector<KeyId>& keys = log.keys.ids.values;
+    const auto counts = [selected](std::size_t index) { return !selected || selected->values[index]; };
+    std::vector<std::uint32_t> next = largeVector<std::uint32_t>(log.keys.distinct());
+    for (std::size_t i = 0; i < keys.size(); ++i)
+        next[keys[i]] += counts(i) ? 1 : 0;
+    Grouped<Row> rows;
+    reserveLarge(rows.starts, next.size() + 1);
+    for (std::uint32_t& place : next) {
+        const std::size_t start = rows.starts.back();
+        rows.starts.push_back(start + std::exchange(place, static_cast<std::uint32_t>(start)));
+    }
+    rows.items = largeVector<Row>(rows.starts.back());
+    for (std::uint32_t i = 0; i < keys.size(); ++i) {
+        if (i + 2 * prefetchDistance < keys.size()) {
+            __builtin_prefetch(&next[keys[i + 2 * prefetchDistance]]);
+            __builtin_prefetch(rows.items.data() + next[keys[i + prefetchDistance]]);
+        }
+        if (counts(i))
+            rows.items[next[keys[i]]++] = Row{i};
+    }
+    return rows;
+}
+
 } // namespace
 
 Intake takeIn(const EventLog& log, const PipelineSettings& pipeline, const Progress& progress) {
     Intake intake;
-    intake.verdicts = applyGuards(log, pipeline);
-    if (log.size() > 0) {
-        intake.staircase = pipeline.watermarks.empty() ? climb(log, pipeline, intake.verdicts, progress)
-                                                       : followRecording(log, pipeline);
-        if (pipeline.recomputeEvery)
-            addJobRuns(intake, log, *pipeline.recomputeEvery);
-        if (pipeline.atEnd == AtEnd::Flush)
-            intake.staircase.raise(flushedWatermark);
-        intake.staircase.finish();
-    }
-
     const PerRow<bool>* selected = pipeline.select.empty() ? nullptr : &log.matchesOf(pipeline.select.text);
+    bothAtOnce(
+        log.size(), [&] { guardAndClimb(intake, log, pipeline, progress); },
+        [&] { intake.rowsByKey = groupByKey(log, selected); });
     for (Row row; selected && row.index < log.size(); ++row.index) {
         if (!(*selected)[row] && !isGuarded(intake.verdicts[row]))
             intake.verdicts[row] = Fate::Unselected;
     }
-    // Unselected rows gather in one more group, which is then cut off.
-    const std::size_t keys = log.keys.distinct();
-    intake.rowsByKey = groupBy(
-        log.size(), keys + 1, [](std::uint32_t index) { return Row{index}; },
-        [&](Row row) { return !selected || (*selected)[row] ? log.keyOf(row) : keys; });
-    intake.rowsByKey.starts.pop_back();
-    intake.rowsByKey.items.resize(intake.rowsByKey.starts.back());
     return intake;
 }
 

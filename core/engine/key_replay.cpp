@@ -51,7 +51,8 @@ public:
     Fate take(Row row) {
         const Position now = staircase_.takingOf(row);
         const Instant time = log_.eventTime[row];
-        key_ = log_.keyOf(row);
+        if (!key_)
+            key_ = log_.keyOf(row);
         catchUp(now.steps);
 
         bool taken = false;
@@ -98,6 +99,7 @@ public:
         history.open.closeGroup();
         live_.clear();
         batch_.clear();
+        key_.reset();
         watermark_ = noWatermark;
         lastFinalEnd_ = Instant::min();
     }
@@ -109,6 +111,13 @@ private:
     using Live = absl::btree_map<Instant, LiveWindow>;
 
     std::pair<Live::iterator, Live::iterator> joinedBy(Span span) {
+        // Nearly every event belongs to its key's newest window or comes after it.
+        if (live_.empty())
+            return {live_.end(), live_.end()};
+        if (const auto newest = std::prev(live_.end()); newest->first <= span.start) {
+            const bool joins = rule_.merges() ? rule_.touch(newest->second.span, span) : newest->first == span.start;
+            return {joins ? newest : live_.end(), live_.end()};
+        }
         auto first = live_.lower_bound(span.start);
         if (!rule_.merges())
             return {first, first != live_.end() && first->first == span.start ? std::next(first) : first};
@@ -169,8 +178,11 @@ private:
     Position stepReaching(Instant value) const { return staircase_.reaching(value).value_or(staircase_.end()); }
 
     void catchUp(std::uint32_t steps) {
-        if (const std::uint32_t earlier = std::exchange(steps_, steps); earlier != steps && !batch_.empty())
-            publishBatch(staircase_.ofStep(earlier + 1));
+        for (std::uint32_t step = std::exchange(steps_, steps) + 1; !batch_.empty() && step <= steps; ++step) {
+            // A recompute job's run is a timer that ends no batch.
+            if (!pipeline_.recomputeEvery || !staircase_.isTimer(staircase_.ofStep(step)))
+                publishBatch(staircase_.ofStep(step));
+        }
         const Instant watermark = staircase_.valueAfter(steps);
         const Instant before = std::exchange(watermark_, watermark);
         if (watermark == before || live_.empty() || live_.begin()->second.span.end > watermark)
@@ -223,7 +235,7 @@ private:
         const auto tallies = accumulators_.tallies(window.slot);
         history.tallies.insert(history.tallies.end(), tallies.begin(), tallies.end());
         revisions.push_back({.window = window.span,
-                             .key = key_,
+                             .key = *key_,
                              .events = window.events,
                              .firstRow = window.firstRow,
                              .published = now,
@@ -251,7 +263,7 @@ private:
     WindowRule rule_;
     Accumulators accumulators_;
 
-    KeyId key_ = 0;
+    std::optional<KeyId> key_;
     Live live_;
     /// The starts of the windows that will publish when this micro-batch ends.
     std::vector<Instant> batch_;

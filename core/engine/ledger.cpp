@@ -1,17 +1,19 @@
 #include "core/engine/ledger.h"
 
+#include "core/base/radix_sort.h"
+
 #include <algorithm>
 
 namespace tideline {
 namespace {
 
-/// Its members are in the order that sorts it.
+/// Its members are in the order that sorts it. Revisions are numbered key by key.
 struct Announcement {
     Position position;
     Instant end;
-    KeyId key = 0;
-    bool final = false;
     RevisionId revision = 0;
+    Change change = Change::Publish;
+    bool retracts = false;
 
     auto operator<=>(const Announcement&) const = default;
 };
@@ -19,26 +21,38 @@ struct Announcement {
 } // namespace
 
 Ledger mergeLedger(const History& history) {
+    const std::size_t most = 2 * history.revisions.items.size();
+    requireMemory(most * 2 * sizeof(Announcement), "a ledger this long");
     std::vector<Announcement> announcements;
-    announcements.reserve(2 * history.revisions.items.size());
+    reserveLarge(announcements, most);
     for (const Revision& revision : history.revisions.items) {
         const RevisionId id = history.idOf(revision);
-        announcements.push_back({revision.published, revision.window.end, revision.key, false, id});
+        announcements.push_back({revision.published, revision.window.end, id,
+                                 revision.restates ? Change::Restate : Change::Publish,
+                                 !revision.restates && !history.replaced[id].empty()});
         if (revision.outcome == Outcome::Final)
-            announcements.push_back({revision.closed, revision.window.end, revision.key, true, id});
+            announcements.push_back({revision.closed, revision.window.end, id, Change::Final});
     }
-    std::ranges::sort(announcements);
+    // Rows and steps both only grow, so their sum orders positions. One step can close most windows, as the flush
+    // does, and the leading bits of their ends then tell them apart.
+    Span ends{Instant::max(), Instant::min()};
+    for (const Announcement& next : announcements)
+        ends = hullOf(ends, {next.end, next.end});
+    constexpr unsigned endBits = 30;
+    const auto shift = std::max<unsigned>(std::bit_width(rankOf(ends.end) - rankOf(ends.start)), endBits) - endBits;
+    radixSort(announcements, [&](const Announcement& next) {
+        return (std::uint64_t{next.position.rows} + next.position.steps) << endBits |
+               (rankOf(next.end) - rankOf(ends.start)) >> shift;
+    });
 
     Ledger ledger;
-    ledger.reserve(announcements.size() + history.replaced.items.size());
+    reserveLarge(ledger, announcements.size() + history.replaced.items.size());
     for (const Announcement& next : announcements) {
-        if (next.final || history[next.revision].restates) {
-            ledger.push_back({next.position, next.revision, next.final ? Change::Final : Change::Restate});
-            continue;
+        if (next.retracts) {
+            for (const RevisionId old : history.replaced[next.revision])
+                ledger.push_back({next.position, old, Change::Retract});
         }
-        for (const RevisionId old : history.replaced[next.revision])
-            ledger.push_back({next.position, old, Change::Retract});
-        ledger.push_back({next.position, next.revision, Change::Publish});
+        ledger.push_back({next.position, next.revision, next.change});
     }
     return ledger;
 }

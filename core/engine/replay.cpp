@@ -1,7 +1,10 @@
 #include "core/engine/replay.h"
 
 #include "core/base/error.h"
+#include "core/base/limits.h"
+#include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/engine/key_batches.h"
 #include "core/engine/key_replay.h"
 #include "core/settings/engines.h"
 #include "core/settings/scenario.h"
@@ -21,26 +24,73 @@ void refuseInventedLateness(const EventLog& log) {
                     grouped(log.report.outOfOrder), counted(log.size(), "row")));
 }
 
+/// Takes a batch's keys through their windows, and notes in the result what became of their events.
+History replayBatch(Replay& result, KeyBatch batch, const Progress& progress) {
+    const EventLog& log = *result.log;
+    const Staircase& staircase = result.staircase();
+    const Grouped<Row>& rowsByKey = result.intake->rowsByKey;
+    const PerRow<Fate>& verdicts = result.intake->verdicts;
+    KeyReplay keys(log, result.pipeline, staircase);
+    for (KeyId key = batch.first; key < batch.end; ++key) {
+        for (std::size_t i = rowsByKey.starts[key]; i < rowsByKey.starts[key + 1]; ++i) {
+            progress.tick("Replaying", i, rowsByKey.items.size());
+            if (i + 2 * prefetchDistance < rowsByKey.items.size()) {
+                const Row coming = rowsByKey.items[i + 2 * prefetchDistance];
+                prefetchEvent(log, *result.intake, result.figures, coming);
+                staircase.prefetchTaking(coming);
+                staircase.prefetchMetBy(rowsByKey.items[i + prefetchDistance]);
+            }
+            const Row row = rowsByKey.items[i];
+            if (verdicts[row] == Fate::Stale) {
+                keys.missStale(row);
+            } else if (verdicts[row] == Fate::OnTime) {
+                // Most stay as they are, and not writing those keeps the threads out of each other's caches.
+                if (const Fate fate = keys.take(row); fate != Fate::OnTime)
+                    result.fates[row] = fate;
+            }
+        }
+        keys.endKey(staircase.steps());
+    }
+    return keys.finish();
+}
+
+/// `later` numbers its revisions from 0.
+void join(History& history, History& later, double share) {
+    const std::size_t before = history.revisions.items.size();
+    if (before + later.revisions.items.size() > limits::events)
+        throw Error("the replay has more than two billion windows, the limit; use fewer windows for each event");
+    for (Revision& revision : later.revisions.items) {
+        if (revision.outcome == Outcome::Restated || revision.outcome == Outcome::Retracted)
+            revision.successor += static_cast<RevisionId>(before);
+    }
+    for (RevisionId& id : later.replaced.items)
+        id += static_cast<RevisionId>(before);
+    // A log with one key is one batch, which is then not copied.
+    if (share == 1 && history.revisions.groups() == 0) {
+        history = std::move(later);
+        return;
+    }
+    appendAll(history.revisions, later.revisions, share);
+    appendAll(history.replaced, later.replaced, share);
+    appendAll(history.tallies, later.tallies, share);
+    appendAll(history.misses, later.misses, share);
+    appendAll(history.open, later.open, share);
+    appendAll(history.splitters, later.splitters, share);
+}
+
 Replay replayKeys(std::shared_ptr<const EventLog> log, const PipelineSettings& pipeline,
                   std::shared_ptr<const Intake> intake, const Progress& progress) {
     Replay result{std::move(log), pipeline, {}, std::move(intake)};
     result.figures = bindFigures(pipeline.figures, *result.log);
-    result.fates = result.intake->verdicts;
+    appendAll(result.fates.values, result.intake->verdicts.values, 1);
+    result.history.figureCount = result.figures.size();
 
-    const Grouped<Row>& rowsByKey = result.intake->rowsByKey;
-    KeyReplay keys(*result.log, pipeline, result.staircase());
-    std::size_t done = 0;
-    for (KeyId key = 0; key < rowsByKey.groups(); ++key) {
-        for (const Row row : rowsByKey[key]) {
-            progress.tick("Replaying", done++, rowsByKey.items.size());
-            if (result.fates[row] == Fate::OnTime)
-                result.fates[row] = keys.take(row);
-            else if (result.fates[row] == Fate::Stale)
-                keys.missStale(row);
-        }
-        keys.endKey(result.staircase().steps());
-    }
-    result.history = keys.finish();
+    const std::vector<KeyBatch> batches = keyBatches(result.intake->rowsByKey);
+    parallelInOrder(batches.size(), progress, "Replaying", [&](std::size_t i) -> OrderedStep {
+        return [&result, share = batches[i].share, history = replayBatch(result, batches[i], progress)]() mutable {
+            join(result.history, history, share);
+        };
+    });
     result.ledger = mergeLedger(result.history);
     result.recomputation = recompute(result, result.end(), progress);
     return result;

@@ -1,5 +1,7 @@
 #include "core/engine/staircase.h"
 
+#include "core/base/memory.h"
+
 #include <algorithm>
 
 namespace tideline {
@@ -36,7 +38,9 @@ void Staircase::step(Instant value, std::optional<Instant> timer, std::optional<
 }
 
 void Staircase::reserve(std::size_t rows) {
-    stepsBefore_.values.reserve(rows);
+    reserveLarge(stepsBefore_.values, rows);
+    reserveLarge(values_, rows + 1);
+    reserveLarge(rows_, rows + 1);
 }
 
 void Staircase::finish() {

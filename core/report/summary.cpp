@@ -1,6 +1,6 @@
 #include "core/report/summary.h"
 
-#include "core/analysis/holdings.h"
+#include "core/analysis/held_at_end.h"
 #include "core/analysis/shortfall.h"
 #include "core/base/enum_names.h"
 #include "core/base/text.h"
@@ -65,8 +65,8 @@ std::string totalText(const Run& run, std::optional<std::size_t> figure, const P
     const std::string settled = amountText(settledValue(run.settled, subject));
     if (!run.replay)
         return fmt::format("{}: {} settled", name, settled);
-    const Series held = heldSeries(*run.replay, subject, run.pipeline.consumer, progress);
-    return fmt::format("{}: {} published, {} settled", name, amountText(held.last()), settled);
+    const std::optional<Decimal> held = heldAtEnd(*run.replay, subject, run.pipeline.consumer, progress);
+    return fmt::format("{}: {} published, {} settled", name, amountText(held), settled);
 }
 
 } // namespace

@@ -34,6 +34,13 @@ bool ConditionMatcher::matches(const Record& record) {
     return std::ranges::all_of(tests_, [&record](Test& test) { return test.holds(record.cells[test.cell]); });
 }
 
+std::size_t ConditionMatcher::lessons() const {
+    std::size_t count = 0;
+    for (const Test& test : tests_)
+        count += test.numberReader.lessons() + test.timeReader.lessons();
+    return count;
+}
+
 bool ConditionMatcher::Test::holds(std::string_view text) {
     if (clause.comparison == Comparison::In || clause.comparison == Comparison::NotIn)
         return equalsAny(text) == (clause.comparison == Comparison::In);

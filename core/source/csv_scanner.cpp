@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tideline {
 
@@ -21,7 +22,26 @@ std::string_view CsvScanner::upTo(std::size_t from, std::size_t lineEnd) const {
     return text_.substr(from, lineEnd - from);
 }
 
+/// Most lines have no quote and nothing to trim.
+bool CsvScanner::takePlainLine(Record& record) {
+    if (dialect_.padded || at_ >= text_.size())
+        return false;
+    const std::size_t length = splitter_(text_.substr(at_), dialect_.separator, dialect_.newline, record.cells);
+    if (length == std::string_view::npos)
+        return false;
+    record.text = upTo(at_, at_ + length);
+    if (record.text.size() < 2)
+        return false;
+    record.cells.back().remove_suffix(length - record.text.size());
+    record.offset = std::exchange(at_, at_ + length + 1);
+    record.line = line_++;
+    record.problem.clear();
+    return true;
+}
+
 bool CsvScanner::next(Record& record) {
+    if (takePlainLine(record))
+        return true;
     std::size_t end = 0;
     for (;; at_ = end + 1, ++line_) {
         if (at_ >= text_.size())

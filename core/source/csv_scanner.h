@@ -1,8 +1,9 @@
 #pragma once
 
+#include "core/source/line_splitter.h"
 #include "core/source/record.h"
 
-#include <deque>
+#include <list>
 
 namespace tideline {
 
@@ -17,7 +18,8 @@ struct CsvDialect {
 /// Splits RFC 4180 text into records, skipping empty lines. A record with broken quoting costs only its first line.
 class CsvScanner {
 public:
-    CsvScanner(std::string_view text, CsvDialect dialect) : text_(text), dialect_(dialect) {}
+    CsvScanner(std::string_view text, CsvDialect dialect, LineSplitter splitter = lineSplitters().front())
+        : text_(text), dialect_(dialect), splitter_(splitter) {}
 
     bool next(Record& record);
     void seek(std::size_t offset, std::uint32_t line) {
@@ -26,6 +28,7 @@ public:
     }
 
 private:
+    bool takePlainLine(Record& record);
     std::size_t lineEnd(std::size_t from) const;
     std::size_t skipPadding(std::size_t at) const;
     std::string_view upTo(std::size_t from, std::size_t lineEnd) const;
@@ -35,9 +38,10 @@ private:
 
     std::string_view text_;
     CsvDialect dialect_;
+    LineSplitter splitter_;
     std::size_t at_ = 0;
     std::uint32_t line_ = 1;
-    std::deque<std::string> unescaped_;
+    std::list<std::string> unescaped_;
 };
 
 } // namespace tideline

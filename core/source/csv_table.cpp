@@ -14,7 +14,7 @@ namespace tideline {
 namespace {
 
 bool isBlank(std::string_view cell) {
-    return trimmed(cell).empty();
+    return cell.empty() || ((cell.front() <= ' ' || cell.front() > '~') && trimmed(cell).empty());
 }
 
 /// The longest header name that `column` is a path into.
@@ -30,7 +30,8 @@ std::optional<std::size_t> holderOf(const std::vector<std::string>& header, cons
 class CsvReader : public RecordReader {
 public:
     CsvReader(std::string_view text, const CsvLayout& layout, const std::vector<std::string>& columns)
-        : text_(text), scanner_(text, layout.dialect), width_(layout.columns.size()), sources_(columns.size()) {
+        : text_(text), layout_(layout), scanner_(text, layout.dialect), width_(layout.columns.size()),
+          sources_(columns.size()) {
         scanner_.seek(layout.firstRowOffset, layout.firstRowLine);
         std::map<std::size_t, std::vector<std::string>> paths;
         for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -46,10 +47,8 @@ public:
     }
 
     bool next(Record& record) override {
-        do {
-            if (!scanner_.next(record))
-                return false;
-        } while (record.problem.empty() && std::ranges::all_of(record.cells, isBlank));
+        if (!nextRow(scanner_, record))
+            return false;
         if (record.problem.empty())
             checkWidth(record);
         std::swap(all_, record.cells);
@@ -69,24 +68,43 @@ public:
     void seek(std::size_t offset) override { scanner_.seek(offset, 0); }
 
 private:
+    static bool nextRow(CsvScanner& scanner, Record& record) {
+        while (scanner.next(record)) {
+            if (!record.problem.empty() || !std::ranges::all_of(record.cells, isBlank))
+                return true;
+        }
+        return false;
+    }
+
+    /// Looks from the top, since this reader may have started anywhere.
+    bool hasShortRowBefore(std::size_t offset) const {
+        CsvScanner scanner(text_, layout_.dialect);
+        scanner.seek(layout_.firstRowOffset, 0);
+        for (Record record; nextRow(scanner, record) && record.offset < offset;) {
+            if (record.problem.empty() && record.cells.size() < width_)
+                return true;
+        }
+        return false;
+    }
+
     void checkWidth(Record& record) {
         const std::size_t count = record.cells.size();
         record.padded = count < width_;
         if (count > width_ &&
             !std::all_of(record.cells.begin() + static_cast<std::ptrdiff_t>(width_), record.cells.end(), isBlank))
             record.problem = fmt::format("it has {} cells where the file has {} columns", count, width_);
-        else if (record.padded && !sawShortRow_ && record.offset + record.text.size() == text_.size())
+        else if (record.padded && record.offset + record.text.size() == text_.size() &&
+                 !hasShortRowBefore(record.offset))
             record.problem = "the file ends in the middle of this row";
-        sawShortRow_ = sawShortRow_ || record.padded;
     }
 
     std::string_view text_;
+    const CsvLayout& layout_;
     CsvScanner scanner_;
     std::size_t width_;
     std::vector<std::optional<std::size_t>> sources_;
     std::vector<std::pair<std::size_t, std::unique_ptr<JsonPicker>>> nested_;
     std::vector<std::string_view> all_;
-    bool sawShortRow_ = false;
 };
 
 class CsvTable : public FileTable {
@@ -118,17 +136,22 @@ public:
         CsvScanner scanner(text_.view(), layout_.dialect);
         scanner.seek(offset, 0);
         Record record;
+        record.cells.reserve(layout_.columns.size());
         scanner.next(record);
         record.cells.resize(layout_.columns.size());
         std::string object = "{";
+        object.reserve(record.text.size() + 24 * record.cells.size());
         for (std::size_t i = 0; i < record.cells.size(); ++i) {
             object += i == 0 ? "" : ",";
             appendJsonString(object, layout_.columns[i]);
             object += ':';
             appendJsonString(object, record.cells[i]);
         }
-        return object + "}";
+        object += '}';
+        return object;
     }
+
+    std::optional<char> rowEnd() const override { return layout_.dialect.newline; }
 
     std::string format() const override {
         return fromParquet_ ? "Parquet" : fmt::format("{}-separated", nameOf(layout_.separator));

@@ -1,6 +1,7 @@
 #include "core/source/encoding.h"
 
 #include "core/base/error.h"
+#include "core/base/in_order.h"
 #include "core/base/text.h"
 
 #include <fmt/core.h>
@@ -112,6 +113,22 @@ Bytes convertInvalidLines(std::string_view bytes, const Progress& progress) {
     return out.finish();
 }
 
+bool isUtf8(std::string_view text, const Progress& progress) {
+    const std::size_t each = taskSize(std::size_t{1} << 22U);
+    const auto cutAt = [&](std::size_t part) {
+        std::size_t at = std::min(part * each, text.size());
+        for (int left = 3; left > 0 && at > 0 && at < text.size() && (text[at] & 0xC0) == 0x80; --left)
+            ++at; // not inside a character
+        return at;
+    };
+    std::atomic<bool> valid = true;
+    parallelFor(text.size() / each + 1, progress, "Checking the text", [&](std::size_t part) {
+        if (valid && !simdjson::validate_utf8(text.substr(cutAt(part), cutAt(part + 1) - cutAt(part))))
+            valid = false;
+    });
+    return valid;
+}
+
 Bytes withoutMark(const Bytes& text) {
     return text.withoutPrefix(text.view().starts_with(utf8Mark) ? utf8Mark.size() : 0);
 }
@@ -124,7 +141,7 @@ DecodedText decodeText(const Bytes& bytes, const std::string& encoding, const st
         return {withoutMark(convertAll(bytes.view(), from, name, progress)), from};
     refuseBinary(bytes.view(), name);
     const Bytes text = withoutMark(bytes);
-    if (simdjson::validate_utf8(text.view()))
+    if (isUtf8(text.view(), progress))
         return {text, ""};
     return {convertInvalidLines(text.view(), progress), "Latin-1 (Windows-1252)", true};
 }

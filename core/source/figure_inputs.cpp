@@ -53,32 +53,51 @@ void FigureInputs::parse(const Record& record) {
     }
 }
 
-void FigureInputs::keep(const Record& record) {
-    for (Match& match : matches_)
-        match.column.values.push_back(match.parsed);
-    for (Text& text : texts_)
-        text.column.append(record.cells[text.cell]);
-    for (Number& number : numbers_) {
+void FigureInputs::addColumns(RowBatch& batch, std::size_t rows) const {
+    batch.matches.resize(matches_.size());
+    batch.texts.resize(texts_.size());
+    batch.numbers.resize(numbers_.size());
+    for (NumberColumn& column : batch.numbers)
+        column.reserve(rows);
+}
+
+void FigureInputs::keep(const Record& record, RowBatch& batch) const {
+    for (std::size_t i = 0; i < matches_.size(); ++i)
+        batch.matches[i].values.push_back(matches_[i].parsed);
+    for (std::size_t i = 0; i < texts_.size(); ++i)
+        appendText(batch.texts[i], record.cells[texts_[i].cell]);
+    for (std::size_t i = 0; i < numbers_.size(); ++i) {
         try {
-            number.column.append(number.parsed);
+            batch.numbers[i].append(numbers_[i].parsed);
         } catch (const Error& error) {
-            throw Error(printable(number.name) + ": " + error.what());
+            throw Error(printable(numbers_[i].name) + ": " + error.what());
         }
     }
 }
 
-void FigureInputs::moveInto(EventLog& log) {
-    for (Match& match : matches_)
-        log.matches[match.name] = std::move(match.column);
-    for (Number& number : numbers_) {
-        log.numbers[number.name] = std::move(number.column);
+std::size_t FigureInputs::lessons() const {
+    std::size_t count = 0;
+    for (const Match& match : matches_)
+        count += match.matcher.lessons();
+    for (const Number& number : numbers_)
+        count += number.reader.lessons();
+    return count;
+}
+
+void FigureInputs::moveInto(EventLog& log, RowStore& store) const {
+    for (std::size_t i = 0; i < matches_.size(); ++i)
+        log.matches[matches_[i].name] = std::move(store.rows.matches[i]);
+    for (std::size_t i = 0; i < numbers_.size(); ++i) {
+        const Number& number = numbers_[i];
+        log.numbers[number.name] = std::move(store.rows.numbers[i]);
         if (number.reader.rounded())
             log.report.roundedColumns.push_back(number.name);
         if (number.reader.sawDecimalComma())
             log.report.notes.push_back(printable(number.name) + " is read with a decimal comma.");
     }
-    for (Text& text : texts_) {
-        const TextColumn& column = log.texts[text.name] = text.column.finish();
+    for (std::size_t i = 0; i < texts_.size(); ++i) {
+        const Text& text = texts_[i];
+        const TextColumn& column = log.texts[text.name] = store.texts[i].finish();
         for (const char* word : {"NA", "N/A", "null", "NULL", "\\N"}) {
             if (column.find(word)) {
                 log.report.notes.push_back(

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/base/event_log.h"
 #include "core/settings/pipeline_settings.h"
 #include "core/source/condition_matcher.h"
+#include "core/source/row_batch.h"
 
 namespace tideline {
 
@@ -12,16 +12,17 @@ class FigureInputs {
 public:
     FigureInputs(const PipelineSettings& pipeline, ColumnSet& columns);
 
+    void addColumns(RowBatch& batch, std::size_t rows) const;
     /// Throws BadCell.
     void parse(const Record& record);
-    void keep(const Record& record);
-    void moveInto(EventLog& log);
+    void keep(const Record& record, RowBatch& batch) const;
+    std::size_t lessons() const;
+    void moveInto(EventLog& log, RowStore& store) const;
 
 private:
     struct Match {
         std::string name;
         ConditionMatcher matcher;
-        PerRow<bool> column;
         bool parsed = false;
     };
     struct Number {
@@ -30,13 +31,11 @@ private:
         NumberReader reader;
         /// For each figure that reads it, that figure's condition, if it has one.
         std::vector<std::optional<std::size_t>> users;
-        NumberColumn column;
         std::optional<Decimal> parsed;
     };
     struct Text {
         std::string name;
         std::size_t cell = 0;
-        TextColumnBuilder column;
     };
 
     std::optional<std::size_t> addMatch(const Condition& condition, std::string_view setting, ColumnSet& columns);

@@ -163,6 +163,9 @@ public:
         return minifiedJson(text_.view().substr(offset, valueEnd(text_.view(), offset).value_or(offset) - offset));
     }
 
+    std::optional<char> rowEnd() const override {
+        return layout_.framing == Framing::Lines ? std::optional('\n') : std::nullopt;
+    }
     std::string format() const override { return layout_.framing == Framing::Array ? "JSON array" : "JSON Lines"; }
     std::vector<std::string> notes() const override { return {}; }
     bool suggestsDecimalComma() const override { return false; }

@@ -16,10 +16,20 @@ constexpr std::string_view notBeforeTime = "not-before";
 /// Stands for an empty cell in the two columns that may have one. No event is older, so it guards nothing.
 constexpr Instant unknown = Instant::min();
 
-template <typename Clocks>
-DoubtfulTimes take(Clocks& clocks, std::string_view setting) {
-    const auto found = std::ranges::find_if(clocks, [setting](const auto& clock) { return clock.setting == setting; });
-    return found == clocks.end() ? DoubtfulTimes{} : std::move(found->kept);
+void correctBySentTime(EventLog& log, const PerRow<Instant>& sent) {
+    if (sent.empty())
+        return;
+    log.clientTime = log.eventTime;
+    std::size_t uncorrected = 0;
+    for (Row row; row.index < log.size(); ++row.index) {
+        if (sent[row] == unknown)
+            ++uncorrected;
+        else
+            log.eventTime[row] =
+                std::clamp(log.clientTime[row] + (log.arrivalTime[row] - sent[row]), earliestTime, latestTime);
+    }
+    if (uncorrected > 0)
+        log.report.notes.push_back("No sent time, so not corrected: " + counted(uncorrected, "event") + ".");
 }
 
 } // namespace
@@ -56,24 +66,39 @@ void LogClocks::parse(const Record& record) {
     }
 }
 
-void LogClocks::keep() {
-    for (Clock& clock : clocks_) {
-        const Zone::Meaning time = clock.parsed.value_or(Zone::Meaning{unknown, unknown});
-        if (time.earlier != time.later) {
-            clock.kept.doubts.push_back(
-                {static_cast<std::uint32_t>(clock.kept.times.size()), time.later - time.earlier, time.skipped});
+void LogClocks::addColumns(RowBatch& batch, std::size_t rows) const {
+    batch.times.resize(clocks_.size());
+    for (DoubtfulTimes& column : batch.times)
+        column.times.reserve(rows);
+}
+
+void LogClocks::keep(RowBatch& batch) const {
+    auto kept = batch.times.begin();
+    for (const Clock& clock : clocks_) {
+        if (const std::optional<Zone::Meaning>& time = clock.parsed; time && time->earlier != time->later) {
+            kept->doubts.push_back(
+                {static_cast<std::uint32_t>(kept->times.size()), time->later - time->earlier, time->skipped});
         }
-        clock.kept.times.push_back(time.earlier);
+        kept++->times.push_back(clock.parsed ? clock.parsed->earlier : unknown);
     }
 }
 
-void LogClocks::moveInto(EventLog& log) {
+std::size_t LogClocks::lessons() const {
+    std::size_t count = 0;
+    for (const Clock& clock : clocks_)
+        count += clock.reader.lessons();
+    return count;
+}
+
+void LogClocks::moveInto(EventLog& log, std::vector<DoubtfulTimes>& kept) const {
     log.report.arrivalAssumed = clocks_.size() < 2 || clocks_[1].setting != arrivalTime;
     DoubtfulTimes none;
-    settleClockChanges(clocks_[0].kept, log.report.arrivalAssumed ? none : clocks_[1].kept);
-    for (const Clock& clock : clocks_) {
-        if (!clock.kept.doubts.empty()) {
-            const DoubtfulTimes::Doubt& doubt = clock.kept.doubts.front();
+    settleClockChanges(kept[0], log.report.arrivalAssumed ? none : kept[1]);
+    std::map<std::string_view, std::vector<Instant>> times;
+    for (std::size_t i = 0; i < clocks_.size(); ++i) {
+        const Clock& clock = clocks_[i];
+        if (!kept[i].doubts.empty()) {
+            const DoubtfulTimes::Doubt& doubt = kept[i].doubts.front();
             const Row row{doubt.index};
             try {
                 clock.reader.refuseClockChange(log.source->cell(log.place[row], clock.column), doubt.skipped);
@@ -82,7 +107,9 @@ void LogClocks::moveInto(EventLog& log) {
             }
         }
         log.report.roles.push_back({clock.setting, clock.column, false, clock.reader.detail()});
-        const auto odd = static_cast<std::size_t>(std::ranges::count_if(clock.kept.times, isOddDate));
+        const std::vector<Instant>& column = times[clock.setting] = std::move(kept[i].times);
+        const auto odd =
+            static_cast<std::size_t>(std::ranges::count_if(column, [](Instant time) { return isOddDate(time); }));
         if (odd > 0 && !clock.reader.unitAssumed()) {
             log.report.notes.push_back(printable(clock.column) + " is in 1970 or after 2100 for " +
                                        counted(odd, "event") + ", which suggests a wrong unit or an unset clock.");
@@ -92,33 +119,16 @@ void LogClocks::moveInto(EventLog& log) {
                                        "read as seconds; --time-unit names another.");
         }
     }
-    log.eventTime.values = take(clocks_, eventTime).times;
-    log.arrivalTime.values = take(clocks_, arrivalTime).times;
+    log.eventTime.values = std::move(times[eventTime]);
+    log.arrivalTime.values = std::move(times[arrivalTime]);
     log.notBefore.values =
-        fixedNotBefore_ ? std::vector(log.size(), *fixedNotBefore_) : take(clocks_, notBeforeTime).times;
-    correctBySentTime(log);
+        fixedNotBefore_ ? std::vector(log.size(), *fixedNotBefore_) : std::move(times[notBeforeTime]);
+    correctBySentTime(log, {std::move(times[sentTime])});
     if (log.report.arrivalAssumed) {
         Instant newest = Instant::min();
         for (const Instant time : log.eventTime.values)
             log.arrivalTime.values.push_back(newest = std::max(newest, time));
     }
-}
-
-void LogClocks::correctBySentTime(EventLog& log) {
-    const PerRow<Instant> sent{take(clocks_, sentTime).times};
-    if (sent.empty())
-        return;
-    log.clientTime = log.eventTime;
-    std::size_t uncorrected = 0;
-    for (Row row; row.index < log.size(); ++row.index) {
-        if (sent[row] == unknown)
-            ++uncorrected;
-        else
-            log.eventTime[row] =
-                std::clamp(log.clientTime[row] + (log.arrivalTime[row] - sent[row]), earliestTime, latestTime);
-    }
-    if (uncorrected > 0)
-        log.report.notes.push_back("No sent time, so not corrected: " + counted(uncorrected, "event") + ".");
 }
 
 } // namespace tideline

@@ -1,22 +1,23 @@
 #pragma once
 
-#include "core/base/event_log.h"
-#include "core/source/clock_change.h"
 #include "core/source/column_set.h"
+#include "core/source/row_batch.h"
 
 namespace tideline {
 
-/// Builds a log's time columns, in file order. Like FigureInputs, it parses a row before it keeps it.
+/// Reads a log's time columns. Like FigureInputs, it parses a row before it keeps it.
 class LogClocks {
 public:
     LogClocks(const std::string& notBefore, ColumnSet& columns);
 
+    void addColumns(RowBatch& batch, std::size_t rows) const;
     /// Throws BadCell.
     void parse(const Record& record);
-    void keep();
+    void keep(RowBatch& batch) const;
+    std::size_t lessons() const;
     /// Settles local times, corrects by the sent time and assumes arrival where there is none.
     /// The log's places and source must be set.
-    void moveInto(EventLog& log);
+    void moveInto(EventLog& log, std::vector<DoubtfulTimes>& kept) const;
 
 private:
     struct Clock {
@@ -25,10 +26,7 @@ private:
         std::size_t cell = 0;
         TimeReader reader;
         std::optional<Zone::Meaning> parsed;
-        DoubtfulTimes kept;
     };
-
-    void correctBySentTime(EventLog& log);
 
     std::vector<Clock> clocks_;
     std::optional<Instant> fixedNotBefore_;

@@ -2,20 +2,18 @@
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
-#include "core/base/memory.h"
+#include "core/base/radix_sort.h"
 #include "core/base/text.h"
 #include "core/settings/setting_table.h"
 #include "core/source/column_guess.h"
-#include "core/source/figure_inputs.h"
-#include "core/source/log_clocks.h"
 #include "core/source/patch.h"
+#include "core/source/piece_reader.h"
 #include "core/source/repeated_ids.h"
 #include "core/source/watermark_file.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace tideline {
 namespace {
@@ -23,6 +21,7 @@ namespace {
 /// A file whose first rows all fail is not worth reading to its end.
 constexpr std::size_t hopelessAfter = 100'000;
 constexpr std::size_t bytesPerEvent = 100;
+constexpr std::size_t eventsPerCheck = std::size_t{1} << 20U;
 
 SourceSettings resolveAndGuess(const Table& table, SourceSettings source, bool guessKey, const Progress& progress) {
     for (const auto& setting : settingTable<SourceSettings>()) {
@@ -42,141 +41,75 @@ SourceSettings resolveAndGuess(const Table& table, SourceSettings source, bool g
     return source;
 }
 
-/// Several key columns join as "a|b", escaped so that different parts never give the same key.
-void appendKeyPart(std::string& key, std::string_view part) {
-    for (const char c : part) {
-        if (c == '|' || c == '\\')
-            key += '\\';
-        key += c;
-    }
-    key += '|';
-}
-
 class LogReader {
 public:
     LogReader(const std::shared_ptr<const Table>& table, const SourceSettings& given, const PipelineSettings& pipeline,
               const Progress& progress)
         : table_(*table), given_(given), progress_(progress),
           source_(resolveAndGuess(*table, given, pipeline.window.isSession(), progress)),
-          columns_(*table, source_, progress), clocks_(pipeline.notBefore, columns_),
-          where_(pipeline.where, "where", columns_), figures_(pipeline, columns_) {
+          columns_(*table, source_, progress), parser_(*table, pipeline, columns_), store_(parser_.blankBatch()) {
         log_.source = table;
         log_.idColumn = source_.id;
         log_.keyColumns = source_.keys;
-        for (const std::string& key : source_.keys)
-            keyCells_.push_back(columns_.add(key, "key"));
-        if (!source_.id.empty())
-            idCell_ = columns_.add(source_.id, "id");
-        else if (pipeline.dedupe)
-            throw Error("--dedupe needs an id column; name it with --id");
-        if (!source_.partition.empty())
-            partitionCell_ = columns_.add(source_.partition, "partition");
-        if (!source_.rowNumber.empty())
-            rowCell_ = columns_.add(source_.rowNumber, "row-number");
         if (!pipeline.watermarks.empty())
             log_.recordings[pipeline.watermarks] = readWatermarks(pipeline.watermarks, source_, progress);
     }
 
     EventLog read(std::size_t mostRows) {
-        std::size_t rows = 0;
-        table_.scan(columns_.names(), progress_, [&](Place place, const Record& record) {
-            take(place, record);
-            if (++rows % (1U << 20U) == 0)
-                requireRoom(place);
-            const bool hopeless = rows == hopelessAfter && log_.report.unreadable.size() == rows;
-            return rows < mostRows && !hopeless;
+        const bool whole = mostRows == std::numeric_limits<std::size_t>::max();
+        RowBatch& rows = store_.rows;
+        readPieces(table_, columns_.names(), parser_, mostRows, progress_, [&](RowBatch& batch, std::uint64_t reached) {
+            store_.append(batch, whole ? requireRoom(rows.places.size() + batch.places.size(), reached) : 0);
+            if (rows.records >= hopelessAfter && rows.unreadable.size() == rows.records)
+                refuseIfMostRowsFail();
         });
-        refuseIfMostRowsFail(rows);
-        clocks_.moveInto(log_);
-        figures_.moveInto(log_);
-        log_.keys = keys_.finish();
-        log_.partitions = partitions_.finish();
+        refuseIfMostRowsFail();
+        for (RowBatch::Unreadable& row : rows.unreadable)
+            log_.report.unreadable.push_back(
+                {table_.lineName(row.place, row.line), std::move(row.reason), std::move(row.text)});
+        log_.report.filteredOut = rows.filteredOut;
+        log_.place.values = std::move(rows.places);
+        log_.line.values = std::move(rows.lines);
+        log_.originalRow.values = std::move(rows.originalRows);
+        idHashes_.values = std::move(rows.idHashes);
+        parser_.moveInto(log_, store_);
+        log_.keys = store_.keys.finish();
+        log_.partitions = store_.partitions.finish();
         sortByArrival();
         refuseRowsOutOfOrder();
         log_.repeatedIds = findRepeatedIds(log_, idHashes_, progress_);
-        describe(mostRows == std::numeric_limits<std::size_t>::max());
+        describe(whole);
         return std::move(log_);
     }
 
 private:
-    void take(Place place, const Record& record) {
-        std::string problem = record.problem;
-        try {
-            if (problem.empty() && parse(record))
-                keep(place, record);
-        } catch (const BadCell& cell) {
-            problem = cell.what();
-        } catch (const Error& error) {
-            throw Error(fmt::format("line {}: {}", table_.lineName(place, record.line), error.what()));
-        }
-        if (problem.empty())
-            return;
-        const std::string line = table_.lineName(place, record.line);
-        if (source_.strict)
-            throw Error(fmt::format("line {}: {}", line, problem));
-        log_.report.unreadable.push_back({line, problem, std::string(record.text)});
-    }
-
-    bool parse(const Record& record) {
-        if (!where_.matches(record)) {
-            ++log_.report.filteredOut;
-            return false;
-        }
-        if (rowCell_ && parseRowNumber(record.cells[*rowCell_]).value_or(0) == 0)
-            throw BadCell(source_.rowNumber, record.cells[*rowCell_], "is not a row's number");
-        clocks_.parse(record);
-        figures_.parse(record);
-        return true;
-    }
-
-    void keep(Place place, const Record& record) {
-        log_.place.values.push_back(place);
-        log_.line.values.push_back(record.line);
-        if (rowCell_)
-            log_.originalRow.values.push_back(*parseRowNumber(record.cells[*rowCell_]));
-        clocks_.keep();
-        figures_.keep(record);
-        keys_.append(keyOf(record));
-        if (partitionCell_)
-            partitions_.append(record.cells[*partitionCell_]);
-        if (idCell_)
-            idHashes_.values.push_back(hashOfId(record.cells[*idCell_]));
-        paddedRows_ += record.padded ? 1 : 0;
-    }
-
-    std::string_view keyOf(const Record& record) {
-        if (keyCells_.size() <= 1)
-            return keyCells_.empty() ? "" : record.cells[keyCells_.front()];
-        compositeKey_.clear();
-        for (const std::size_t cell : keyCells_)
-            appendKeyPart(compositeKey_, record.cells[cell]);
-        compositeKey_.pop_back();
-        return compositeKey_;
-    }
-
-    /// Projects the whole log from the part read so far, to refuse early what cannot fit.
-    void requireRoom(Place place) const {
-        const auto kept = static_cast<double>(log_.place.values.size());
-        const auto expected = static_cast<std::size_t>(kept * static_cast<double>(table_.bytes()) /
-                                                       static_cast<double>(static_cast<std::uint64_t>(place)));
+    /// Projects the whole log from the part read so far, to refuse early what cannot fit. Gives its number of events.
+    std::size_t requireRoom(std::size_t kept, std::uint64_t reached) {
+        const auto expected = static_cast<std::size_t>(static_cast<double>(kept) * static_cast<double>(table_.bytes()) /
+                                                       static_cast<double>(reached));
+        // A filter can keep much more of the beginning than of the rest.
+        if (kept < nextCheck_)
+            return std::min(expected, nextCheck_ == eventsPerCheck ? 64 * eventsPerCheck : expected);
+        nextCheck_ = kept + eventsPerCheck;
         if (expected > limits::events)
             throw Error(fmt::format("the log has more than {} events, the limit", grouped(limits::events)));
-        requireMemory((expected - log_.place.values.size() / 2) * bytesPerEvent,
-                      "a log of about " + counted(expected, "event"));
+        requireMemory((expected - kept / 2) * bytesPerEvent, "a log of about " + counted(expected, "event"));
+        return expected;
     }
 
-    void refuseIfMostRowsFail(std::size_t rows) const {
-        const auto& unreadable = log_.report.unreadable;
-        if (unreadable.size() * 2 <= rows - log_.report.filteredOut)
+    void refuseIfMostRowsFail() const {
+        const RowBatch& rows = store_.rows;
+        if (rows.unreadable.size() * 2 <= rows.records - rows.filteredOut)
             return;
-        const UnreadableRow& typical = unreadable[unreadable.size() / 2];
+        const RowBatch::Unreadable& typical = rows.unreadable[rows.unreadable.size() / 2];
         const char* advice = "check that the flags name the right columns";
         if (contains(typical.reason, " cells where "))
             advice = "check --separator and --header";
         else if (contains(typical.reason, "JSON") || contains(typical.reason, "lost its"))
             advice = "export the file again";
-        throw Error(fmt::format("{} of {} cannot be read. For example, line {}: {}; {}", grouped(unreadable.size()),
-                                counted(rows, "row"), typical.line, typical.reason, advice));
+        throw Error(fmt::format("{} of {} cannot be read. For example, line {}: {}; {}",
+                                grouped(rows.unreadable.size()), counted(rows.records, "row"),
+                                table_.lineName(typical.place, typical.line), typical.reason, advice));
     }
 
     void refuseRowsOutOfOrder() const {
@@ -194,25 +127,35 @@ private:
         if (std::ranges::is_sorted(arrival) && std::ranges::is_sorted(numbers))
             return;
         progress_.report("Sorting", 0, 0);
-        std::vector<std::uint32_t> order(arrival.size());
-        std::iota(order.begin(), order.end(), 0U);
-        std::ranges::stable_sort(order, {}, [&](std::uint32_t index) {
-            return std::pair(arrival[index], numbers.empty() ? 0 : numbers[index]);
-        });
-        log_.originalRow.reorder(order);
-        for (auto* times : {&log_.eventTime, &log_.arrivalTime, &log_.clientTime, &log_.notBefore})
-            times->reorder(order);
-        log_.place.reorder(order);
-        log_.line.reorder(order);
-        log_.keys.ids.reorder(order);
-        log_.partitions.ids.reorder(order);
-        idHashes_.reorder(order);
+        std::vector<std::pair<Instant, std::uint32_t>> sorted;
+        reserveLarge(sorted, arrival.size());
+        for (const Instant time : arrival)
+            sorted.emplace_back(time, sorted.size());
+        const auto tieBreak = [&numbers](std::uint32_t index) {
+            return std::pair(numbers.empty() ? 0 : numbers[index], index);
+        };
+        radixSort(
+            sorted, [](const auto& entry) { return rankOf(entry.first); },
+            [&](const auto& a, const auto& b) {
+                return a.first != b.first ? a.first < b.first : tieBreak(a.second) < tieBreak(b.second);
+            });
+        std::vector<std::uint32_t> order(sorted.size());
+        std::ranges::transform(std::exchange(sorted, {}), order.begin(),
+                               [](const auto& entry) { return entry.second; });
+
+        std::vector<std::function<void()>> moves;
+        const auto reorder = [&](auto&... columns) {
+            (moves.push_back([&order, column = &columns] { column->reorder(order); }), ...);
+        };
+        reorder(log_.eventTime, log_.arrivalTime, log_.clientTime, log_.notBefore, log_.place, log_.line,
+                log_.originalRow, log_.keys.ids, log_.partitions.ids, idHashes_);
         for (auto& [name, column] : log_.numbers)
-            column.reorder(order);
+            reorder(column);
         for (auto& [name, column] : log_.texts)
-            column.ids.reorder(order);
+            reorder(column.ids);
         for (auto& [name, column] : log_.matches)
-            column.reorder(order);
+            reorder(column);
+        parallelFor(moves.size(), [&moves](std::size_t i) { moves[i](); });
     }
 
     void describeRoles() {
@@ -239,8 +182,9 @@ private:
         report.timeColumns = timeColumns(table_.sample());
         const std::vector<std::string> notes = table_.notes();
         report.notes.insert(report.notes.begin(), notes.begin(), notes.end());
-        if (paddedRows_ > 0)
-            report.notes.push_back("Missing last cells count as empty in " + counted(paddedRows_, "short row") + ".");
+        if (store_.rows.padded > 0)
+            report.notes.push_back("Missing last cells count as empty in " + counted(store_.rows.padded, "short row") +
+                                   ".");
 
         Instant newest = Instant::min();
         for (const Instant time : log_.eventTime.values) {
@@ -262,19 +206,10 @@ private:
     const Progress& progress_;
     SourceSettings source_;
     ColumnSet columns_;
-    LogClocks clocks_;
-    ConditionMatcher where_;
-    FigureInputs figures_;
-
-    std::vector<std::size_t> keyCells_;
-    std::optional<std::size_t> idCell_;
-    std::optional<std::size_t> partitionCell_;
-    std::optional<std::size_t> rowCell_;
-    TextColumnBuilder keys_;
-    TextColumnBuilder partitions_;
+    RowParser parser_;
+    RowStore store_;
+    std::size_t nextCheck_ = eventsPerCheck;
     PerRow<std::uint64_t> idHashes_;
-    std::string compositeKey_;
-    std::size_t paddedRows_ = 0;
     EventLog log_;
 };
 

@@ -18,6 +18,12 @@ public:
     bool rounded() const { return rounded_; }
     bool sawDecimalComma() const { return sawDecimalComma_; }
 
+    /// How many things it has decided or noticed; see RowParser.
+    std::size_t lessons() const {
+        return (decided_ ? 1U : 0U) + (currency_.empty() ? 0U : 1U) + (rounded_ ? 1U : 0U) +
+               (sawDecimalComma_ ? 1U : 0U);
+    }
+
 private:
     std::optional<Decimal> readDecorated(std::string_view cell);
     DecimalMark decide(std::string_view cell);

@@ -100,6 +100,7 @@ public:
         return object;
     }
 
+    std::optional<char> rowEnd() const override { return plain_->rowEnd(); }
     std::string format() const override { return plain_->format(); }
     std::vector<std::string> notes() const override {
         std::vector<std::string> notes = plain_->notes();

@@ -28,7 +28,7 @@ public:
     virtual ~RecordReader() = default;
 
     virtual bool next(Record& record) = 0;
-    /// The next record will be the one at `offset`. Line numbers are then unknown.
+    /// The next record will be the one at `offset`. Line numbers are then right only relative to each other.
     virtual void seek(std::size_t offset) = 0;
 };
 
@@ -44,6 +44,9 @@ public:
     virtual std::unique_ptr<RecordReader> reader(const std::vector<std::string>& columns) const = 0;
     /// The row at `offset` as one JSON object on one line.
     virtual std::string json(std::size_t offset) const = 0;
+
+    /// The character after which a row very likely starts, if there is one.
+    virtual std::optional<char> rowEnd() const = 0;
 
     virtual std::string format() const = 0;
     virtual std::vector<std::string> notes() const = 0;

@@ -149,20 +149,67 @@ std::string Table::resolve(const std::string& name, std::string_view setting, co
 void Table::scan(const std::vector<std::string>& columns, const Progress& progress, const Visitor& visit) const {
     Record record;
     std::size_t rows = 0;
-    for (const Part& part : parts_) {
-        part.file->text.verifyUnchanged();
-        for (const auto reader = part.reader(columns); reader->next(record);) {
+    for (std::size_t file = 0; file < files(); ++file) {
+        Cursor records = cursor(file, columns);
+        while (records.next(record)) {
             if (rows++ % Progress::tickEvery == 0) {
-                progress.report("Reading", part.base + record.offset, bytes_);
-                part.file->text.verifyUnchanged();
+                progress.report("Reading", bytesBefore(file, record.offset), bytes_);
+                records.verifyUnchanged();
             }
-            for (const std::string& marker : emptyCells_)
-                std::ranges::replace(record.cells, marker, std::string_view());
-            if (!visit(Place{part.base + record.offset}, record))
+            if (!visit(records.placeOf(record.offset), record))
                 return;
         }
-        part.file->text.verifyUnchanged();
+        records.verifyUnchanged();
     }
+}
+
+bool Table::Cursor::next(Record& record) {
+    if (!reader_->next(record))
+        return false;
+    for (const std::string& marker : *emptyCells_)
+        std::ranges::replace(record.cells, marker, std::string_view());
+    return true;
+}
+
+bool Table::Cursor::fetch(Place place, Record& record) {
+    seek(static_cast<std::uint64_t>(place) - base_);
+    return reader_->next(record);
+}
+
+std::uint64_t Table::bytesBefore(std::size_t file, std::size_t offset) const {
+    return parts_[file].base + std::min(offset, parts_[file].file->text.view().size());
+}
+
+Table::Cursor Table::cursor(std::size_t file, const std::vector<std::string>& columns) const {
+    Cursor made;
+    made.reader_ = parts_[file].reader(columns);
+    made.text_ = &parts_[file].file->text;
+    made.base_ = parts_[file].base;
+    made.emptyCells_ = &emptyCells_;
+    made.verifyUnchanged();
+    return made;
+}
+
+std::vector<std::size_t> Table::cuts(std::size_t file, std::size_t every) const {
+    const std::optional<char> rowEnd = parts_[file].table->rowEnd();
+    const std::string_view text = parts_[file].file->text.view();
+    parts_[file].file->text.verifyUnchanged();
+    std::vector<std::size_t> offsets;
+    for (std::size_t at = 0; rowEnd && (at = text.find(*rowEnd, at + every)) < text.size() - 1;)
+        offsets.push_back(++at);
+    return offsets;
+}
+
+void Table::verifyUnchanged() const {
+    for (const Part& part : parts_)
+        part.file->text.verifyUnchanged();
+}
+
+void Table::prefetch(Place place) const {
+    const Part& part = partAt(place);
+    const std::string_view text = part.file->text.view();
+    for (const std::size_t further : {0U, 64U})
+        __builtin_prefetch(&text[std::min(static_cast<std::uint64_t>(place) - part.base + further, text.size() - 1)]);
 }
 
 const Table::Part& Table::partAt(Place place) const {
@@ -190,8 +237,12 @@ std::vector<std::string> Table::cells(Place place, const std::vector<std::string
 }
 
 std::string Table::json(Place place) const {
+    partAt(place).file->text.verifyUnchanged();
+    return uncheckedJson(place);
+}
+
+std::string Table::uncheckedJson(Place place) const {
     const Part& part = partAt(place);
-    part.file->text.verifyUnchanged();
     return part.table->json(static_cast<std::uint64_t>(place) - part.base);
 }
 

@@ -49,6 +49,39 @@ public:
 
     void scan(const std::vector<std::string>& columns, const Progress& progress, const Visitor& visit) const;
 
+    /// Reads one file's records from anywhere in it, for one thread. Offsets count from the file's start.
+    class Cursor {
+    public:
+        bool next(Record& record);
+        void seek(std::size_t offset) { reader_->seek(offset); }
+        /// The row as it is written, whatever stands for an empty cell.
+        bool fetch(Place place, Record& record);
+        Place placeOf(std::size_t offset) const { return Place{base_ + offset}; }
+        void verifyUnchanged() const { text_->verifyUnchanged(); }
+
+    private:
+        friend class Table;
+
+        std::unique_ptr<RecordReader> reader_;
+        const Bytes* text_ = nullptr;
+        std::uint64_t base_ = 0;
+        const std::vector<std::string>* emptyCells_ = nullptr;
+    };
+
+    /// Empty files do not count.
+    std::size_t files() const { return parts_.size(); }
+    std::size_t fileAt(Place place) const { return static_cast<std::size_t>(&partAt(place) - parts_.data()); }
+    /// Of the whole table. An offset beyond the file stands for its end.
+    std::uint64_t bytesBefore(std::size_t file, std::size_t offset) const;
+    Cursor cursor(std::size_t file, const std::vector<std::string>& columns) const;
+    /// Offsets about `every` bytes apart at which a row very likely starts.
+    std::vector<std::size_t> cuts(std::size_t file, std::size_t every) const;
+
+    /// For a caller that fetches many rows and checks once.
+    void verifyUnchanged() const;
+    std::string uncheckedJson(Place place) const;
+    void prefetch(Place place) const;
+
     std::string lineName(Place place, std::uint32_t line) const override;
     std::vector<std::string> cells(Place place, const std::vector<std::string>& columns) const override;
     std::string json(Place place) const override;

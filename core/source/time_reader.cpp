@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 
 namespace tideline {
 namespace {
@@ -57,6 +58,39 @@ TimeReader::TimeReader(std::string column, const SourceSettings& source, CellSca
       clockChange_(source.clockChange), ownCells_(std::move(ownCells)), dateCells_(std::move(dateCells)) {}
 
 std::optional<Zone::Meaning> TimeReader::read(std::string_view cell) {
+    // Once a form has been read the long way, it has nothing more to teach.
+    if (sawOffset_ && cell.ends_with('Z')) {
+        if (const std::optional<LocalTime> utc = plain_.parse(cell.substr(0, cell.size() - 1)))
+            return Zone::Meaning{Instant(utc->time_since_epoch()), Instant(utc->time_since_epoch())};
+    } else if (sawLocal_ && !clockChange_) {
+        if (const std::optional<LocalTime> local = plain_.parse(cell))
+            return zone_.meaningOf(*local);
+    } else if (sawEpoch_) {
+        if (const std::optional<Instant> epoch = readPlainEpoch(cell))
+            return Zone::Meaning{*epoch, *epoch};
+    }
+    return readAnyForm(cell);
+}
+
+std::size_t TimeReader::lessons() const {
+    const std::array learned{unit_.has_value(), order_.has_value(), compact_, sawEpoch_, sawOffset_, sawLocal_};
+    return static_cast<std::size_t>(std::ranges::count(learned, true));
+}
+
+std::optional<Instant> TimeReader::readPlainEpoch(std::string_view cell) const {
+    constexpr std::array<std::uint64_t, 4> microsPerUnit{1'000'000, 1000, 1, 1};
+    std::uint64_t count = 0;
+    const auto [end, fault] = std::from_chars(cell.begin(), cell.end(), count);
+    const std::uint64_t factor = microsPerUnit[static_cast<std::size_t>(*unit_)];
+    count /= unit_ == TimeUnit::Nanos ? 1000 : 1;
+    Duration::rep micros = 0;
+    if (fault != std::errc() || end != cell.end() || __builtin_mul_overflow(count, factor, &micros) ||
+        Instant(Duration(micros)) > latestTime)
+        return std::nullopt;
+    return Instant(Duration(micros));
+}
+
+std::optional<Zone::Meaning> TimeReader::readAnyForm(std::string_view cell) {
     cell = trimmed(cell);
     if (isMissing(cell))
         return std::nullopt;

@@ -4,6 +4,7 @@
 #include "core/base/timestamp_text.h"
 #include "core/settings/source_settings.h"
 #include "core/source/cell.h"
+#include "core/source/plain_time.h"
 
 namespace tideline {
 
@@ -26,7 +27,12 @@ public:
     /// The numbers are so small that their unit cannot be told from their size.
     bool unitAssumed() const { return unitAssumed_; }
 
+    /// How many things it has decided or noticed; see RowParser.
+    std::size_t lessons() const;
+
 private:
+    std::optional<Instant> readPlainEpoch(std::string_view cell) const;
+    std::optional<Zone::Meaning> readAnyForm(std::string_view cell);
     std::optional<Instant> readEpoch(std::string_view cell);
     std::optional<Zone::Meaning> readWritten(std::string_view cell);
     void decideUnit();
@@ -37,6 +43,7 @@ private:
     std::optional<TimeUnit> unit_;
     std::optional<DateOrder> order_;
     std::optional<ClockChange> clockChange_;
+    PlainTimeParser plain_;
     CellScan ownCells_;
     CellScan dateCells_;
     /// Its numbers are dates without punctuation, such as 20260602090000.

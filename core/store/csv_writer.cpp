@@ -1,18 +1,48 @@
 #include "core/store/csv_writer.h"
 
+#include "core/base/in_order.h"
 #include "core/base/text.h"
 
 #include <algorithm>
+#include <charconv>
+#include <cstring>
+#include <mutex>
 
 namespace tideline {
 namespace {
 
+constexpr std::size_t longestNumber = 24;
+
 /// Text that already starts with apostrophes before a formula gets one more, so that reading can undo the guard.
 bool needsGuard(std::string_view text) {
+    if (text.empty() || isLetter(text.front()) || isDigit(text.front()))
+        return false;
     const std::size_t first = text.find_first_not_of("' ");
     return first != std::string_view::npos && contains("=+-@\t\r", text.substr(first, 1)) &&
            !(text.starts_with('-') && parseDecimal(text));
 }
+
+/// Buffers that have been written out, for the next part to fill while they are still in the cache.
+class SpareBuffers {
+public:
+    std::string take() {
+        const std::scoped_lock lock(mutex_);
+        std::string buffer;
+        if (!buffers_.empty()) {
+            buffer = std::move(buffers_.back());
+            buffers_.pop_back();
+        }
+        return buffer;
+    }
+    void give(std::string buffer) {
+        const std::scoped_lock lock(mutex_);
+        buffers_.push_back(std::move(buffer));
+    }
+
+private:
+    std::mutex mutex_;
+    std::vector<std::string> buffers_;
+};
 
 } // namespace
 
@@ -22,47 +52,76 @@ std::string_view withoutFormulaGuard(std::string_view cell) {
 
 CsvWriter& CsvWriter::text(std::string_view value) {
     const bool quoted =
-        std::ranges::any_of(value, [](char c) { return c == ',' || c == '"' || c == '\n' || c == '\r'; });
+        std::ranges::any_of(value, [](char c) { return c <= ',' && (c == ',' || c == '"' || c == '\n' || c == '\r'); });
+    char* out = room(2 * value.size() + 3);
     if (quoted)
-        buffer_ += '"';
+        *out++ = '"';
     if (needsGuard(value))
-        buffer_ += '\'';
+        *out++ = '\'';
     if (!quoted)
-        return word(value);
+        return endCell(out + value.copy(out, value.size()));
     for (const char c : value)
-        buffer_.append(c == '"' ? 2 : 1, c);
-    return word("\"");
+        out = std::fill_n(out, c == '"' ? 2 : 1, c);
+    *out++ = '"';
+    return endCell(out);
 }
 
-CsvWriter& CsvWriter::word(std::string_view value) {
-    buffer_ += value;
-    buffer_ += ',';
-    return *this;
+CsvWriter& CsvWriter::count(std::size_t value) {
+    char* out = room(longestNumber);
+    return endCell(std::to_chars(out, out + longestNumber, value).ptr);
 }
 
 CsvWriter& CsvWriter::number(const std::optional<Decimal>& value) {
-    if (value)
-        appendDecimal(buffer_, *value);
-    return word("");
+    if (!value)
+        return word("");
+    if (value->units != static_cast<std::int64_t>(value->units) || value->scale > maxInputScale)
+        return word(toString(*value));
+    char* out = room(2 * longestNumber);
+    if (value->units < 0)
+        *out++ = '-';
+    auto rest = static_cast<std::uint64_t>(value->units < 0 ? -value->units : value->units);
+    std::array<char, maxInputScale> fraction{};
+    const auto places = static_cast<std::size_t>(value->scale);
+    for (std::size_t place = places; place > 0; rest /= 10)
+        fraction[--place] = static_cast<char>('0' + rest % 10);
+    out = std::to_chars(out, out + longestNumber, rest).ptr;
+    *out = '.';
+    std::memcpy(out + 1, fraction.data(), fraction.size());
+    return endCell(places == 0 ? out : out + 1 + places);
 }
 
 CsvWriter& CsvWriter::time(std::optional<Instant> value) {
-    if (value)
-        appendIsoTime(buffer_, *value);
-    return word("");
+    char* out = room(IsoTimeWriter::mostBytes);
+    return endCell(value ? times_.put(out, *value) : out);
 }
 
 void CsvWriter::endRow() {
-    buffer_.back() = '\n';
-    if (buffer_.size() >= std::size_t{1} << 20U) {
-        file_.write(buffer_);
-        buffer_.clear();
-    }
+    buffer_[used_ - 1] = '\n';
+    if (file_ && used_ >= std::size_t{1} << 20U)
+        flush();
+}
+
+void CsvWriter::rows(std::size_t count, const Progress& progress, std::string_view stage, const Part& part) {
+    flush();
+    SpareBuffers spare;
+    const std::size_t each = taskSize(4096);
+    parallelInOrder((count + each - 1) / each, progress, stage, [&](std::size_t index) -> OrderedStep {
+        CsvWriter out(spare.take());
+        part(out, index * each, std::min(count, (index + 1) * each));
+        return [this, &spare, buffer = std::move(out.buffer_), used = out.used_]() mutable {
+            file_->write({buffer.data(), used});
+            spare.give(std::move(buffer));
+        };
+    });
+}
+
+void CsvWriter::flush() {
+    file_->write({buffer_.data(), std::exchange(used_, 0)});
 }
 
 void CsvWriter::close() {
-    file_.write(buffer_);
-    file_.close();
+    flush();
+    file_->close();
 }
 
 } // namespace tideline

@@ -1,24 +1,31 @@
 #include "core/store/repair_record.h"
 
 #include "core/base/duration_text.h"
+#include "core/base/iso_time_writer.h"
 #include "core/base/text.h"
-
-#include <fmt/core.h>
 
 namespace tideline {
 
 // Written as text, not through a JSON library, so that the source row's numbers keep their digits.
-std::string repairRecord(const Replay& replay, const LateRecord& late) {
-    const EventLog& log = *replay.log;
+void appendRepairRecord(std::string& out, const Replay& replay, const LateRecord& late, std::string_view sourceRow) {
     const Instant watermark = replay.staircase().metBy(late.row);
     const Span window = late.window.value_or(Span{});
-    std::string channel;
-    appendJsonString(channel, replay.pipeline.repairChannel);
-    const std::string publishedAt = late.published ? '"' + isoTime(replay.timeOf(*late.published)) + '"' : "null";
-    return fmt::format(R"({{"repairChannel":{},"record":{},"group":{{"start":"{}","end":"{}","publishedAt":{}}},)"
-                       R"("claimWhenItArrived":"{}","lateBy":"{}"}})",
-                       channel, log.source->json(log.place[late.row]), isoTime(window.start), isoTime(window.end),
-                       publishedAt, isoTime(watermark), isoDuration(watermark - log.eventTime[late.row]));
+    IsoTimeWriter times;
+    const auto putTime = [&](std::string_view before, Instant time) {
+        std::array<char, IsoTimeWriter::mostBytes> text{};
+        (out.append(before) += '"').append(text.data(), times.put(text.data(), time)) += '"';
+    };
+    out += R"({"repairChannel":)";
+    appendJsonString(out, replay.pipeline.repairChannel);
+    out.append(R"(,"record":)").append(sourceRow);
+    putTime(R"(,"group":{"start":)", window.start);
+    putTime(R"(,"end":)", window.end);
+    if (late.published)
+        putTime(R"(,"publishedAt":)", replay.timeOf(*late.published));
+    else
+        out += R"(,"publishedAt":null)";
+    putTime(R"(},"claimWhenItArrived":)", watermark);
+    out.append(R"(,"lateBy":")").append(isoDuration(watermark - replay.log->eventTime[late.row])).append("\"}");
 }
 
 } // namespace tideline

@@ -4,7 +4,8 @@
 
 namespace tideline {
 
-/// One line of repair.jsonl, without its newline, for a diverted event.
-std::string repairRecord(const Replay& replay, const LateRecord& late);
+/// Appends one line of repair.jsonl, without its newline, for a diverted event. `sourceRow` is its whole row as a JSON
+/// object.
+void appendRepairRecord(std::string& out, const Replay& replay, const LateRecord& late, std::string_view sourceRow);
 
 } // namespace tideline

@@ -2,6 +2,8 @@
 
 #include "core/base/duration_text.h"
 #include "core/base/enum_names.h"
+#include "core/base/radix_sort.h"
+#include "core/source/row_fetcher.h"
 #include "core/store/correction_files.h"
 #include "core/store/csv_writer.h"
 #include "core/store/manifest.h"
@@ -17,102 +19,146 @@ std::optional<Instant> shown(Instant watermark) {
     return watermark == noWatermark || watermark == flushedWatermark ? std::nullopt : std::optional(watermark);
 }
 
+/// The tables are in order of time and the results in order of key, so what a row needs is asked for this far ahead.
+constexpr std::size_t ahead = 8;
+
+template <typename T>
+void prefetch(std::span<const T> items) {
+    const auto* bytes = reinterpret_cast<const char*>(items.data());
+    __builtin_prefetch(bytes);
+    __builtin_prefetch(bytes + std::max<std::size_t>(items.size_bytes(), 1) - 1);
+}
+
+void prefetchRevision(const History& history, RevisionId id) {
+    prefetch(std::span(&history[id], 1));
+    prefetch(history.talliesOf(id));
+}
+
 class RunWriter {
 public:
     RunWriter(const Run& run, StagedFolder& folder, std::string prefix, const Progress& progress)
         : run_(run), log_(*run.log), folder_(folder), prefix_(std::move(prefix)), progress_(progress) {}
 
     void writeLedger(const Replay& replay) {
-        CsvWriter out = tableWithFigures("ledger.csv", "row,at,watermark,change,key,window_start,window_end");
-        std::size_t done = 0;
-        for (const auto& [position, id, change] : replay.ledger) {
-            progress_.tick("Writing the ledger", done++, replay.ledger.size());
-            writePosition(out, replay, position).word(nameOf(change));
-            writeWindow(out, replay.history[id].key, replay.history[id].window);
-            endWithFigures(out, replay.history.talliesOf(id));
-        }
-        out.close();
+        const Ledger& ledger = replay.ledger;
+        CsvWriter table = tableWithFigures("ledger.csv", "row,at,watermark,change,key,window_start,window_end");
+        table.rows(ledger.size(), progress_, "Writing the ledger", [&](CsvWriter& out, std::size_t i, std::size_t end) {
+            for (; i < end; ++i) {
+                if (i + 2 * ahead < end) {
+                    prefetchRevision(replay.history, ledger[i + 2 * ahead].revision);
+                    prefetchKey(replay.history[ledger[i + ahead].revision].key,
+                                replay.history[ledger[i + ahead / 2].revision].key);
+                }
+                const auto& [position, id, change] = ledger[i];
+                writePosition(out, replay, position).word(nameOf(change));
+                writeWindow(out, replay.history[id].key, replay.history[id].window);
+                endWithFigures(out, replay.history.talliesOf(id));
+            }
+        });
+        table.close();
     }
 
     /// The second output of `--emit dual`.
     void writeFinals(const Replay& replay) {
-        CsvWriter out = tableWithFigures("final.csv", "row,at,watermark,key,window_start,window_end,status");
-        for (const auto& [position, id, change] : replay.ledger) {
-            if (change != Change::Final)
-                continue;
-            writeWindow(writePosition(out, replay, position), replay.history[id].key, replay.history[id].window);
-            out.word(nameOf(replay.staircase().isFlush(position) ? Status::Flushed : Status::Final));
-            endWithFigures(out, replay.history.talliesOf(id));
-        }
-        out.close();
+        const Ledger& ledger = replay.ledger;
+        CsvWriter table = tableWithFigures("final.csv", "row,at,watermark,key,window_start,window_end,status");
+        table.rows(ledger.size(), progress_, "Writing the finals", [&](CsvWriter& out, std::size_t i, std::size_t end) {
+            for (const auto& [position, id, change] : std::span(ledger).subspan(i, end - i)) {
+                if (change != Change::Final)
+                    continue;
+                writeWindow(writePosition(out, replay, position), replay.history[id].key, replay.history[id].window);
+                out.word(nameOf(replay.staircase().isFlush(position) ? Status::Flushed : Status::Final));
+                endWithFigures(out, replay.history.talliesOf(id));
+            }
+        });
+        table.close();
     }
 
     void writeFigures(const Replay& replay) {
-        CsvWriter out = tableWithFigures("figures.csv", "key,window_start,window_end,status,missed");
-        std::size_t done = 0;
-        for (const WindowState& state : run_.ending.windows) {
-            progress_.tick("Writing the figures", done++, run_.ending.windows.size());
-            writeWindow(out, state.key, state.window).word(nameOf(state.status)).count(state.missed);
-            endWithFigures(out, state.revision ? replay.history.talliesOf(*state.revision) : std::span<const Tally>());
-        }
-        out.close();
+        const std::vector<WindowState>& all = run_.ending.windows;
+        CsvWriter table = tableWithFigures("figures.csv", "key,window_start,window_end,status,missed");
+        table.rows(all.size(), progress_, "Writing the figures", [&](CsvWriter& out, std::size_t i, std::size_t end) {
+            const auto talliesAt = [&](std::size_t at) {
+                return all[at].revision ? replay.history.talliesOf(*all[at].revision) : std::span<const Tally>();
+            };
+            for (; i < end; ++i) {
+                if (i + ahead < end) {
+                    prefetch(talliesAt(i + ahead));
+                    prefetchKey(all[i + ahead].key, all[i + ahead / 2].key);
+                }
+                writeWindow(out, all[i].key, all[i].window).word(nameOf(all[i].status)).count(all[i].missed);
+                endWithFigures(out, talliesAt(i));
+            }
+        });
+        table.close();
     }
 
     void writeSettled() {
         const Settled& settled = run_.settled;
         // The windows are in order of key already, so their index breaks ties.
         std::vector<std::pair<Instant, std::size_t>> order;
-        order.reserve(settled.windows.size());
+        reserveLarge(order, settled.windows.size());
         for (const SettledWindow& window : settled.windows)
             order.emplace_back(window.window.start, order.size());
-        std::ranges::sort(order);
+        radixSort(order, [](const auto& entry) { return rankOf(entry.first); });
 
-        CsvWriter out = tableWithFigures("settled.csv", "key,window_start,window_end,status");
-        std::size_t done = 0;
-        for (const auto& [start, index] : order) {
-            progress_.tick("Writing the settled answer", done++, order.size());
-            writeWindow(out, settled.windows[index].key, settled.windows[index].window).word(nameOf(Status::Settled));
-            endWithFigures(out, settled.talliesOf(index));
-        }
-        out.close();
+        CsvWriter table = tableWithFigures("settled.csv", "key,window_start,window_end,status");
+        const auto windowAt = [&](std::size_t i) -> const SettledWindow& { return settled.windows[order[i].second]; };
+        const auto writePart = [&](CsvWriter& out, std::size_t i, std::size_t end) {
+            for (; i < end; ++i) {
+                if (i + 2 * ahead < end) {
+                    prefetch(std::span(&windowAt(i + 2 * ahead), 1));
+                    prefetch(settled.talliesOf(order[i + 2 * ahead].second));
+                    prefetchKey(windowAt(i + ahead).key, windowAt(i + ahead / 2).key);
+                }
+                writeWindow(out, windowAt(i).key, windowAt(i).window).word(nameOf(Status::Settled));
+                endWithFigures(out, settled.talliesOf(order[i].second));
+            }
+        };
+        table.rows(order.size(), progress_, "Writing the settled answer", writePart);
+        table.close();
     }
 
     void writeLate(const Replay& replay) {
-        CsvWriter out(create("late.csv"));
-        out.word("row,line,id,key,event_time,arrival_time,window_start,window_end,watermark,late_by,fate").endRow();
-        std::size_t done = 0;
-        for (const auto& [row, window, published] : run_.ending.late) {
-            progress_.tick("Writing late events", done++, run_.ending.late.size());
-            const Instant time = log_.eventTime[row];
-            const Instant watermark = replay.staircase().metBy(row);
-            out.count(log_.numberOf(row))
-                .text(log_.lineOf(row))
-                .text(log_.idOf(row))
-                .text(log_.keys.text(log_.keyOf(row)));
-            out.time(time).time(log_.arrivalTime[row]);
-            (window ? out.span(*window) : out.word("").word("")).time(shown(watermark));
-            out.word(time < watermark ? isoDuration(watermark - time) : "").word(nameOf(replay.fates[row])).endRow();
-        }
-        out.close();
+        const std::vector<LateRecord>& late = run_.ending.late;
+        CsvWriter table(create("late.csv"));
+        table.word("row,line,id,key,event_time,arrival_time,window_start,window_end,watermark,late_by,fate").endRow();
+        table.rows(late.size(), progress_, "Writing late events", [&](CsvWriter& out, std::size_t i, std::size_t end) {
+            for (RowFetcher source(log_); i < end; ++i) {
+                source.prefetch(late[std::min(i + ahead, end - 1)].row);
+                const auto& [row, window, published] = late[i];
+                const Instant time = log_.eventTime[row];
+                const Instant watermark = replay.staircase().metBy(row);
+                out.count(log_.numberOf(row)).text(log_.lineOf(row)).text(source.idOf(row));
+                out.text(log_.keys.text(log_.keyOf(row))).time(time).time(log_.arrivalTime[row]);
+                (window ? out.span(*window) : out.word("").word("")).time(shown(watermark));
+                out.word(time < watermark ? isoDuration(watermark - time) : "")
+                    .word(nameOf(replay.fates[row]))
+                    .endRow();
+            }
+        });
+        table.close();
     }
 
     void writeRepairs(const Replay& replay) {
-        File out = create("repair.jsonl");
-        std::string lines;
         const std::vector<LateRecord>& late = run_.ending.late;
-        for (std::size_t i = 0; i < late.size(); ++i) {
-            progress_.tick("Writing the repair channel", i, late.size());
-            // Of a sliding event's windows the record names the last, whose closing left it nowhere to go.
-            const bool lastOfRow = i + 1 == late.size() || late[i + 1].row != late[i].row;
-            if (lastOfRow && replay.fates[late[i].row] == Fate::Diverted)
-                lines += repairRecord(replay, late[i]) + '\n';
-            if (lines.size() >= std::size_t{1} << 20U) {
-                out.write(lines);
-                lines.clear();
+        // Each record is a row of one cell.
+        CsvWriter lines(create("repair.jsonl"));
+        const auto writePart = [&](CsvWriter& out, std::size_t i, std::size_t end) {
+            std::string record;
+            for (const RowFetcher source(log_); i < end; ++i) {
+                source.prefetch(late[std::min(i + ahead, end - 1)].row);
+                // Of a sliding event's windows the record names the last, whose closing left it nowhere to go.
+                const bool lastOfRow = i + 1 == late.size() || late[i + 1].row != late[i].row;
+                if (!lastOfRow || replay.fates[late[i].row] != Fate::Diverted)
+                    continue;
+                record.clear();
+                appendRepairRecord(record, replay, late[i], source.json(late[i].row));
+                out.word(record).endRow();
             }
-        }
-        out.write(lines);
-        out.close();
+        };
+        lines.rows(late.size(), progress_, "Writing the repair channel", writePart);
+        lines.close();
     }
 
     void writeUnreadable() {
@@ -146,6 +192,12 @@ private:
         (staircase.isFlush(position) ? out.word("end") : out.count(staircase.rowNumberAt(position, *replay.log)))
             .time(replay.timeOf(position));
         return out.time(shown(replay.staircase().valueAt(position)));
+    }
+
+    /// A key's text is two look-ups away.
+    void prefetchKey(KeyId later, KeyId sooner) const {
+        __builtin_prefetch(&log_.keys.texts.starts[later]);
+        prefetch(log_.keys.texts[sooner]);
     }
 
     CsvWriter& writeWindow(CsvWriter& out, KeyId key, Span window) const {

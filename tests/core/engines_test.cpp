@@ -121,6 +121,12 @@ private Q_SLOTS:
                  "3 00:05Z publish a 2|3 00:05Z final a 2|5 00:16Z publish a 1|5 00:16Z final a 1"s);
     }
 
+    void aRecomputeJobEndsNoMicroBatch() {
+        const Scenario plain =
+            overLines("a,1,1\na,2,7\n", {{"engine", "spark"}, {"emit", "running"}, {"batch-rows", "2"}});
+        QCOMPARE(ledgerOf(withFlags(plain, {{"recompute-every", "5s"}, {"lookback", "1m"}})), ledgerOf(plain));
+    }
+
     void aPeriodicWatermarkLetsInWhatComesBeforeItsTick() {
         const Flags flags{{"window", "tumbling:10s"}, {"at-end", "hold"}, {"watermark-every", "5s"}};
         QCOMPARE(ledgerOf(overLines("a,1,11\na,12,12\na,2,15\na,3,16\n", flags)),

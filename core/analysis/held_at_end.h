@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/analysis/subject.h"
+#include "core/engine/replay.h"
+
+namespace tideline {
+
+/// The last value of heldSeries, which a sum or a count gives without reading the ledger.
+std::optional<Decimal> heldAtEnd(const Replay& replay, const Subject& subject, Consumer consumer,
+                                 const Progress& progress);
+
+} // namespace tideline

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/base/in_order.h"
+#include "core/engine/figure.h"
+#include "core/engine/intake.h"
+
+#include <algorithm>
+
+namespace tideline {
+
+/// Some consecutive keys: one thread's task.
+struct KeyBatch {
+    KeyId first = 0;
+    KeyId end = 0;
+    /// How much of all the rows is done once it and the batches before it are.
+    double share = 1;
+};
+
+inline std::vector<KeyBatch> keyBatches(const Grouped<Row>& rowsByKey) {
+    std::vector<KeyBatch> batches;
+    const auto& starts = rowsByKey.starts;
+    for (auto first = starts.begin(); first + 1 != starts.end();) {
+        const auto end = std::lower_bound(first + 1, starts.end() - 1, *first + taskSize(1U << 15U));
+        batches.push_back({static_cast<KeyId>(first - starts.begin()), static_cast<KeyId>(end - starts.begin()),
+                           static_cast<double>(*end + 1) / static_cast<double>(starts.back() + 1)});
+        first = end;
+    }
+    return batches;
+}
+
+/// A key's rows lie all over the log, so each would wait for memory unless it were asked for this many rows earlier.
+inline constexpr std::size_t prefetchDistance = 16;
+
+inline void prefetchEvent(const EventLog& log, const Intake& intake, const std::vector<Figure>& figures, Row row) {
+    __builtin_prefetch(&log.eventTime[row]);
+    __builtin_prefetch(&intake.verdicts[row]);
+    for (const Figure& figure : figures)
+        figure.prefetch(row);
+}
+
+} // namespace tideline

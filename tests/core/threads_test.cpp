@@ -1,0 +1,196 @@
+#include "core/base/radix_sort.h"
+#include "core/base/text.h"
+#include "core/source/csv_scanner.h"
+#include "core/source/time_reader.h"
+#include "tests/core/oracle.h"
+
+#include <QDir>
+
+#include <random>
+#include <sys/resource.h>
+
+using namespace tideline;
+using namespace tideline::test;
+
+namespace {
+
+/// Every file of the run folder, or the error.
+std::string outcomeOf(const Scenario& scenario, unsigned threads, std::size_t shrink) {
+    setThreadCount(threads);
+    shrinkTasks(shrink);
+    const Scratch scratch;
+    std::string all = errorOf([&] { writeRunFolder(runOf(scenario), scenario.source, scratch.path("run")); });
+    for (const QFileInfo& file : QDir(scratch.path("run").c_str()).entryInfoList(QDir::Files))
+        all += "\n" + file.fileName().toStdString() + "\n" + readFile(file.filePath().toStdString());
+    return all;
+}
+
+/// Against one thread that cuts nothing. The pieces are then of about 20 and 250 bytes.
+void verifySameHoweverCut(const Scenario& scenario, const std::string& expectedPart = "no error") {
+    const std::string whole = outcomeOf(scenario, 1, 1);
+    VERIFY_CONTAINS(whole, expectedPart);
+    QCOMPARE(outcomeOf(scenario, 3, 50'000), whole);
+    QCOMPARE(outcomeOf(scenario, 2, 4000), whole);
+}
+
+/// Sixty plain rows, with `odd` in place of some.
+Scenario withRows(const std::map<int, std::string>& odd, Flags flags = {}) {
+    std::string csv = "id,key,time,arrival,value,note\n";
+    for (int row = 0; row < 60; ++row) {
+        const std::string time = isoTime(at("09:00") + 7s * row);
+        csv += odd.contains(row) ? odd.at(row)
+                                 : joined({"e" + std::to_string(row % 55), row % 3 == 0 ? "a" : "b", time, time,
+                                           std::to_string(row), "plain\n"},
+                                          ",");
+    }
+    flags.insert(flags.end(), {{"event-time", "time"},
+                               {"arrival-time", "arrival"},
+                               {"id", "id"},
+                               {"key", "key"},
+                               {"figure", "total=sum(value)"},
+                               {"figure", "notes=distinct(note)"}});
+    return overText(csv, flags);
+}
+
+std::string rowWith(const std::string& value, const std::string& note = "n",
+                    const std::string& time = "2026-06-02T09:00:01Z") {
+    return "x,a," + time + ",2026-06-02T09:05:00Z," + value + "," + note + "\n";
+}
+
+} // namespace
+
+/// Nothing may depend on how many threads there are, on where the work is cut, or on which fast path is taken.
+class ThreadsTest : public QObject {
+    Q_OBJECT
+private Q_SLOTS:
+    void cleanup() {
+        setThreadCount(0);
+        shrinkTasks(1);
+    }
+
+    void randomRunsWriteTheSameBytes() {
+        for (unsigned seed = 1; seed <= 40 && !QTest::currentTestFailed(); ++seed)
+            verifySameHoweverCut(RandomCase(seed, static_cast<RandomCase::Rules>(seed % 2)).scenario);
+    }
+
+    void aQuotedCellMaySpanCuts() {
+        const std::string rowsInside = "\"" + rowWith("1") + rowWith("bad") + "\n\n" + rowWith("2") + "\"";
+        verifySameHoweverCut(
+            withRows({{9, rowWith("5", rowsInside)}, {40, rowWith("6", rowsInside)}, {50, rowWith("?")}}),
+            "\n62,value '?' is not a number");
+        verifySameHoweverCut(withRows({{9, rowWith("5", "\"open")}, {30, "\n\r\n,,,\n"}, {44, rowWith("7", "\"é\"")}}),
+                             "\n11,a quote is not closed");
+    }
+
+    void whatARowTeachesHoldsForTheRowsAfterIt() {
+        verifySameHoweverCut(withRows({{20, rowWith("$5")}, {45, rowWith("€5")}}), "is not in $");
+        verifySameHoweverCut(withRows({{20, rowWith("\"1,5\"")}, {45, rowWith("1.234")}}), "decimal comma");
+        verifySameHoweverCut(withRows({{25, rowWith("1", "n", "1780390801")}, {50, rowWith("1", "n", "1780390802")}}),
+                             "epoch seconds");
+        verifySameHoweverCut(withRows({{10, rowWith("")}, {35, rowWith("0.0001")}, {50, rowWith("1e25")}}), ".0001");
+    }
+
+    void anErrorNamesTheFirstLineAtFault() {
+        verifySameHoweverCut(withRows({{30, rowWith("?")}, {50, rowWith("!")}}, {{"strict", "true"}}),
+                             "line 32: value");
+    }
+
+    void aShortLastRowIsJudgedByTheWholeFile() {
+        const std::string shortRow = "x,a,2026-06-02T09:00:01Z,2026-06-02T09:08:00Z,1";
+        verifySameHoweverCut(withRows({{59, shortRow}}), "ends in the middle");
+        verifySameHoweverCut(withRows({{5, shortRow + "\n"}, {59, shortRow}}), "2 short rows");
+    }
+
+    void editsJsonLinesAndSeveralFilesAreCutToo() {
+        verifySameHoweverCut(withRows({}, {{"edit", "delete 20"}, {"fault", "retries"}}));
+        verifySameHoweverCut(sample("hourly-orders"));
+        const Scratch scratch;
+        Scenario twoFiles = withRows({{40, rowWith("?")}});
+        twoFiles.source.paths = {scratch.write("a.csv", twoFiles.source.events),
+                                 scratch.write("b.csv", twoFiles.source.events)};
+        twoFiles.source.events.clear();
+        verifySameHoweverCut(twoFiles, "b.csv:42,");
+    }
+
+    void radixSortEqualsTheStandardSort() {
+        std::mt19937_64 random(3);
+        setThreadCount(3);
+        shrinkTasks(100);
+        for (const unsigned shift : {0U, 40U, 61U, 63U}) {
+            std::vector<std::pair<std::uint64_t, int>> items{{0, 0}, {~0ULL, 0}};
+            for (int i = 1; i < 3000; ++i)
+                items.emplace_back(random() >> shift, -i);
+            auto expected = items;
+            std::ranges::sort(expected);
+            radixSort(items, [](const auto& item) { return item.first; });
+            QVERIFY(items == expected);
+        }
+    }
+
+    void everyLineSplitterGivesWhatThePlainScannerDoes() {
+        const auto recordsOf = [](const std::string& text, LineSplitter splitter) {
+            CsvScanner scanner(text, {}, splitter);
+            std::string all;
+            for (Record record; scanner.next(record);) {
+                all += std::to_string(record.line) + " " + std::to_string(record.offset) + std::string(record.text) +
+                       record.problem + joined({record.cells.begin(), record.cells.end()}, "|") + "\n";
+            }
+            return all;
+        };
+        const LineSplitter none = [](auto, char, char, std::vector<std::string_view>&) { return std::string::npos; };
+        std::mt19937 random(4);
+        for (int round = 0; round < 300; ++round) {
+            std::string text;
+            const std::string letters = "\"\n\r\x1A\xE9,,,, " + std::string(random() % 90, 'a');
+            while (text.size() < 300)
+                text += letters[random() % letters.size()];
+            for (const LineSplitter splitter : lineSplitters())
+                QCOMPARE(recordsOf(text, splitter), recordsOf(text, none));
+        }
+    }
+
+    void aReaderThatKnowsTheFormReadsAsAFreshOneDoes() {
+        const auto reading = [](TimeReader& reader, const std::string& cell) {
+            try {
+                const auto time = reader.read(cell);
+                return time ? isoTime(time->earlier) + isoTime(time->later) : "missing";
+            } catch (const std::runtime_error& fault) {
+                return std::string(fault.what());
+            }
+        };
+        SourceSettings source;
+        source.zone = Zone("Europe/Berlin");
+        source.dateOrder = DateOrder::DayFirst;
+        const CellScan noCells = [](const auto&) {};
+        std::mt19937 random(5);
+        for (const std::string usual : {"2024-02-29T23:59:59.123456Z", "2026-10-25 02:30:00.5", "0001-01-01T00:00:00Z",
+                                        "1780390801", "253402300799999", "1780390801123456789"}) {
+            source.timeUnit = usual.size() == 19 ? TimeUnit::Nanos : static_cast<TimeUnit>(usual.size() / 15);
+            TimeReader practised("t", source, noCells, noCells);
+            practised.read(usual);
+            for (int round = 0; round < 1500; ++round) {
+                std::string cell = usual;
+                cell.replace(random() % cell.size(), random() % 4 == 0 ? 0 : 1, 1,
+                             "0123456789:-.TZ /\xB0"[random() % 18]);
+                TimeReader fresh("t", source, noCells, noCells);
+                QCOMPARE(cell + reading(practised, cell), cell + reading(fresh, cell));
+            }
+        }
+    }
+
+    void workThatWillNotFitIsRefusedWithAWayForward() {
+        rlimit before{};
+        QCOMPARE(::getrlimit(RLIMIT_RSS, &before), 0);
+        const rlimit little{1U << 20U, before.rlim_max};
+        QCOMPARE(::setrlimit(RLIMIT_RSS, &little), 0);
+        Scenario manyWindows = withRows({});
+        manyWindows = withFlags(manyWindows, {{"window", "sliding:10s/1ms"}});
+        const std::string error = errorOf([&] { runOf(manyWindows); });
+        QCOMPARE(::setrlimit(RLIMIT_RSS, &before), 0);
+        VERIFY_CONTAINS(error, "keeping this many windows needs about");
+        VERIFY_CONTAINS(error, "tideline slice");
+    }
+};
+
+REGISTER_TEST(ThreadsTest)
+#include "threads_test.moc"
