@@ -16,8 +16,8 @@ int main(int argc, char** argv) {
     std::ios::sync_with_stdio(false);
     std::cin.tie(nullptr);
     try {
-        const int status = tideline::stages::run(stage, std::cin, std::cout);
-        return std::cout.flush() ? status : 1;
+        tideline::stages::run(stage, std::cin, std::cout);
+        return std::cout.flush() ? 0 : 1;
     } catch (const std::exception& error) {
         std::cerr << "tideline-worker: " << error.what() << '\n';
         return 1;

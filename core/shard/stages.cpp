@@ -6,12 +6,13 @@
 #include <nlohmann/json.hpp>
 
 #include <istream>
+#include <limits>
 #include <map>
 #include <ostream>
 
 namespace tideline::stages {
 
-int run(std::string_view stage, std::istream& input, std::ostream& output) {
+void run(std::string_view stage, std::istream& input, std::ostream& output) {
     using Stage = void (*)(const Json&, std::istream&, std::ostream&);
     const std::map<std::string_view, Stage> all{
         {"plan", plan}, {"read", read}, {"climb", climb}, {"replay", replay}, {"slice", slice}};
@@ -22,10 +23,9 @@ int run(std::string_view stage, std::istream& input, std::ostream& output) {
     try {
         all.at(stage)(Json::parse(job), input, output);
     } catch (const Error& error) {
-        output << "\n!" << error.what() << '\n';
-        return 2;
+        output << '!' << error.what() << '\n';
+        input.ignore(std::numeric_limits<std::streamsize>::max()); // the sender would fail on a broken pipe
     }
-    return 0;
 }
 
 } // namespace tideline::stages

@@ -22,8 +22,8 @@ void climb(const Json& job, std::istream& input, std::ostream& output);
 void replay(const Json& job, std::istream& input, std::ostream& output);
 void slice(const Json& job, std::istream& input, std::ostream& output);
 
-/// Takes the first line of `input` as the job. For a fault in the log or the settings it writes "!" and the message.
-/// Gives the exit status.
-int run(std::string_view stage, std::istream& input, std::ostream& output);
+/// Takes the first line of `input` as the job. For a fault in the log or the settings it writes "!" and the message:
+/// that is an answer, which no retry would change. For any other failure it throws.
+void run(std::string_view stage, std::istream& input, std::ostream& output);
 
 } // namespace tideline::stages

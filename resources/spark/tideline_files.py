@@ -13,10 +13,7 @@ Json = dict[str, Any]
 
 
 class RefusalError(Exception):
-    """A fault in the log or the settings. The mark lets it be found again in Spark's report of a failed task."""
-
-    def __init__(self, message: str) -> None:
-        super().__init__(f"TIDELINE REFUSES <{message}>")
+    """A fault in the log or the settings, with a one-line message that says what to change."""
 
 
 class Storage:

@@ -64,6 +64,11 @@ def checked(line: str) -> str:
     return line
 
 
+def totals_of(answers: RDD[str]) -> list[Any]:
+    """What each worker of a stage reports last. Raises the first refusal."""
+    return [json.loads(checked(line)[2:]) for line in answers.filter(lambda line: line[0] in "T!").collect()]
+
+
 def piped(lines: RDD[str], worker: str, stage: str, plan: Json, jobs: list[Json]) -> RDD[str]:
     """Sends each partition, with its job, through a worker. The last line tells it that nothing was lost on the way."""
     shared = lines.context.broadcast((plan, jobs))
@@ -77,7 +82,7 @@ def piped(lines: RDD[str], worker: str, stage: str, plan: Json, jobs: list[Json]
         except Exception as error:  # pipe() would leave the worker waiting for ever
             print(f"tideline: a worker's input broke off: {error!r}", file=sys.stderr)
 
-    return lines.mapPartitionsWithIndex(fed).pipe(shlex.join([worker, stage]), checkCode=True).map(checked)
+    return lines.mapPartitionsWithIndex(fed).pipe(shlex.join([worker, stage]), checkCode=True)
 
 
 def make_plan(options: argparse.Namespace, lines: RDD[str], files: list[Json], parquet: bool) -> Json:
@@ -86,10 +91,8 @@ def make_plan(options: argparse.Namespace, lines: RDD[str], files: list[Json], p
     sample = sample[: 1 + sum(size < SAMPLE_BYTES for size in sizes)]
     job = {**vars(options), "scenario": Path(options.scenario).read_text("utf-8"), "files": files, "parquet": parquet}
     given = "\n".join([json.dumps(job), *sample, ".\n"]).encode()
-    done = subprocess.run([options.worker, "plan"], input=given, stdout=subprocess.PIPE, check=False)
-    answer = checked(done.stdout.decode().rstrip("\n").rsplit("\n", 1)[-1])
-    done.check_returncode()
-    return dict(json.loads(answer))
+    done = subprocess.run([options.worker, "plan"], input=given, stdout=subprocess.PIPE, check=True)
+    return dict(json.loads(checked(done.stdout.decode().rstrip("\n"))))
 
 
 # These two give Any, since PySpark's stubs take no built-in type as a sort key.
@@ -117,7 +120,7 @@ def settled_ids(events: Iterable[str]) -> Iterator[str]:
 
 
 def in_blocks(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """A worker's files, as pairs of a name and many of its lines."""
+    """A worker's files, as pairs of a name and many of its lines. A refusal has the name "!"."""
     name = ""
     block: list[str] = []
     for line in itertools.chain(lines, ["@"]):
@@ -126,6 +129,8 @@ def in_blocks(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
             block = []
         if line.startswith("@"):
             name = line[1:]
+        elif line.startswith("!"):
+            yield "!", line
         else:
             block.append(line[1:])
 
@@ -146,7 +151,7 @@ class Replay:
         self.plan = make_plan(options, lines, files, parquet)
 
         read = self.through("read", lines, [{}] * lines.getNumPartitions()).persist(StorageLevel.DISK_ONLY)
-        totals = [json.loads(line[2:]) for line in read.filter(lambda line: line.startswith("T")).collect()]
+        totals = totals_of(read)
         self.scales = [max(column) for column in zip(*(total["scales"] for total in totals), strict=True)]
         self.filtered_out = sum(total["filtered_out"] for total in totals)
         self.unreadable_count = sum(total["unreadable"] for total in totals)
@@ -166,9 +171,11 @@ class Replay:
     def through(self, stage: str, lines: RDD[str], jobs: list[Json]) -> RDD[str]:
         return piped(lines, self.options.worker, stage, self.plan, jobs)
 
-    def climb(self, shards: int) -> RDD[str]:
+    def climb(self, shards: int) -> tuple[RDD[str], int]:
+        """Gives the numbered events with the staircase, and how many events are out of order."""
         jobs = [{"before": asdict(before), "rows": self.whole.rows, "shards": shards} for before in self.carried]
-        return self.through("climb", self.ranges, jobs)
+        climbed = self.through("climb", self.ranges, jobs).persist(StorageLevel.DISK_ONLY)
+        return climbed, sum(totals_of(climbed))
 
     def files(self, stage: str, climbed: RDD[str], shards: int, job: Json) -> RDD[tuple[str, str]]:
         routed = climbed.mapPartitionsWithIndex(lambda part, lines: addressed(part, lines, shards))

@@ -4,46 +4,47 @@ from __future__ import annotations
 
 import argparse
 import json
-import re
 import shutil
 import sys
 import uuid
 from pathlib import Path
 
-from pyspark import RDD, SparkConf, StorageLevel
+from pyspark import StorageLevel
 from pyspark.sql import SparkSession
 
 import tideline_files
 import tideline_shards
 from tideline_files import Json, RefusalError, Storage, address_of
-from tideline_shards import Replay, settled_ids
+from tideline_shards import Replay, checked, settled_ids
 
-REFUSAL = re.compile(r"TIDELINE REFUSES <([^{].*)>")
+# What the workers write beside the tables. The driver collects these.
+NOTES = ("manifest.json", "as-of", "!")
 
 
 def added(a: Json, b: Json) -> Json:
     return {name: added(value, b[name]) if isinstance(value, dict) else value + b[name] for name, value in a.items()}
 
 
-def manifest_of(replay: Replay, climbed: RDD[str], files: RDD[tuple[str, str]]) -> Json:
-    small = files.filter(lambda file: file[0] in ("manifest.json", "as-of")).collect()
-    manifest, *others = (dict(json.loads(text)) for name, text in small if name == "manifest.json")
+def manifest_of(replay: Replay, notes: list[tuple[str, str]], out_of_order: int) -> Json:
+    manifest, *others = (dict(json.loads(text)) for name, text in notes if name == "manifest.json")
     for other in others:
         manifest["counts"] = added(manifest["counts"], other["counts"])
         manifest["settled"]["windows"] += other["settled"]["windows"]
-    out_of_order = climbed.filter(lambda line: line.startswith("T")).map(lambda line: int(line[2:])).sum()
     manifest["counts"].update(filtered_out=replay.filtered_out, out_of_order=out_of_order)
     copies = replay.events.mapPartitions(settled_ids).map(lambda name: (name, 1)).reduceByKey(lambda a, b: a + b)
     repeated = copies.map(lambda entry: entry[1] - 1).sum()
-    manifest["settled"].update(as_of=dict(small).get("as-of"), repeated_ids=repeated)
+    manifest["settled"].update(as_of=dict(notes).get("as-of"), repeated_ids=repeated)
     return {**manifest, "parts": replay.parts}
 
 
 def write_run(replay: Replay, storage: Storage, out: str) -> None:
-    climbed = replay.climb(replay.parts).persist(StorageLevel.DISK_ONLY)
+    climbed, out_of_order = replay.climb(replay.parts)
     files = replay.files("replay", climbed, replay.parts, {}).persist(StorageLevel.DISK_ONLY)
-    names = files.mapPartitions(lambda blocks: {name for name, _ in blocks}).collect()
-    manifest = manifest_of(replay, climbed, files)
+    notes = files.mapPartitions(
+        lambda blocks: {(name, text if name in NOTES else "") for name, text in blocks}
+    ).collect()
+    checked(dict(notes).get("!", ""))
+    manifest = manifest_of(replay, notes, out_of_order)
     parent, last = out.rsplit("/", 1)
     staging = f"{parent}/.{last}.partial-{uuid.uuid4().hex[:8]}"
 
@@ -51,7 +52,7 @@ def write_run(replay: Replay, storage: Storage, out: str) -> None:
         files.filter(lambda block: block[0] == table).values().saveAsTextFile(f"{staging}/{table}")
 
     try:
-        for table in sorted(set(names) - {"manifest.json", "as-of"}):
+        for table in sorted(dict(notes).keys() - NOTES):
             save(table)
         storage.write(f"{staging}/manifest.json", json.dumps(manifest, indent=2, ensure_ascii=False) + "\n")
         storage.rename(staging, out)
@@ -67,8 +68,9 @@ def write_run(replay: Replay, storage: Storage, out: str) -> None:
 def write_slice(replay: Replay, out: Path) -> None:
     job = {"name": out.name, "origin": replay.options.input[0], "unreadable": replay.unreadable_count}
     files: dict[str, list[str]] = {}
-    for name, block in replay.files("slice", replay.climb(1), 1, job).collect():
+    for name, block in replay.files("slice", replay.climb(1)[0], 1, job).collect():
         files.setdefault(name, []).append(block)
+    checked(files.get("!", [""])[0])
     summary = files.pop("summary")
     written = []
     try:
@@ -114,8 +116,7 @@ def run(options: argparse.Namespace) -> None:
     own = [address_of(path, Path(options.scenario).parent) for path in ([paths] if isinstance(paths, str) else paths)]
     options.input = options.input or own
 
-    settings = SparkConf().setIfMissing("spark.app.name", "tideline").setIfMissing("spark.log.level", "WARN")
-    with SparkSession.builder.config(conf=settings).getOrCreate() as spark:
+    with SparkSession.builder.getOrCreate() as spark:
         for module in (tideline_files, tideline_shards):
             spark.sparkContext.addPyFile(str(module.__file__))
         storage = Storage(spark.sparkContext)
@@ -132,11 +133,8 @@ def run(options: argparse.Namespace) -> None:
 def main() -> int:
     try:
         run(parse_options())
-    except Exception as error:
-        refusal = REFUSAL.search(str(error))
-        if not refusal:
-            raise
-        print(f"tideline: {refusal[1]}", file=sys.stderr)
+    except RefusalError as refusal:
+        print(f"tideline: {refusal}", file=sys.stderr)
         return 2
     return 0
 

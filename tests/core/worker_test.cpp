@@ -28,9 +28,9 @@ Lines through(std::string_view stage, const Json& job, std::span<const std::stri
     std::istringstream input(job.dump() + "\n" + joined({lines.begin(), lines.end()}, "\n") +
                              (lines.empty() ? ".\n" : "\n.\n"));
     std::ostringstream output;
-    const int status = stages::run(stage, input, output);
+    stages::run(stage, input, output);
     Lines answer = linesOf(output.str());
-    if (status != 0)
+    if (answer.back().starts_with('!'))
         throw Error(answer.back());
     return answer;
 }

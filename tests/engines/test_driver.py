@@ -102,6 +102,14 @@ class DriverTest(SparkTest):
         self.assertIn(f"tideline: line {4 * len(rows) + 2}: Spark cannot take a row that spans lines", complaints)
         self.assertEqual(list(self.here.glob("*parts*")), [])
 
+    def test_a_sum_that_overflows_in_a_shard_is_refused(self) -> None:
+        log = self.here / "log.csv"
+        log.write_text("user,event_time,arrival_time,amount\n" + f"a,1780390800,1780390800,{'9' * 38}\n" * 2)
+        self.single(self.folder / "log.csv", "--id", "none")
+        status, complaints = self.driver("--input", log, "--out", self.here / "parts")
+        self.assertEqual(status, 2)
+        self.assertIn("38 digits", complaints)
+
     def test_an_existing_folder_is_never_overwritten(self) -> None:
         status, complaints = self.driver("--out", self.single(self.folder / "log.csv"))
         self.assertEqual(status, 2)

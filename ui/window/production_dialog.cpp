@@ -27,10 +27,10 @@
 namespace tideline::ui {
 namespace {
 
-/// Lets a long call wrap at its dots and brackets.
+/// Lets a long call wrap at its dots and brackets, and keeps a flag from wrapping at its dashes.
 QString breakable(const std::string& code) {
     static const QRegularExpression joint("([.(])(?=[A-Za-z])");
-    return qs(code).replace(joint, QString("\\1") + QChar(0x200B));
+    return qs(code).replace(joint, QString("\\1") + QChar(0x200B)).replace("-", QString("-") + QChar(0x2060));
 }
 
 } // namespace
@@ -87,7 +87,8 @@ QWidget* ProductionDialog::makeSettingsTab() {
     settings_->setHorizontalHeaderLabels(titles);
     settings_->setEditTriggers(QAbstractItemView::NoEditTriggers);
     settings_->setTabKeyNavigation(false);
-    settings_->setStyleSheet("QTableView::item { padding: 6px 3px; }");
+    settings_->setSelectionMode(QAbstractItemView::NoSelection);
+    settings_->setStyleSheet("QTableView::item { border: none; padding: 6px 12px 6px 2px; }");
     settings_->setShowGrid(false);
     settings_->setAlternatingRowColors(true);
     settings_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
@@ -156,7 +157,6 @@ void ProductionDialog::showSettings() {
         int column = 0;
         const auto add = [&](const QString& text) {
             auto* item = new QTableWidgetItem(text);
-            item->setTextAlignment(Qt::AlignLeft | Qt::AlignTop);
             settings_->setItem(row, column++, item);
             return item;
         };
@@ -164,7 +164,7 @@ void ProductionDialog::showSettings() {
         add(qs(rows[row].value));
         for (const EngineSetting::Cell& cell : rows[row].cells) {
             if (cell.cannot)
-                add(tr("Cannot: %1").arg(qs(cell.text)))->setForeground(theme().dropped);
+                add(tr("Cannot: %1").arg(breakable(cell.text)))->setForeground(theme().dropped);
             else
                 add(breakable(cell.text));
         }
