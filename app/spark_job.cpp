@@ -107,8 +107,9 @@ int runOnSpark(const Request& request, const Scenario& scenario) {
     QProcess driver;
     driver.setProcessChannelMode(QProcess::ForwardedChannels);
     driver.start(sparkSubmit(),
-                 QStringList{"--master", qt(request.text("spark")), "--deploy-mode", "client", "--name", "tideline", "--conf", "spark.log.level=WARN",
-                             ownFile("spark/tideline_spark.py", "../share/tideline"), job, "--worker=" + worker} +
+                 QStringList{"--master", qt(request.text("spark")), "--deploy-mode", "client", "--name", "tideline",
+                             "--conf", "spark.log.level=WARN", ownFile("spark/tideline_spark.py", "../share/tideline"),
+                             job, "--worker=" + worker} +
                      driverFlags(request, scenario));
     // Ctrl-C reaches the driver too, so wait for it to end.
     std::signal(SIGINT, SIG_IGN);

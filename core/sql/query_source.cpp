@@ -3,31 +3,17 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/source/json_table.h"
+#include "core/sql/json_rows.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 
 namespace tideline::sql {
 namespace {
 
 constexpr const char* useTable = "load the log into a table, and name that with --table";
-
-/// A dotted path's steps. A key may hold dots itself, which the start of the file shows.
-std::vector<std::string> stepsOf(std::string_view path, std::string_view text) {
-    text = text.substr(0, std::size_t{1} << 20U);
-    std::vector<std::string> steps;
-    while (!path.empty()) {
-        std::size_t end = path.size();
-        while (contains(path.substr(0, end), ".") && !contains(text, fmt::format("\"{}\"", path.substr(0, end))))
-            end = path.rfind('.', end - 1);
-        steps.emplace_back(path.substr(0, end));
-        path.remove_prefix(std::min(end + 1, path.size()));
-    }
-    return steps;
-}
 
 /// The header's name that `column` is, or is a path into.
 std::size_t holderOf(const std::vector<std::string>& header, const std::string& column) {
@@ -50,17 +36,6 @@ std::vector<std::string> namesForEngine(std::vector<std::string> names) {
             name += '_';
     }
     return names;
-}
-
-/// DuckDB takes a JSON number with a fraction through binary floating point.
-bool survivesDouble(std::string_view cell, bool asText) {
-    const std::optional<Decimal> written = parseDecimal(cell);
-    double value = 0;
-    if (!written || cell.find_first_of(".eE") == std::string_view::npos ||
-        std::from_chars(cell.data(), cell.data() + cell.size(), value).ec != std::errc())
-        return true;
-    const std::string shortest = fmt::format("{}", value);
-    return asText ? cell == shortest || cell == shortest + ".0" : parseDecimal(shortest) == written;
 }
 
 } // namespace
@@ -112,21 +87,29 @@ void QuerySource::check(Place place, const Record& record, const std::deque<Quer
         return;
     LogFile& file =
         *std::prev(std::ranges::upper_bound(files_, static_cast<std::uint64_t>(place), {}, &LogFile::firstPlace));
-    file.hasShortRows = file.hasShortRows || record.padded;
-    std::string why = file.format == Format::JsonLines ? "" : record.problem;
-    if (file.format == Format::JsonLines && contains(record.text, "\n"))
-        why = "it spans several lines";
+    file.hasQuotedNewlines = file.hasQuotedNewlines || contains(record.text, "\n");
+    std::string why =
+        file.format == Format::JsonLines ? jsonLineFault(record, file.input->text.view()) : record.problem;
     if (file.layout.separator == Separator::Tab && std::ranges::count(record.text, '"') % 2 == 1)
         why = "it has a lone quote";
-    for (std::size_t i = 0; !dialect_.isSpark() && record.problem.empty() && i < columns.size(); ++i) {
-        const std::string_view cell = record.cells[i];
-        const bool fromJson = file.layout.columns.empty() || contains(columns[i].name, ".");
-        if (fromJson && !survivesDouble(cell, columns[i].comparedAsText) &&
-            !contains(record.text, fmt::format("{}\"", cell)))
-            why = "DuckDB changes the JSON number " + printable(cell);
+    for (std::size_t i = 0; why.empty() && record.problem.empty() && i < columns.size(); ++i) {
+        if (file.layout.columns.empty() || contains(columns[i].name, "."))
+            why = jsonCellFault(columns[i], record.cells[i], record.text, file);
     }
     if (!why.empty())
         throw Error(fmt::format("SQL would not read this row as Tideline does ({}); mend it, or {}", why, useTable));
+}
+
+std::string QuerySource::jsonCellFault(const QueryColumn& column, std::string_view cell, std::string_view row,
+                                       const LogFile& file) const {
+    const std::string lastStep = column.name.substr(column.name.rfind('.') + 1);
+    if (files_.size() > 1 && file.layout.columns.empty() && !cell.empty() && !allDigits(lastStep) &&
+        !contains(row, lastStep))
+        return "it spells " + printable(column.name) + " differently";
+    if (!dialect_.isSpark() && !survivesDouble(cell, column.comparedAsText) &&
+        !contains(row, fmt::format("{}\"", cell)))
+        return "DuckDB changes the JSON number " + printable(cell);
+    return {};
 }
 
 std::string QuerySource::pathOf(const LogFile& file) const {
@@ -152,11 +135,12 @@ std::string QuerySource::csvOptions(const LogFile& file) const {
                            joined(columns), pathOf(file), layout.hasHeader, separator);
     }
     const bool plainHeader = layout.hasHeader && layout.firstRowLine <= 2;
-    return fmt::format("auto_detect = false, strict_mode = false, {}, delim = {}, quote = '\"', escape = '\"',{}\n    "
+    return fmt::format("auto_detect = false, strict_mode = false, {}, delim = {}, quote = '\"', escape = '\"',\n    "
+                       "null_padding = true{}, "
                        "columns = {{{}}}",
                        plainHeader ? "header = true"
                                    : fmt::format("header = false, skip = {}", layout.firstRowLine - 1),
-                       separator, file.hasShortRows ? " null_padding = true, parallel = false," : "", joined(columns));
+                       separator, file.hasQuotedNewlines ? ", parallel = false" : "", joined(columns));
 }
 
 std::string QuerySource::views() const {

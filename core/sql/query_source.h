@@ -27,10 +27,12 @@ private:
         Format format = Format::Csv;
         CsvLayout layout;
         std::uint64_t firstPlace = 0;
-        bool hasShortRows = false;
+        bool hasQuotedNewlines = false;
     };
 
     void refuseUnreadableFile(const LogFile& file) const;
+    std::string jsonCellFault(const QueryColumn& column, std::string_view cell, std::string_view row,
+                              const LogFile& file) const;
     std::string pathOf(const LogFile& file) const;
     std::string csvOptions(const LogFile& file) const;
     std::string rowsOf(const LogFile& file, std::size_t number) const;

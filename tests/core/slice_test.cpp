@@ -14,7 +14,7 @@ std::string linesOf(const std::string& folder, const std::string& table, const S
     for (auto row : readRows(folder + "/" + table)) {
         const bool inPeriod = sessions || choice.period == allTime ||
                               (!row["window_start"].empty() && choice.period.contains(at(row["window_start"])));
-        row.erase("line");
+        row.erase(table == "corrections.csv" ? "row" : "line");
         if (!inPeriod || !(choice.keys.empty() || choice.keys.contains(row["key"])) ||
             (row.contains("fate") && row["fate"] == "duplicate"))
             continue;
@@ -46,7 +46,10 @@ class SliceTest : public QObject {
         writeRunFolder(runOf(whole), whole.source, scratch.path("whole"));
         writeRunFolder(runOf(slice), slice.source, scratch.path("slice"));
         const bool sessions = whole.pipelines.front().window.isSession();
-        for (const char* table : {"ledger.csv", "figures.csv", "settled.csv", "late.csv"})
+        std::vector<std::string> tables{"ledger.csv", "figures.csv", "settled.csv", "late.csv"};
+        if (whole.pipelines.front().recomputeEvery)
+            tables.insert(tables.end(), {"corrections.csv", "corrected.csv", "uncorrected.csv"});
+        for (const std::string& table : tables)
             QCOMPARE(linesOf(scratch.path("slice"), table, choice, sessions),
                      linesOf(scratch.path("whole"), table, choice, sessions));
     }
@@ -61,6 +64,8 @@ private Q_SLOTS:
             Scenario whole = RandomCase(seed, static_cast<RandomCase::Rules>(seed % 2)).scenario;
             // A slice leaves out unselected events, so late.csv would lack the guarded ones among them.
             whole.pipelines.front().select = seed % 3 == 0 ? Condition() : parseCondition("key!=B");
+            if (seed % 5 < 2)
+                whole = withFlags(whole, {{"recompute-every", "10s"}, {"lookback", "25s"}});
             SliceChoice choice{{"a"}};
             if (seed % 4 >= 2)
                 choice = {{"", "b"}, {Instant(-10s), Instant(30s)}};

@@ -103,6 +103,14 @@ private Q_SLOTS:
         VERIFY_REFUSED(queryOf(over("time,v\n1780390800,0.1234567890123456789\n", sum)), "18 decimal places");
         VERIFY_REFUSED(queryOf(over("time;v\n1780390800;1,5\n1780390800;2.5\n", sum)), "in one style");
 
+        const std::string json = "{\"time\":1780390800,\"v\":1}";
+        VERIFY_REFUSED(queryOf(over(json + "\n" + json + "\n{\"time\":1780390800,\"v\":NaN}\n")),
+                       "line 3: SQL would not");
+        VERIFY_REFUSED(queryOf(over(json + "\r" + json + "\r")), "alone on one line");
+        VERIFY_REFUSED(
+            queryOf(overFiles({scratch_.write("a.json", json), scratch_.write("b.json", "{\"Time\":1780390800}")})),
+            "spells time differently");
+
         const Scenario ragged = over("time,v\n1780390800,1\n1780390801,1,2\n1780390802,1\n");
         VERIFY_REFUSED(queryOf(ragged), "3 cells");
         VERIFY_CONTAINS(queryOf(ragged, {.table = "t"}), "FROM \"t\"");
