@@ -56,7 +56,7 @@ std::string CorrectionTables::repairSummary(std::span<const Reconciled> lines) c
     }
     const bool isSum = replay.figures[figure].kind() == FigureKind::Sum;
     return fmt::format("The repair channel holds {} for {}{}.", counted(events, "event"), windows,
-                       isSum ? fmt::format(", worth {} of {}", amountText(worth), pipeline.figures[figure].name) : "");
+                       isSum ? fmt::format(", with {} in {}", amountText(worth), pipeline.figures[figure].name) : "");
 }
 
 TextTable CorrectionTables::correctionColumns() const {

@@ -57,6 +57,28 @@ private Q_SLOTS:
                  "figures.csv late.csv ledger.csv manifest.json repair.jsonl settled.csv");
     }
 
+    void periodsReconcileAndCompareAgreeOnWhatWasMissed() {
+        const QString log = " clickstream.csv --delay 20s ";
+        const auto json = [this](const QString& words) {
+            return QJsonDocument::fromJson(QByteArray::fromStdString(tideline(words).out));
+        };
+        const QJsonValue hour = json("periods" + log + "--by hour --json")["periods"][0];
+        QCOMPARE(hour["latest"].toString() + " " + hour["settled"].toString(), "15 16");
+        QCOMPARE(hour["missed"].toInt(), 1);
+
+        VERIFY_CONTAINS(tideline("reconcile" + log + "--out r.csv").out, "holds 1 event for 1 window");
+        QCOMPARE(columnsOf(readRows(scratch_->path("r.csv")), {"events_taken", "events_applied"}), "4 5"s);
+
+        const QJsonDocument compared =
+            json("compare" + log + "--grace 1m --bears-change yes --record-matters no --repair-read no --json");
+        QCOMPARE(compared["options"][0]["lost"]["events"].toInt(), 1);
+        QCOMPARE(compared["options"][2]["published"].toString(), "16");
+        QCOMPARE(compared["recommendation"]["policy"].toString(), "restate");
+        VERIFY_CONTAINS(tideline("compare" + log + "--across engines").out, "Kafka Streams");
+        VERIFY_CONTAINS(tideline("compare" + log + "--bears-change perhaps").error, "--bears-change: ");
+        VERIFY_CONTAINS(tideline("periods" + log + "--by year").error, "hour, day, week, month");
+    }
+
     void aWrongFlagColumnOrFileGetsOneLineAndLeavesNothing() {
         scratch_->write("log.parquet", "PAR1\x15 PAR1");
         const Flags faults{{"run clickstream.csv --out a/b --dela 5s", "did you mean --delay?"},

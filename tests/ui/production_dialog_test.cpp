@@ -23,7 +23,7 @@ class ProductionDialogTest : public QObject {
 private Q_SLOTS:
     void showsAndCopiesTheSettingsAndTheQuery() {
         const Driver driver(sample("session-merge", {{"policy", "restate"}, {"grace", "1h"}}));
-        driver.find<QAction>("toProduction")->trigger();
+        driver.window.findChild<QAction*>("toProduction")->trigger();
         VERIFY_CONTAINS(driver.cellsOf("engineSettings", {0, 3}), "Late events Cannot: it has no grace");
         VERIFY_CONTAINS(copied(driver), "## What Spark cannot do");
 
@@ -37,7 +37,7 @@ private Q_SLOTS:
 
     void saysWhyThereIsNoQuery() {
         const Driver driver(overText("time\n02/Jun/2026:09:00:00 +0200\n"));
-        driver.find<QAction>("toProduction")->trigger();
+        driver.window.findChild<QAction*>("toProduction")->trigger();
         driver.find<QTabWidget>("productionTabs")->setCurrentIndex(1);
         QTRY_VERIFY(driver.find<QLabel>("sqlProblem")->text().contains("ISO 8601"));
         QVERIFY(!driver.find<QPushButton>("copyExport")->isEnabled());

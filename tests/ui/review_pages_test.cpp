@@ -35,7 +35,7 @@ private Q_SLOTS:
         show(driver, Page::Periods, "day");
         driver.press(Qt::Key_End);
         QCOMPARE(driver.cellsOf("periods", {1, 3, 4, 6, 7}), "flushed 2,500 7,200 5 4,700"s);
-        VERIFY_CONTAINS(driver.textOf("correctionSummary"), "5 events for 5 windows, worth 4,700 of steps");
+        VERIFY_CONTAINS(driver.textOf("correctionSummary"), "5 events for 5 windows, with 4,700 in steps");
         const Scratch scratch;
         driver.find<CorrectionsPanel>()->exportRepairs(QString::fromStdString(scratch.path("r.csv")));
         QTRY_VERIFY(scratch.entries() == QStringList{"r.csv"});

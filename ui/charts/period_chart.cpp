@@ -1,6 +1,8 @@
 #include "ui/charts/period_chart.h"
 
+#include "core/report/words.h"
 #include "ui/charts/chart_points.h"
+#include "ui/state/qt_text.h"
 #include "ui/state/theme.h"
 #include "ui/state/widgets.h"
 
@@ -60,7 +62,7 @@ void PeriodChart::setChosen(Span period) {
 
 QRectF PeriodChart::plot() const {
     const double line = fontMetrics().height();
-    return QRectF(rect()).adjusted(2.8 * line, line + 12, -4, -line - 6);
+    return QRectF(rect()).adjusted(2.8 * line, 2 * line + 6, -4, -line - 6);
 }
 
 QRectF PeriodChart::columnOf(std::size_t index) const {
@@ -105,7 +107,7 @@ void PeriodChart::paintAxes(QPainter& painter) const {
 }
 
 void PeriodChart::paintBars(QPainter& painter) const {
-    const double each = std::min(columnOf(0).width() * 0.26, 64.0);
+    const double each = std::min(columnOf(0).width() * 0.26, 7.0 * fontMetrics().height());
     double offset = -1.5 * each;
     for (const Look& look : looks()) {
         painter.setPen(look.pen);
@@ -116,6 +118,14 @@ void PeriodChart::paintBars(QPainter& painter) const {
                 painter.drawRect(
                     QRectF(QPointF(left, yOf(0)), QPointF(left + std::floor(each) - 2, yOf(toDouble(*value))))
                         .normalized());
+                // Where there is room the values stand on their bars, since near ones look alike.
+                const QString text = qs(amountText(value));
+                if (painter.fontMetrics().horizontalAdvance(text) + 6 <= each) {
+                    painter.setPen(theme().text);
+                    painter.drawText(QRectF(left, 0, each - 2, std::min(yOf(0), yOf(toDouble(*value))) - 1),
+                                     Qt::AlignHCenter | Qt::AlignBottom, text);
+                    painter.setPen(look.pen);
+                }
             }
         }
         offset += each;

@@ -5,6 +5,7 @@
 #include "ui/state/qt_text.h"
 #include "ui/state/theme.h"
 #include "ui/state/widgets.h"
+#include "ui/timeline/correction_painter.h"
 
 #include <QPainter>
 
@@ -27,7 +28,8 @@ void Legend::listFates() {
         if (!rows.empty())
             fates_.push_back(study.replay.fates[rows.front()]);
     }
-    setFixedHeight(static_cast<int>(fates_.size()) * (fontMetrics().height() + 3));
+    const int lines = static_cast<int>(fates_.size()) + (study.landmarks.jobRuns.empty() ? 0 : 1);
+    setFixedHeight(lines * (fontMetrics().height() + 3));
 }
 
 void Legend::paintEvent(QPaintEvent* /*event*/) {
@@ -44,6 +46,13 @@ void Legend::paintEvent(QPaintEvent* /*event*/) {
                              qs(grouped(workspace_.study()->landmarks.rowsWith(fate, workspace_.position()).size())));
         }
         line.translate(0, line.height());
+    }
+    if (const Study* study = workspace_.study(); study && !study->landmarks.jobRuns.empty()) {
+        drawJobMark(painter, {8, line.center().y()}, 4);
+        painter.drawText(line, Qt::AlignVCenter | Qt::AlignRight,
+                         qs(grouped(study->replay.recomputation.between({}, workspace_.position()).size())));
+        painter.setPen(theme().text);
+        painter.drawText(line, Qt::AlignVCenter, tr("Corrected by the job"));
     }
 }
 

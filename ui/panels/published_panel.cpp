@@ -32,7 +32,6 @@ protected:
 PublishedPanel::PublishedPanel(Workspace& workspace)
     : Card(tr("Published now")), workspace_(workspace), model_(workspace), table_(makeTable("published")),
       heldCaption_(new ElidedLabel("muted", Qt::AlignLeft)) {
-    setNote(tr("latest change first"));
     table_->setModel(&model_);
     table_->setFont(scaledFont(font(), 0.9));
     table_->setItemDelegateForColumn(PublishedModel::Key, new KeyDelegate(this));
@@ -135,7 +134,9 @@ void PublishedPanel::markSelection() {
 
 void PublishedPanel::showConsumers() {
     const PolicyComparison& comparison = *workspace_.document.comparison();
-    heldCaption_->setText(tr("%1 held by a consumer that…")
+    const bool hasJob = workspace_.study()->pipeline.recomputeEvery.has_value();
+    setNote(hasJob ? tr("fast: without the job") : tr("latest change first"));
+    heldCaption_->setText((hasJob ? tr("%1, with the job, at a consumer that…") : tr("%1 held by a consumer that…"))
                               .arg(qs(capitalised(subjectName(workspace_.study()->pipeline, comparison.subject)))));
     const std::optional<Decimal> right = comparison.consumers.front().at(workspace_.position());
     for (std::size_t i = 0; i < held_.size(); ++i) {

@@ -18,6 +18,7 @@ ReviewPanel::ReviewPanel(Document& document) : Card(QObject::tr("The review")) {
         SettingEditor* editor = isLong ? SettingEditor::createParagraph(question) : SettingEditor::create(question);
         if (auto* box = editor->findChild<QComboBox*>())
             box->setItemText(0, question.name == "destination" ? tr("As the consumer") : tr("Not answered"));
+        editor->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
         body()->addWidget(label);
         body()->addWidget(editor);
 

@@ -29,13 +29,14 @@ void paintCorrections(QPainter& painter, const Study& study, const Lane& lane, c
         const QRectF band(QPointF(scale.pixel(correction->window.start) + 1, middle - height / 2),
                           QPointF(scale.pixel(correction->window.end) - 1, middle + height / 2));
         painter.setPen(QPen(theme().accent, 1));
-        painter.setBrush(theme().card);
+        painter.setBrush(theme().accentSoft);
         painter.drawRect(band.normalized());
         double free = band.left();
         for (const Dot& dot : lane.dots)
             free = !isTaken(dot.fate) && band.contains(dot.centre) ? std::max(free, dot.centre.x() + 7) : free;
         const std::string events = counted(correction->events, "event");
-        for (const QString& label : {QObject::tr("recomputed · %1").arg(qs(events)), QObject::tr("recomputed")}) {
+        for (const QString& label :
+             {QObject::tr("recomputed · %1").arg(qs(events)), QObject::tr("recomputed"), QObject::tr("by job")}) {
             if (painter.fontMetrics().horizontalAdvance(label) + 6 <= band.right() - free) {
                 painter.drawText(band.adjusted(0, 0, -4, 0), Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip,
                                  label);

@@ -1,5 +1,6 @@
 #include "ui/timeline/scrubber.h"
 
+#include "core/report/typed.h"
 #include "ui/state/marker.h"
 #include "ui/state/qt_text.h"
 #include "ui/state/theme.h"
@@ -33,6 +34,7 @@ Scrubber::Scrubber(Workspace& workspace) : workspace_(workspace) {
     setCursor(Qt::PointingHandCursor);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     connect(&workspace, &Workspace::studyChanged, this, &Scrubber::layOut);
+    connect(&workspace.document, &Document::scenarioChanged, this, &Scrubber::layOutStops);
     connect(&workspace.playhead, &Playhead::moved, this, qOverload<>(&QWidget::update));
     connect(&workspace.selection, &Selection::changed, this, qOverload<>(&QWidget::update));
 }
@@ -60,6 +62,22 @@ void Scrubber::layOut() {
     for (auto time = times.begin(); time != times.end();
          time = std::upper_bound(time + 1, times.end(), along.timeAt(std::floor(arrivals_.back()) + 1)))
         arrivals_.push_back(along.pixel(*time));
+    layOutStops();
+}
+
+void Scrubber::layOutStops() {
+    stops_.clear();
+    const Study* study = workspace_.study();
+    const std::vector<Stop>& stops = workspace_.document.scenario().stops;
+    for (std::size_t i = 0; study && i < stops.size(); ++i) {
+        try {
+            const auto [position, time] = typedMoment(stops[i].at, study->replay, study->arrivals.start);
+            Instant moment = position.rows == 0 ? study->arrivals.start : time.value_or(study->replay.timeOf(position));
+            moment = study->staircase.isFlush(position) ? study->arrivals.end : moment;
+            stops_.try_emplace(qRound(scale().pixel(moment)), i + 1);
+        } catch (const Error&) { // the lesson says so when it gets there
+        }
+    }
     update();
 }
 
@@ -107,6 +125,15 @@ void Scrubber::paintEvent(QPaintEvent* /*event*/) {
     }
     for (const Mark& mark : marks_)
         drawMarker(painter, {mark.x, markY(mark.fate)}, mark.fate, marks_.size() > 40 ? 3 : 4.5);
+    painter.setFont(scaledFont(font(), 0.75, QFont::DemiBold));
+    for (const auto& [x, number] : stops_) {
+        const QRectF badge(x - 6.5, trackY - 6.5, 13, 13);
+        painter.setPen(Qt::NoPen);
+        painter.setBrush(theme().text);
+        painter.drawEllipse(badge);
+        painter.setPen(theme().card);
+        painter.drawText(badge, Qt::AlignCenter | Qt::TextDontClip, QString::number(number));
+    }
     double lastRun = -markPitch;
     for (const Position run : study->landmarks.jobRuns) {
         const double x = study->staircase.isFlush(run) ? along.to : along.pixel(study->replay.timeOf(run));

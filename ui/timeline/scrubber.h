@@ -5,6 +5,8 @@
 
 #include <QWidget>
 
+#include <map>
+
 namespace tideline::ui {
 
 /// The playhead on the arrival clock, with a mark wherever a late or guarded event arrived.
@@ -33,12 +35,15 @@ protected:
 
 private:
     void layOut();
+    void layOutStops();
     const Mark* markUnder(QPointF point) const;
 
     Workspace& workspace_;
     std::vector<Mark> marks_;
     /// Pixels at which any event arrived.
     std::vector<double> arrivals_;
+    /// The pixels of a lesson's stops, each with the number of the first stop there.
+    std::map<int, std::size_t> stops_;
     bool dragging_ = false;
 };
 

@@ -67,12 +67,13 @@ void editStop(MainWindow& window, const Stop& stop, const std::function<void(con
     dialog->open();
 }
 
-QPushButton* makeTile(const Scenario& scenario) {
+QPushButton* makeTile(const Scenario& scenario, int number) {
     auto* tile = new QPushButton;
     tile->setAutoDefault(false);
     tile->setAccessibleName(qs(scenario.title));
     auto* column = new QVBoxLayout(tile);
-    for (QLabel* label : {makeLabel(qs(scenario.title), "accent"), makeLabel(qs(scenario.description), "muted")}) {
+    for (QLabel* label : {makeLabel(QString::number(number) + ". " + qs(scenario.title), "accent"),
+                          makeLabel(qs(scenario.description), "muted")}) {
         label->setWordWrap(true);
         label->setAttribute(Qt::WA_TransparentForMouseEvents);
         column->addWidget(label);
@@ -94,7 +95,7 @@ void showLessonGallery(MainWindow& window) {
     constexpr int across = 3;
     for (const Scenario& lesson : lessons()) {
         const int index = grid->count();
-        QPushButton* tile = makeTile(lesson);
+        QPushButton* tile = makeTile(lesson, index + 1);
         tile->setObjectName(QString("lesson%1").arg(index + 1));
         grid->addWidget(tile, index / across, index % across);
         QObject::connect(tile, &QPushButton::clicked, dialog, [&window, &lesson, dialog] {
