@@ -17,4 +17,14 @@ std::optional<Decimal> heldAtEnd(const Replay& replay, const Subject& subject, C
     return total.value();
 }
 
+std::optional<Decimal> fastAtEnd(const Replay& replay, const Subject& subject, Consumer consumer,
+                                 const Progress& progress) {
+    std::vector<Publication> ofStream;
+    forEachPublication(replay, replay.end(), progress, [&](const Publication& next) {
+        if (!replay.recomputation.holds(next.id))
+            ofStream.push_back(next);
+    });
+    return Holdings(replay, subject, progress).read(consumer, subject.period, ofStream).last();
+}
+
 } // namespace tideline

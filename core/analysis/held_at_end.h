@@ -9,4 +9,8 @@ namespace tideline {
 std::optional<Decimal> heldAtEnd(const Replay& replay, const Subject& subject, Consumer consumer,
                                  const Progress& progress);
 
+/// The same without the recompute job's corrections.
+std::optional<Decimal> fastAtEnd(const Replay& replay, const Subject& subject, Consumer consumer,
+                                 const Progress& progress);
+
 } // namespace tideline

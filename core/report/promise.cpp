@@ -50,6 +50,9 @@ std::string promiseText(const PipelineSettings& pipeline) {
         late = grace == Duration::zero() ? "Events behind the watermark"
                                          : "Events over " + inWords(grace) + " behind the watermark";
     if (pipeline.recomputeEvery) {
+        constexpr std::string_view never = "never changes";
+        if (const std::size_t at = text.find(never); at != std::string::npos)
+            text.replace(at, never.size(), "the stream never changes it");
         return fmt::format("{} {} {}. {}", text, late, pipeline.diverts() ? "go to the repair channel" : "are left out",
                            jobText(pipeline));
     }

@@ -66,6 +66,11 @@ std::string totalText(const Run& run, std::optional<std::size_t> figure, const P
     if (!run.replay)
         return fmt::format("{}: {} settled", name, settled);
     const std::optional<Decimal> held = heldAtEnd(*run.replay, subject, run.pipeline.consumer, progress);
+    if (run.pipeline.recomputeEvery) {
+        return fmt::format("{}: {} fast, {} corrected, {} settled", name,
+                           amountText(fastAtEnd(*run.replay, subject, run.pipeline.consumer, progress)),
+                           amountText(held), settled);
+    }
     return fmt::format("{}: {} published, {} settled", name, amountText(held), settled);
 }
 
@@ -117,6 +122,13 @@ Summary runSummary(const Run& run, const Progress& progress) {
     Summary summary{{"Pipeline", settings}};
     if (run.replay)
         addCounts(summary, run);
+
+    if (run.replay && pipeline.recomputeEvery) {
+        const Recomputation& job = run.replay->recomputation;
+        summary.push_back({"Recompute", fmt::format("{}; {} beyond the lookback, never corrected",
+                                                    counted(job.corrections.size(), "correction"),
+                                                    counted(job.neverCorrected.size(), "missed event"))});
+    }
 
     summary.push_back({"Totals", totalText(run, std::nullopt, progress)});
     if (pipeline.window.slide < pipeline.window.size) {

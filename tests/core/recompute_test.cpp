@@ -4,6 +4,7 @@
 #include "core/base/enum_names.h"
 #include "core/engine/job_runs.h"
 #include "core/report/narration.h"
+#include "core/report/summary.h"
 #include "tests/core/oracle.h"
 
 #include <random>
@@ -91,6 +92,8 @@ private Q_SLOTS:
     }
 
     void theRunFolderKeepsFastAndCorrectedApart() {
+        VERIFY_CONTAINS(plainText(runSummary(runOf(ordersWith()), Progress())),
+                        "revenue: 13.00 fast, 33.00 corrected, 73.00 settled");
         QCOMPARE(columnsOf(rowsOf(ordersWith(), "figures.csv"), {"revenue"}), "10.00|1.00|2.00"s);
         QCOMPARE(columnsOf(rowsOf(ordersWith(), "corrected.csv"), {"status", "revenue"}),
                  "recomputed 30.00|final 1.00|flushed 2.00"s);

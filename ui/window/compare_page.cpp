@@ -31,12 +31,12 @@ ComparePage::ComparePage(Workspace& workspace)
       apply_(new QPushButton(tr("Use this promise"))),
       refresher_(new Refresher(*this, workspace,
                                [this](const auto& study, const Subject& subject) { return compare(study, subject); })) {
-    table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
+    table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 4);
     remarks_->setObjectName("costRemarks");
     remarks_->setWordWrap(true);
     costs_->body()->addWidget(table_, 1);
     costs_->body()->addWidget(remarks_);
-    below_ = split(Qt::Vertical, {{charts_, 36}, {split(Qt::Horizontal, {{costs_, 72}, {makeAdvice(), 28}}), 64}});
+    below_ = split(Qt::Vertical, {{charts_, 38}, {split(Qt::Horizontal, {{costs_, 75}, {makeAdvice(), 25}}), 62}});
     QWidget* views = stack(makeChooser(), below_);
     static_cast<QBoxLayout*>(views->layout())->addWidget(lanes_, 1);
     lanes_->hide();

@@ -133,7 +133,11 @@ void PeriodsPage::showResult() {
         report.emptyTable(), report.rollup.size(),
         [report, stateOf](std::size_t row) { return report.cells(stateOf(row)); },
         [stateOf](std::size_t row, std::size_t column) {
-            return column == 1 ? theme().textOf(stateOf(row).status) : QColor();
+            // Here a final period is one that lacks something, so only a settled one is green.
+            const Status status = stateOf(row).status;
+            return column != 1 || status == Status::Final
+                       ? QColor()
+                       : theme().textOf(status == Status::Settled ? Status::Final : status);
         });
     showValues();
     markPeriod();
