@@ -84,7 +84,7 @@ std::string NumberForm::conversion(const std::string& text, const Dialect& diale
 }
 
 TimeForm::Style TimeForm::styleOf(std::string_view cell) {
-    if (cell.empty() || cell.size() > longestTime || !(isDigit(cell.front()) || cell.front() == '-'))
+    if (cell.empty() || cell.size() > longestTime || (!isDigit(cell.front()) && cell.front() != '-'))
         return Other;
     std::string shape(cell);
     std::ranges::replace_if(shape, isDigit, '0');
