@@ -20,6 +20,11 @@ timeout 2 "$tideline" || status=$?
 
 "$tideline" run "$lessons/clickstream.tideline.json" --out by-program >/dev/null
 
+"$tideline" report "$lessons/lesson-02-sessions-merge.tideline.json" --out report.html
+"$tideline" report "$lessons/lesson-02-sessions-merge.tideline.json" --out report.pdf
+grep -q '</html>' report.html
+[[ $(head -c 5 report.pdf) == %PDF- ]]
+
 # The worker is for machines without Qt.
 [[ $("$tideline-worker" --version) == "tideline-worker "* && $(ldd "$tideline-worker") != *Qt* ]]
 [[ -s $prefix/share/tideline/spark/tideline_spark.py ]]
