@@ -12,20 +12,6 @@
 namespace tideline::app {
 namespace {
 
-Complaint complaintOf(const Request& request, const Replay& replay) {
-    const Instant near = replay.log->lastArrival().value_or(Instant{});
-    Complaint complaint;
-    Question& question = complaint.question;
-    question.consumer = replay.pipeline.consumer;
-    question.subject = subjectOf(request, replay);
-    if (request.has("saw"))
-        complaint.saw = ofFlag("--saw", [&] { return typedAmount(request.text("saw")); });
-    complaint.startsAtSighting = !request.has("from");
-    ofFlag("--from", [&] { setFirstMoment(complaint, request.text("from", "start"), replay, near); });
-    ofFlag("--to", [&] { setSecondMoment(complaint, request.text("to", "end"), replay, near); });
-    return complaint;
-}
-
 int explainCommand(const Request& request) {
     if (!request.has("of") || (!request.has("from") && !request.has("saw")))
         throw Error("explain needs --of FIGURE, and --from MOMENT or --saw VALUE");

@@ -35,4 +35,18 @@ Position momentOf(const Request& request, const Replay& replay) {
     });
 }
 
+Complaint complaintOf(const Request& request, const Replay& replay) {
+    const Instant near = replay.log->lastArrival().value_or(Instant{});
+    Complaint complaint;
+    Question& question = complaint.question;
+    question.consumer = replay.pipeline.consumer;
+    question.subject = subjectOf(request, replay);
+    if (request.has("saw"))
+        complaint.saw = ofFlag("--saw", [&] { return typedAmount(request.text("saw")); });
+    complaint.startsAtSighting = !request.has("from");
+    ofFlag("--from", [&] { setFirstMoment(complaint, request.text("from", "start"), replay, near); });
+    ofFlag("--to", [&] { setSecondMoment(complaint, request.text("to", "end"), replay, near); });
+    return complaint;
+}
+
 } // namespace tideline::app

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/command.h"
-#include "core/analysis/subject.h"
+#include "core/analysis/answer.h"
 #include "core/engine/replay.h"
 
 namespace tideline::app {
@@ -19,5 +19,7 @@ Subject figureOf(const Request& request, const PipelineSettings& pipeline);
 Subject subjectOf(const Request& request, const Replay& replay);
 /// Reads --at.
 Position momentOf(const Request& request, const Replay& replay);
+/// Reads the subject, --saw, --from and --to.
+Complaint complaintOf(const Request& request, const Replay& replay);
 
 } // namespace tideline::app

@@ -21,6 +21,8 @@ public:
     std::string secondMoment() const;
     /// Both values and their difference.
     std::string headline() const;
+    /// Whether the figure can still change.
+    std::string outlook() const;
     /// When the value was seen, whether the figure can still change, the settled value, and any warnings.
     std::vector<std::string> remarks() const;
     /// What the cause is, and how many windows, events and repeated ids it has.
@@ -32,7 +34,6 @@ public:
 
 private:
     std::string sighting() const;
-    std::string outlook() const;
     std::string settledRemark() const;
 
     const Answer& answer_;

@@ -56,6 +56,15 @@ void Document::open(const Opening& opening) {
     });
 }
 
+void Document::present(const Scenario& scenario, std::size_t pipeline, std::shared_ptr<const Study> study,
+                       std::shared_ptr<const PolicyComparison> comparison) {
+    shown_ = state_ = {scenario, pipeline};
+    study_ = std::move(study);
+    comparison_ = std::move(comparison);
+    Q_EMIT studyChanged(false, true);
+    Q_EMIT comparisonChanged();
+}
+
 void Document::reload() {
     if (study_)
         refresh(true);
@@ -141,12 +150,12 @@ void Document::refresh(bool reread) {
                       reread](const Progress& progress) -> JobRunner::Delivery {
         validate(state.scenario);
         const PipelineSettings& pipeline = state.scenario.pipelines[state.pipeline];
-        OpenTable table = (reread ? OpenTable{} : earlier->origin).reopenedFor(state.scenario.source, progress);
+        const OpenTable table = (reread ? OpenTable{} : earlier->origin).reopenedFor(state.scenario.source, progress);
         const bool unchanged = table.table == earlier->origin.table &&
                                sameSettings(table.source, earlier->origin.source) &&
                                sameSettings(pipeline, earlier->pipeline);
         const auto study =
-            unchanged ? earlier : std::make_shared<const Study>(std::move(table), pipeline, earlier.get(), progress);
+            unchanged ? earlier : std::make_shared<const Study>(table, pipeline, earlier.get(), progress);
         return [this, state, study, comparison = compare(*study, showing, progress)] {
             shown_ = state;
             adopt(study, comparison, false);

@@ -35,6 +35,9 @@ class Document : public QObject {
     Q_OBJECT
 public:
     void open(const Opening& opening);
+    /// Shows results that were made elsewhere, at once and without findings, for views that are only drawn.
+    void present(const Scenario& scenario, std::size_t pipeline, std::shared_ptr<const Study> study,
+                 std::shared_ptr<const PolicyComparison> comparison);
     /// Reads the input again.
     void reload();
     /// Throws Error.

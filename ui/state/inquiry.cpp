@@ -32,25 +32,35 @@ void Inquiry::ask(const Asked& asked) {
     start();
 }
 
+Complaint Inquiry::complaint() const {
+    const Replay& replay = workspace_.study()->replay;
+    const Instant near = workspace_.playhead.time();
+    Complaint complaint{{workspace_.document.comparison()->subject, replay.pipeline.consumer, workspace_.position()}};
+    if (!asked_.saw.isEmpty())
+        complaint.saw = typedAmount(asked_.saw.toStdString());
+    complaint.startsAtSighting = asked_.from.isEmpty();
+    if (!asked_.from.isEmpty())
+        setFirstMoment(complaint, asked_.from.toStdString(), replay, near);
+    setSecondMoment(complaint, asked_.to.isEmpty() ? "end" : asked_.to.toStdString(), replay, near);
+    return complaint;
+}
+
 void Inquiry::start() {
     const std::shared_ptr<const Study> study = workspace_.document.sharedStudy();
     if (!active_ || !study)
         return;
-    const Complaint blank{{workspace_.document.comparison()->subject, study->pipeline.consumer, workspace_.position()}};
-    const auto job = [this, study, blank, asked = asked_,
-                      near = workspace_.playhead.time()](const Progress& progress) -> JobRunner::Delivery {
-        Complaint complaint = blank;
-        if (!asked.saw.isEmpty())
-            complaint.saw = typedAmount(asked.saw.toStdString());
-        complaint.startsAtSighting = asked.from.isEmpty();
-        if (!asked.from.isEmpty())
-            setFirstMoment(complaint, asked.from.toStdString(), study->replay, near);
-        setSecondMoment(complaint, asked.to.isEmpty() ? "end" : asked.to.toStdString(), study->replay, near);
-        auto result = std::make_shared<const Result>(
-            Result{study, answer(study->replay, study->settled, study->asOf, complaint, progress)});
-        return [this, result] { finish(result, {}); };
-    };
-    jobs_.start(job, [this](const QString& message) { finish(nullptr, qs(capitalised(message.toStdString())) + "."); });
+    const auto fail = [this](const QString& message) { finish(nullptr, qs(capitalised(message.toStdString())) + "."); };
+    try {
+        const auto job = [this, study, asked = complaint()](const Progress& progress) -> JobRunner::Delivery {
+            auto result = std::make_shared<const Result>(
+                Result{study, answer(study->replay, study->settled, study->asOf, asked, progress)});
+            return [this, result] { finish(result, {}); };
+        };
+        jobs_.start(job, fail);
+    } catch (const Error& error) {
+        jobs_.cancel();
+        fail(qs(error.what()));
+    }
 }
 
 void Inquiry::finish(std::shared_ptr<const Result> result, const QString& problem) {

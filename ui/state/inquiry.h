@@ -33,6 +33,8 @@ public:
     void setActive(bool active);
     void ask(const Asked& asked);
     const Asked& asked() const { return asked_; }
+    /// The question as it stands, for the document's study. Throws Error.
+    Complaint complaint() const;
 
     /// Null when there is a problem, or no answer for this study yet.
     const std::shared_ptr<const Result>& result() const { return result_; }

@@ -2,6 +2,7 @@
 
 #include "ui/state/theme.h"
 
+#include <QPaintEngine>
 #include <QPainter>
 
 #include <cmath>
@@ -59,6 +60,13 @@ QPixmap markerPixmap(Fate fate, double radius, double pixelRatio) {
 }
 
 void drawMarker(QPainter& painter, QPointF centre, Fate fate, double radius) {
+    if (painter.paintEngine()->type() != QPaintEngine::Raster) {
+        painter.save();
+        painter.translate(centre);
+        drawShape(painter, fate, radius);
+        painter.restore();
+        return;
+    }
     // A cached sprite draws over ten times faster than the shape.
     static std::map<std::tuple<Fate, int, double, const Theme*>, QImage> sprites;
     const int halves = qRound(2 * radius);

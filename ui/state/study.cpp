@@ -33,9 +33,12 @@ OpenTable OpenTable::reopenedFor(const SourceSettings& wanted, const Progress& p
     return {wanted, table && opensSameTable(source, wanted) ? table : openTable(wanted, progress)};
 }
 
-Study::Study(OpenTable opened, const PipelineSettings& settings, const Study* earlier, const Progress& progress)
-    : origin(std::move(opened)), sharedReplay(replayOf(origin, settings, earlier, progress)), replay(*sharedReplay),
-      log(*replay.log), pipeline(replay.pipeline), staircase(replay.staircase()),
+Study::Study(const OpenTable& opened, const PipelineSettings& settings, const Study* earlier, const Progress& progress)
+    : Study(opened, replayOf(opened, settings, earlier, progress), progress) {}
+
+Study::Study(OpenTable opened, std::shared_ptr<const Replay> replayed, const Progress& progress)
+    : origin(std::move(opened)), sharedReplay(std::move(replayed)), replay(*sharedReplay), log(*replay.log),
+      pipeline(replay.pipeline), staircase(replay.staircase()),
       settled(settle(log, pipeline, *replay.intake, progress)), asOf(sharedReplay), landmarks(replay),
       policies(replayPolicies(sharedReplay, progress)), arrivals(withMargins(firstToLastArrival(log))),
       narrator(replay, asOf, TimeWriter(pipeline.reportZone, firstToLastArrival(log))), times(narrator.times()) {}

@@ -23,7 +23,8 @@ struct OpenTable {
 /// One pipeline replayed over one log, with all that the views look up. It never changes once made.
 struct Study {
     /// Takes over from `earlier` the log, if the settings that shape it are the same.
-    Study(OpenTable opened, const PipelineSettings& settings, const Study* earlier, const Progress& progress);
+    Study(const OpenTable& opened, const PipelineSettings& settings, const Study* earlier, const Progress& progress);
+    Study(OpenTable opened, std::shared_ptr<const Replay> replayed, const Progress& progress);
     Study(const Study&) = delete;
     Study& operator=(const Study&) = delete;
 

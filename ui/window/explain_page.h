@@ -20,6 +20,7 @@ public:
     ~ExplainPage() override;
 
     bool busy() const;
+    const Inquiry& inquiry() const { return inquiry_; }
 
 Q_SIGNALS:
     void replayWanted();

@@ -1,0 +1,220 @@
+#include "core/base/text.h"
+#include "tests/support/helpers.h"
+
+#include <QDirIterator>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QProcess>
+#include <QRegularExpression>
+#include <QXmlStreamReader>
+
+#include <sys/resource.h>
+
+using namespace tideline;
+using namespace tideline::test;
+
+namespace {
+
+/// Each key has an event that is on time, and two have one that is restated or diverted.
+const std::string oddLog = "id,user,note,amount,event_time,arrival_time\n"
+                           "ord-a,<script>alert(1)</script>,private,10.50,2026-06-01T10:00:10Z,2026-06-01T10:00:11Z\n"
+                           "ord-b,=1+1,private,20.00,2026-06-01T10:00:20Z,2026-06-01T10:00:21Z\n"
+                           "ord-c,Дарья 東京,private,30.00,2026-06-01T10:00:30Z,2026-06-01T10:00:31Z\n"
+                           "ord-d,a|*b* [c](d) %1,private,1.00,2026-06-01T10:01:10Z,2026-06-01T10:01:11Z\n"
+                           "<b>ord-e,=1+1,private,2.25,2026-06-01T10:00:40Z,2026-06-01T10:01:15Z\n"
+                           "ord-f,Дарья 東京,private,4.00,2026-06-01T10:03:00Z,2026-06-01T10:03:01Z\n"
+                           "ord-g,<script>alert(1)</script>,private,8.00,2026-06-01T10:00:50Z,2026-06-01T10:03:05Z\n"
+                           "ord-h,broken,private,1.00,never,2026-06-01T10:03:06Z\n";
+const QString odd = " odd.csv --id id --key user --figure revenue=sum(amount) --policy restate --grace 1m ";
+
+std::string firstMatch(const std::string& text, const QString& pattern) {
+    return QRegularExpression(pattern).match(QString::fromStdString(text)).captured(1).toStdString();
+}
+
+std::string attachment(const std::string& html, const QString& name) {
+    const std::string encoded = firstMatch(html, "download=\"" + name + "\" href=\"[^,]*,([^\"]*)");
+    return QByteArray::fromBase64(QByteArray::fromStdString(encoded)).toStdString();
+}
+
+/// Empty unless it is well formed.
+std::string textOfSvg(const std::string& svg) {
+    QXmlStreamReader reader(QByteArray::fromStdString(svg));
+    QString text;
+    while (!reader.atEnd()) {
+        if (reader.readNext() == QXmlStreamReader::Characters)
+            text += reader.text();
+    }
+    return reader.hasError() ? "" : text.toStdString();
+}
+
+} // namespace
+
+/// The commands that tune and report, with no display.
+class ReportTest : public QObject {
+    Q_OBJECT
+
+    /// Gives the status and the error, or else the output.
+    std::string tideline(const QString& words, rlim_t fileSize = RLIM_INFINITY) {
+        QProcess process;
+        process.setWorkingDirectory(scratch_->path("").c_str());
+        process.setEnvironment({"PATH=/nonexistent"});
+        if (fileSize != RLIM_INFINITY)
+            process.setChildProcessModifier([limit = rlimit{fileSize, fileSize}] { setrlimit(RLIMIT_FSIZE, &limit); });
+        process.start(TIDELINE_PROGRAM, QProcess::splitCommand(words));
+        process.waitForFinished(120'000);
+        if (process.exitStatus() != QProcess::NormalExit || process.exitCode() != 0)
+            return std::to_string(process.exitCode()) + " " + process.readAllStandardError().toStdString();
+        return process.readAllStandardOutput().toStdString();
+    }
+
+    std::string report(const QString& words, const std::string& file) {
+        if (const std::string problem = tideline("report " + words + " --out " + file.c_str()); !problem.empty())
+            throw Error(problem);
+        return readFile(scratch_->path(file));
+    }
+
+    std::map<std::string, std::string> allFiles() const {
+        std::map<std::string, std::string> files;
+        for (QDirIterator next(scratch_->path("").c_str(), QDir::Files | QDir::Hidden, QDirIterator::Subdirectories);
+             next.hasNext();) {
+            const std::string path = next.next().toStdString();
+            files[path] = readFile(path);
+        }
+        return files;
+    }
+
+    std::unique_ptr<Scratch> scratch_;
+
+private Q_SLOTS:
+    void init() {
+        scratch_ = std::make_unique<Scratch>();
+        scratch_->write("odd.csv", oddLog);
+    }
+
+    void theHtmlHoldsTheRunFoldersNumbersAndItsCommandGivesThem() {
+        const std::string html = report(odd, "r.html");
+        QCOMPARE(
+            tideline(QString::fromStdString(firstMatch(html, "<pre>tideline ([^<]*)")).replace('\'', '"')).substr(0, 4),
+            "Read"s);
+        QCOMPARE(attachment(html, "figures.csv"), readFile(scratch_->path("run/figures.csv")));
+        QCOMPARE(attachment(html, "late.csv"), readFile(scratch_->path("run/late.csv")));
+        VERIFY_CONTAINS(readFile(scratch_->path("run/manifest.json")),
+                        firstMatch(html, "SHA-256</dt><dd>(\\w{64})") + "\"");
+        VERIFY_CONTAINS(html, "revenue: 67.75 published, 75.75 settled");
+        VERIFY_CONTAINS(html,
+                        "<td>=1+1 10:00–10:01</td><td>final</td><td class=\"n\">0</td><td class=\"n\">22.25</td>");
+        VERIFY_CONTAINS(html, "The first restatement, at 10:01:15");
+        QVERIFY(!contains(html, "<image"));
+        QCOMPARE(firstMatch(html, "(?:src|href)=\"(?!data:)(.)"), ""s);
+    }
+
+    void textFromALogStaysText() {
+        const std::string html = report(odd + "--from start", "r.html") + report(odd, "s.html");
+        QVERIFY(!contains(html, "<script") && !contains(html, "<b>ord"));
+        VERIFY_CONTAINS(html, "&lt;script&gt;alert(1)&lt;/script&gt;");
+        VERIFY_CONTAINS(html, "Дарья 東京");
+        VERIFY_CONTAINS(attachment(html, "figures.csv"), "'=1+1");
+
+        const std::string markdown = report(odd, "r.md");
+        QVERIFY(!contains(markdown, "<script"));
+        VERIFY_CONTAINS(markdown, "| a\\|\\*b\\* \\[c\\](d) %1 10:01–10:02 |");
+        QCOMPARE(readFile(scratch_->path(firstMatch(markdown, "\\]\\((r-files/[^)]*png)"))).substr(1, 3), "PNG"s);
+
+        const std::string shown = textOfSvg(report(odd + "--at #5", "r.svg"));
+        VERIFY_CONTAINS(shown, "<b>ord-e");
+        VERIFY_CONTAINS(shown, "=1+1");
+    }
+
+    void aMaskedReportNamesNobody() {
+        tideline("inspect" + odd + "--select user!=bot-7 --partition user --save-scenario s.tideline.json");
+        Scenario scenario = loadScenario(scratch_->path("s.tideline.json"));
+        scenario.title = "The order ord-g";
+        scenario.stops = {{.at = "#5", .key = "=1+1", .caption = "Дарья 東京 paid 30, and <b>ord-e is late."}};
+        saveScenario(scenario, scratch_->path("s.tideline.json"));
+        const QString masked = "s.tideline.json --mask-keys ";
+        const std::string html = report(masked, "r.html");
+        VERIFY_CONTAINS(html, "The order event-8");
+        VERIFY_CONTAINS(html, "key-3 paid 30, and event-6 is late.");
+        VERIFY_CONTAINS(html, "75.75 settled");
+        VERIFY_CONTAINS(attachment(html, "figures.csv"), "key-2,2026-06-01T10:00:00Z");
+        const std::string answer = report(masked + "--from start --for-key =1+1", "c.html");
+        VERIFY_CONTAINS(answer, "Revenue of key-2: 0.00 before the first event, 22.25");
+        const std::string all = html + answer + attachment(html, "figures.csv") + attachment(html, "late.csv") +
+                                report(masked + "--kind design", "d.html") + report(masked + "--at #5", "m.svg");
+        for (const std::string& secret : {"alert("s, "=1+1"s, "Дарья"s, "ord-a"s, "ord-e"s, "ord-g"s, "private"s,
+                                          "bot-7"s, "'never'"s, scratch_->path("")})
+            QVERIFY2(!contains(all, secret), secret.c_str());
+    }
+
+    void aComplaintAnswerSaysWhichFigureIsRight() {
+        const QString complaint = projectPath("sample_data/revenue-complaint.tideline.json").c_str() +
+                                  QString(" --between 2026-06-01 2026-06-02 --saw 55,986.16 --group-by region");
+        const std::string markdown = report(complaint, "a.md");
+        VERIFY_CONTAINS(markdown, "Every event of this log gives 61,733.78, which is 1,768.66 more than 59,965.12.");
+        VERIFY_CONTAINS(markdown, "| asia | 115 | 3,978.96 |");
+        VERIFY_CONTAINS(markdown, "… and 103 more rows.");
+        const std::string again =
+            tideline(QString::fromStdString(firstMatch(markdown, "\ntideline (.*)")).replace('\'', '"'));
+        VERIFY_CONTAINS(again, "(+3,978.96)");
+        const std::string pdf = report(complaint, "a.pdf");
+        QVERIFY(pdf.starts_with("%PDF") && !contains(pdf, "/Subtype /Image"));
+    }
+
+    void aDesignRecordHasTheReviewTheSweepAndTheGap() {
+        Scenario scenario = sample("session-merge");
+        scenario.review = {Reply::Yes,        Reply::Yes, Reply::Yes,
+                           Consumer::Retract, "Billing",  "An invoice is sent again."};
+        saveScenario(scenario, scratch_->path("s.tideline.json"));
+        const std::string record = report("s.tideline.json --target 100", "d.html");
+        for (const char* part :
+             {"is owned by Billing", "An invoice is sent again.", "Recommended: Restate", "too few intervals"})
+            VERIFY_CONTAINS(record, part);
+        const QJsonDocument swept =
+            QJsonDocument::fromJson(tideline("sweep s.tideline.json --target 100 --json").c_str());
+        VERIFY_CONTAINS(record, "<p class=\"lead\">" + swept["text"].toString().toStdString() + "</p>");
+        VERIFY_CONTAINS(tideline("gap s.tideline.json --json"), "\"suggested_seconds\": null");
+    }
+
+    void gapFindsTheBreakThatASimulationPlants() {
+        tideline("simulate --out visits.csv --events 5000 --away 2h");
+        const int seconds =
+            QJsonDocument::fromJson(tideline("gap visits.csv --json").c_str())["suggested_seconds"].toInt();
+        QVERIFY2(seconds >= 20 * 60 && seconds <= 150 * 60, std::to_string(seconds).c_str());
+    }
+
+    void aFailedExportLeavesEarlierFilesIntact() {
+        for (const char* file : {"r.html", "r.pdf", "r.md"})
+            report(odd + "--from start", file);
+        const auto before = allFiles();
+        for (const char* file : {"r.html", "r.pdf", "r.md", "new.md", "new.png"})
+            VERIFY_CONTAINS(tideline("report" + odd + "--delay 5s --out " + file, 8000), "2 tideline: cannot write");
+        VERIFY_CONTAINS(tideline("report" + odd + "--from #6 --out absent/r.gif"),
+                        "2 tideline: cannot write 'absent/r.gif'");
+        QVERIFY(allFiles() == before);
+        QVERIFY(!scratch_->entries().contains("new-files"));
+
+        report(odd + "--from #3", "r.md");
+        QCOMPARE(allFiles().size(), before.size());
+    }
+
+    void badFlagsAreRefused() {
+        const Flags faults{{"", "needs --out"},
+                           {"--out r.docx", "must end in .html"},
+                           {"--out r.pdf --kind essay", "is not one of scenario"},
+                           {"--out r.pdf --kind complaint", "needs --from"},
+                           {"--out r.pdf --at end", "--at is only for .png and .svg"},
+                           {"--out r.gif --from end --to start", "would be empty"},
+                           {"--out r.md --from start --group-by note --mask-keys", "leaves out"}};
+        for (const auto& [flags, message] : faults)
+            VERIFY_CONTAINS(tideline("report" + odd + flags.c_str()), message);
+        QCOMPARE(scratch_->entries(), QStringList{"odd.csv"});
+    }
+
+    void aLogWithoutEventsStillGivesEveryReport() {
+        for (const char* flags : {"", "--from start", "--kind design --window session:1m"})
+            VERIFY_CONTAINS(report(odd + "--where user=nobody " + flags, "r.html"), "0 events from");
+    }
+};
+
+REGISTER_TEST(ReportTest)
+#include "report_test.moc"
