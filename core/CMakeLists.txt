@@ -17,4 +17,6 @@ target_link_libraries(tideline_core
     PUBLIC Threads::Threads
     PRIVATE absl::btree absl::flat_hash_map absl::flat_hash_set absl::time fmt::fmt nlohmann_json::nlohmann_json
             OpenSSL::Crypto simdjson::simdjson ZLIB::ZLIB ${ZSTD_LIBRARY})
+# Position-independent code would otherwise keep g++ from inlining a function into its own file.
+target_compile_options(tideline_core PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS TIDELINE_VERSION="${PROJECT_VERSION}")

@@ -3,6 +3,7 @@
 #include "core/base/radix_sort.h"
 
 #include <absl/hash/hash.h>
+#include <absl/strings/string_view.h>
 
 #include <algorithm>
 #include <array>
@@ -16,7 +17,7 @@ std::string_view textAt(const Grouped<char>& texts, std::size_t index) {
 
 /// Never zero, which marks a free slot.
 std::uint32_t hashOf(std::string_view text) {
-    return static_cast<std::uint32_t>(absl::Hash<std::string_view>()(text)) | (1U << 31U);
+    return static_cast<std::uint32_t>(absl::Hash<absl::string_view>()({text.data(), text.size()})) | (1U << 31U);
 }
 
 /// The ids in the byte order of their texts.

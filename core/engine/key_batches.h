@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/in_order.h"
+#include "core/base/prefetch.h"
 #include "core/engine/figure.h"
 #include "core/engine/intake.h"
 
@@ -31,9 +32,10 @@ inline std::vector<KeyBatch> keyBatches(const Grouped<Row>& rowsByKey) {
 /// A key's rows lie all over the log, so each would wait for memory unless it were asked for this many rows earlier.
 inline constexpr std::size_t prefetchDistance = 16;
 
-inline void prefetchEvent(const EventLog& log, const Intake& intake, const std::vector<Figure>& figures, Row row) {
-    __builtin_prefetch(&log.eventTime[row]);
-    __builtin_prefetch(&intake.verdicts[row]);
+[[gnu::flatten]] inline void prefetchEvent(const EventLog& log, const Intake& intake,
+                                           const std::vector<Figure>& figures, Row row) {
+    prefetch(&log.eventTime[row]);
+    prefetch(&intake.verdicts[row]);
     for (const Figure& figure : figures)
         figure.prefetch(row);
 }

@@ -73,6 +73,11 @@ std::optional<Position> Staircase::reaching(Instant value) const {
     const std::size_t landing = countBelow(landings_.data(), landings_.size(), value);
     const std::size_t first = landing * stepsPerLanding;
     const std::size_t count = landing < landings_.size() ? stepsPerLanding : values_.size() - first;
+    // Asked for together, these cost one wait for memory instead of four.
+    for (std::size_t step = first; step < first + std::min(count, stepsPerLanding); step += 8) {
+        __builtin_prefetch(&values_[step]);
+        __builtin_prefetch(&rows_[step]);
+    }
     const std::size_t below = first + countBelow(values_.data() + first, count, value);
     if (below == values_.size())
         return std::nullopt;

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/source/flat_json.h"
 #include "core/source/json_outline.h"
 #include "core/source/json_picker.h"
 
@@ -83,7 +84,7 @@ JsonLayout detectLayout(std::string_view text, const std::string& rows) {
 class JsonReader : public RecordReader {
 public:
     JsonReader(std::string_view text, const JsonLayout& layout, const std::vector<std::string>& columns)
-        : text_(text.substr(0, layout.end)), framing_(layout.framing), at_(layout.begin), counted_(at_),
+        : text_(text.substr(0, layout.end)), framing_(layout.framing), at_(layout.begin), counted_(at_), flat_(columns),
           picker_(columns), width_(columns.size()) {}
 
     bool next(Record& record) override {
@@ -94,6 +95,8 @@ public:
             record.problem = "the row is longer than the limit of 16 MiB";
         else if (!record.text.starts_with('{'))
             record.problem = "it is not a JSON object";
+        else if (flat_.pick(record.text, record.cells))
+            record.problem.clear();
         else
             record.problem = picker_.pick(record.text, record.cells);
         return true;
@@ -129,6 +132,7 @@ private:
     std::size_t at_;
     std::size_t counted_;
     std::uint32_t line_ = 1;
+    FlatJsonPicker flat_;
     JsonPicker picker_;
     std::size_t width_;
 };

@@ -1,6 +1,7 @@
 #include "core/source/table.h"
 
 #include "core/base/error.h"
+#include "core/base/prefetch.h"
 #include "core/base/text.h"
 #include "core/source/csv_table.h"
 #include "core/source/json_table.h"
@@ -209,7 +210,7 @@ void Table::prefetch(Place place) const {
     const Part& part = partAt(place);
     const std::string_view text = part.file->text.view();
     for (const std::size_t further : {0U, 64U})
-        __builtin_prefetch(&text[std::min(static_cast<std::uint64_t>(place) - part.base + further, text.size() - 1)]);
+        tideline::prefetch(&text[std::min(static_cast<std::uint64_t>(place) - part.base + further, text.size() - 1)]);
 }
 
 const Table::Part& Table::partAt(Place place) const {

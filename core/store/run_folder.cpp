@@ -2,6 +2,7 @@
 
 #include "core/base/duration_text.h"
 #include "core/base/enum_names.h"
+#include "core/base/prefetch.h"
 #include "core/base/radix_sort.h"
 #include "core/source/row_fetcher.h"
 #include "core/store/correction_files.h"
@@ -23,15 +24,15 @@ std::optional<Instant> shown(Instant watermark) {
 constexpr std::size_t ahead = 8;
 
 template <typename T>
-void prefetch(std::span<const T> items) {
+void prefetchAll(std::span<const T> items) {
     const auto* bytes = reinterpret_cast<const char*>(items.data());
-    __builtin_prefetch(bytes);
-    __builtin_prefetch(bytes + std::max<std::size_t>(items.size_bytes(), 1) - 1);
+    prefetch(bytes);
+    prefetch(bytes + std::max<std::size_t>(items.size_bytes(), 1) - 1);
 }
 
 void prefetchRevision(const History& history, RevisionId id) {
-    prefetch(std::span(&history[id], 1));
-    prefetch(history.talliesOf(id));
+    prefetchAll(std::span(&history[id], 1));
+    prefetchAll(history.talliesOf(id));
 }
 
 class RunWriter {
@@ -83,7 +84,7 @@ public:
             };
             for (; i < end; ++i) {
                 if (i + ahead < end) {
-                    prefetch(talliesAt(i + ahead));
+                    prefetchAll(talliesAt(i + ahead));
                     prefetchKey(all[i + ahead].key, all[i + ahead / 2].key);
                 }
                 writeWindow(out, all[i].key, all[i].window).word(nameOf(all[i].status)).count(all[i].missed);
@@ -107,8 +108,8 @@ public:
         const auto writePart = [&](CsvWriter& out, std::size_t i, std::size_t end) {
             for (; i < end; ++i) {
                 if (i + 2 * ahead < end) {
-                    prefetch(std::span(&windowAt(i + 2 * ahead), 1));
-                    prefetch(settled.talliesOf(order[i + 2 * ahead].second));
+                    prefetchAll(std::span(&windowAt(i + 2 * ahead), 1));
+                    prefetchAll(settled.talliesOf(order[i + 2 * ahead].second));
                     prefetchKey(windowAt(i + ahead).key, windowAt(i + ahead / 2).key);
                 }
                 writeWindow(out, windowAt(i).key, windowAt(i).window).word(nameOf(Status::Settled));
@@ -196,8 +197,8 @@ private:
 
     /// A key's text is two look-ups away.
     void prefetchKey(KeyId later, KeyId sooner) const {
-        __builtin_prefetch(&log_.keys.texts.starts[later]);
-        prefetch(log_.keys.texts[sooner]);
+        prefetch(&log_.keys.texts.starts[later]);
+        prefetchAll(log_.keys.texts[sooner]);
     }
 
     CsvWriter& writeWindow(CsvWriter& out, KeyId key, Span window) const {

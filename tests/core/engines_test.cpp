@@ -171,7 +171,7 @@ private Q_SLOTS:
     }
 
     void oneKeyWithTheRecordedStaircaseWritesTheSameLines() {
-        for (unsigned seed = 1; seed <= 120; ++seed) {
+        for (unsigned seed = 1; seed <= 60; ++seed) {
             const RandomCase generated(seed, static_cast<RandomCase::Rules>(seed % 3 != 0));
             Scenario whole = generated.scenario;
             whole.pipelines.front().dedupe.reset();

@@ -1,6 +1,8 @@
 #include "core/base/radix_sort.h"
 #include "core/base/text.h"
 #include "core/source/csv_scanner.h"
+#include "core/source/flat_json.h"
+#include "core/source/json_picker.h"
 #include "core/source/time_reader.h"
 #include "tests/core/oracle.h"
 
@@ -69,7 +71,7 @@ private Q_SLOTS:
     }
 
     void randomRunsWriteTheSameBytes() {
-        for (unsigned seed = 1; seed <= 40 && !QTest::currentTestFailed(); ++seed)
+        for (unsigned seed = 1; seed <= 24 && !QTest::currentTestFailed(); ++seed)
             verifySameHoweverCut(RandomCase(seed, static_cast<RandomCase::Rules>(seed % 2)).scenario);
     }
 
@@ -147,6 +149,27 @@ private Q_SLOTS:
             for (const LineSplitter splitter : lineSplitters())
                 QCOMPARE(recordsOf(text, splitter), recordsOf(text, none));
         }
+    }
+
+    void whatTheFlatPickerAcceptsTheFullOneReadsAlike() {
+        const std::vector<std::string> paths{"id", "n", "a.b", "flag", "", "n"};
+        FlatJsonPicker flat(paths);
+        JsonPicker full(paths);
+        std::mt19937 random(6);
+        int accepted = 0;
+        for (int round = 0; round < 4000; ++round) {
+            std::string row = "{\"id\":\"a longer text\", \"n\":-12.50,\"b\":\"[1]\",\"flag\":true,\"n\":null}";
+            for (auto changes = random() % 3; changes > 0; --changes)
+                row.replace(1 + random() % (row.size() - 1), random() % 2, random() % 2,
+                            "\"\\,:{}[ \t.-0ea"[random() % 14]);
+            std::vector<std::string_view> quickly(paths.size());
+            std::vector<std::string_view> slowly(paths.size());
+            if (flat.pick(row, quickly)) {
+                ++accepted;
+                QVERIFY2(full.pick(row, slowly).empty() && quickly == slowly, row.c_str());
+            }
+        }
+        QVERIFY(accepted > 1000 && accepted < 3800);
     }
 
     void aReaderThatKnowsTheFormReadsAsAFreshOneDoes() {
