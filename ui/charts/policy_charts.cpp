@@ -3,6 +3,7 @@
 #include "core/analysis/delays.h"
 #include "core/base/enum_names.h"
 #include "core/base/text.h"
+#include "core/settings/engines.h"
 #include "ui/charts/chart_points.h"
 #include "ui/charts/step_chart.h"
 #include "ui/state/qt_text.h"
@@ -108,6 +109,8 @@ QString PolicyCharts::noteOf(const Column& column) const {
 
 QString PolicyCharts::footnoteOf(const Column& column) const {
     const Study& study = *workspace_.study();
+    if (!termOf(study.pipeline.engine, "policy", nameOf(column.policy)).lack.empty())
+        return tr("not possible in %1").arg(qs(titleOf(study.pipeline.engine)));
     if (column.policy == Policy::Restate) {
         const QString grace = qs(shortWords(study.policies.restating->pipeline.graceInForce()));
         if (study.policies.graceSource == GraceSource::Percentile)

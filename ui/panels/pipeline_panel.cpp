@@ -13,17 +13,36 @@ namespace tideline::ui {
 namespace {
 
 const std::vector<std::string>& mainSettings() {
-    static const std::vector<std::string> names{"window", "delay", "policy", "grace", "after-grace"};
+    static const std::vector<std::string> names{"engine", "window", "delay", "policy", "grace", "after-grace"};
     return names;
+}
+
+/// How the watermark moves, and what it makes windows do.
+const std::vector<std::string>& ruleSettings() {
+    static const std::vector<std::string> names{"emit",           "late-when",       "gap-boundary", "at-end",
+                                                "watermark-from", "watermark-every", "idle-after",   "partitions",
+                                                "watermarks",     "batch-every",     "batch-rows",   "backlog"};
+    return names;
+}
+
+std::vector<std::string> remainingSettings() {
+    std::vector<std::string> placed = mainSettings();
+    placed.insert(placed.end(), ruleSettings().begin(), ruleSettings().end());
+    return settingsExcept<PipelineSettings>(placed);
+}
+
+SettingsForm* makeForm(const std::vector<std::string>& names, SettingsForm::Labels labels) {
+    return new SettingsForm(names, labels, SettingsForm::EngineTerms::Shown);
 }
 
 } // namespace
 
 PipelinePanel::PipelinePanel(Workspace& workspace)
     : Card(tr("Pipeline")), workspace_(workspace), pipelines_(new QComboBox),
-      main_(new SettingsForm(mainSettings(), SettingsForm::Labels::Above)),
-      more_(new SettingsForm(settingsExcept<PipelineSettings>(mainSettings()), SettingsForm::Labels::Beside)),
-      moreWindow_(new QDialog(this)), moreButton_(makeLinkButton({})), promise_(makeLabel({})) {
+      main_(makeForm(mainSettings(), SettingsForm::Labels::Above)),
+      rules_(makeForm(ruleSettings(), SettingsForm::Labels::Beside)),
+      rest_(makeForm(remainingSettings(), SettingsForm::Labels::Beside)), moreWindow_(new QDialog(this)),
+      moreButton_(makeLinkButton({})), promise_(makeLabel({})) {
     heading()->addWidget(moreButton_);
     pipelines_->setObjectName("pipelines");
     pipelines_->setAccessibleName(tr("Pipeline"));
@@ -43,9 +62,17 @@ PipelinePanel::PipelinePanel(Workspace& workspace)
     body()->addWidget(promiseBox);
 
     moreWindow_->setWindowTitle(tr("Pipeline settings"));
-    moreWindow_->setMinimumWidth(520);
+    moreWindow_->setMinimumWidth(920);
     auto* moreLayout = new QVBoxLayout(moreWindow_);
-    moreLayout->addWidget(more_);
+    auto* columns = new QHBoxLayout;
+    for (const auto& [title, form] :
+         {std::pair(tr("Figures, filters and guards"), rest_), std::pair(tr("Publishing and the watermark"), rules_)}) {
+        auto* card = new Card(title);
+        card->body()->addWidget(form);
+        card->body()->addStretch();
+        columns->addWidget(card, 1);
+    }
+    moreLayout->addLayout(columns);
     moreLayout->addWidget(makeLabel(tr("Each change replays at once. Edit ▸ Undo takes it back."), "muted"));
     auto* close = new QPushButton(tr("Close"));
     close->setAutoDefault(false);
@@ -55,8 +82,8 @@ PipelinePanel::PipelinePanel(Workspace& workspace)
     connect(moreButton_, &QPushButton::clicked, this, &PipelinePanel::showAllSettings);
     connect(pipelines_, &QComboBox::activated, this,
             [this](int index) { workspace_.document.choosePipeline(static_cast<std::size_t>(index)); });
-    connect(main_, &SettingsForm::edited, this, &PipelinePanel::apply);
-    connect(more_, &SettingsForm::edited, this, &PipelinePanel::apply);
+    for (SettingsForm* form : {main_, rules_, rest_})
+        connect(form, &SettingsForm::edited, this, &PipelinePanel::apply);
     connect(&workspace.document, &Document::scenarioChanged, this, &PipelinePanel::refresh);
     refresh();
 }
@@ -75,9 +102,11 @@ void PipelinePanel::refresh() {
     pipelines_->setCurrentIndex(static_cast<int>(document.pipelineIndex()));
     pipelines_->setVisible(pipelines_->count() > 1);
 
-    main_->setSettings(document.scenario().source, pipeline);
-    more_->setSettings(document.scenario().source, pipeline);
-    main_->setRowVisible("after-grace", pipeline.policy == Policy::Restate);
+    for (SettingsForm* form : {main_, rules_, rest_})
+        form->setSettings(document.scenario().source, pipeline);
+    main_->setRowVisible("after-grace", pipeline.policy == Policy::Restate && pipeline.engine == Engine::Flink);
+    for (const char* name : {"batch-every", "batch-rows", "backlog"})
+        rules_->setRowVisible(name, pipeline.engine == Engine::Spark);
     promise_->setText(qs(promiseText(pipeline)));
 
     // A filter or a guard changes the numbers, so it must not be forgotten behind the button.

@@ -24,7 +24,9 @@ private:
     Workspace& workspace_;
     QComboBox* pipelines_;
     SettingsForm* main_;
-    SettingsForm* more_;
+    /// The two columns of the other settings.
+    SettingsForm* rules_;
+    SettingsForm* rest_;
     QWidget* moreWindow_;
     QPushButton* moreButton_;
     QLabel* promise_;

@@ -3,6 +3,7 @@
 #include "core/base/enum_names.h"
 #include "core/base/text.h"
 #include "core/report/words.h"
+#include "core/settings/engines.h"
 #include "ui/state/qt_text.h"
 
 #include <QBoxLayout>
@@ -11,6 +12,7 @@
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QPlainTextEdit>
+#include <QStandardItemModel>
 
 #include <algorithm>
 
@@ -76,6 +78,12 @@ private:
     bool repeats_;
 };
 
+QString titleOfChoice(const SettingInfo& setting, const std::string& choice) {
+    if (const auto engine = enumNamed<Engine>(choice); engine && setting.name == "engine")
+        return qs(titleOf(*engine));
+    return qs(choice.size() > 3 || choice == "yes" || choice == "no" ? capitalised(choice) : choice).replace('-', ' ');
+}
+
 class ChoiceEditor : public SettingEditor {
 public:
     explicit ChoiceEditor(const SettingInfo& setting) : box_(narrowComboBox()) {
@@ -83,13 +91,16 @@ public:
         if (setting.byDefault.empty())
             box_->addItem(tr("Detect"), QString());
         for (const std::string& choice : setting.choices)
-            box_->addItem(qs(choice.size() > 3 || choice == "yes" || choice == "no" ? capitalised(choice) : choice)
-                              .replace('-', ' '),
-                          qs(choice));
+            box_->addItem(titleOfChoice(setting, choice), qs(choice));
         connect(box_, &QComboBox::activated, this,
                 [this] { Q_EMIT edited(nonEmptyParts(box_->currentData().toString(), '\n')); });
     }
     void setValue(const SettingValue& value) override { box_->setCurrentIndex(box_->findData(qs(joined(value)))); }
+    void describeChoice(const std::string& choice, const QString& toolTip, bool enabled) override {
+        QStandardItem* item = static_cast<QStandardItemModel*>(box_->model())->item(box_->findData(qs(choice)));
+        item->setToolTip(toolTip);
+        item->setEnabled(enabled);
+    }
 
 private:
     QComboBox* box_;

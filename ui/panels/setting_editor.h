@@ -19,6 +19,9 @@ public:
     /// For a column: what to offer, and what is used if none is chosen.
     virtual void setColumns(const std::vector<std::string>& /*columns*/, const QString& /*fallback*/) {}
 
+    /// For a choice: says what one of its values is called elsewhere, or why it cannot be chosen.
+    virtual void describeChoice(const std::string& /*choice*/, const QString& /*toolTip*/, bool /*enabled*/) {}
+
 Q_SIGNALS:
     void edited(const tideline::SettingValue& value);
 

@@ -1,15 +1,17 @@
 #include "ui/panels/settings_form.h"
 
 #include "core/report/words.h"
+#include "core/settings/engines.h"
 #include "ui/panels/setting_editor.h"
 #include "ui/state/qt_text.h"
 #include "ui/state/widgets.h"
 
+#include <QBoxLayout>
 #include <QGridLayout>
 
 namespace tideline::ui {
 
-SettingsForm::SettingsForm(const std::vector<std::string>& names, Labels labels) {
+SettingsForm::SettingsForm(const std::vector<std::string>& names, Labels labels, EngineTerms terms) {
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins(0, 0, 0, 0);
     grid->setHorizontalSpacing(10);
@@ -20,13 +22,21 @@ SettingsForm::SettingsForm(const std::vector<std::string>& names, Labels labels)
     for (const std::string& name : names) {
         const SettingInfo* setting = findSetting<SourceSettings>(name);
         setting = setting ? setting : findSetting<PipelineSettings>(name);
-        const Field field{setting, makeLabel(qs(setting->label), "muted"), SettingEditor::create(*setting),
-                          makeLabel({}, "error")};
+        Field field{setting, makeLabel(qs(setting->label), "muted"), SettingEditor::create(*setting),
+                    makeLabel({}, "error")};
         field.label->setBuddy(field.editor);
         field.error->setObjectName(qs(name) + "Error");
         field.error->setWordWrap(true);
         field.error->hide();
-        grid->addWidget(field.label, labels == Labels::Above ? row++ : row, 0);
+        auto* caption = new QBoxLayout(labels == Labels::Above ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
+        caption->setSpacing(labels == Labels::Above ? 6 : 0);
+        caption->addWidget(field.label);
+        if (terms == EngineTerms::Shown) {
+            field.term = labels == Labels::Above ? new ElidedLabel("term", Qt::AlignRight) : makeLabel({}, "term");
+            field.term->setObjectName(qs(name) + "Term");
+            caption->addWidget(field.term, labels == Labels::Above ? 1 : 0);
+        }
+        grid->addLayout(caption, labels == Labels::Above ? row++ : row, 0);
         grid->addWidget(field.editor, row++, column);
         grid->addWidget(field.error, row++, column);
         connect(field.editor, &SettingEditor::edited, this,
@@ -47,7 +57,30 @@ void SettingsForm::setSettings(const SourceSettings& source, const PipelineSetti
             field.editor->setValue(value);
             showError(field, {});
         }
+        if (field.term)
+            showTerm(field);
     }
+}
+
+void SettingsForm::showTerm(const Field& field) const {
+    const std::string& name = field.setting->name;
+    const QString engine = qs(titleOf(pipeline_.engine));
+    const auto toolTipOf = [&engine](EngineTerm term) {
+        if (!term.lack.empty())
+            return tr("<p>Not in %1: %2.</p>").arg(engine, escaped(std::string(term.lack)));
+        return term.name.empty() ? QString() : tr("<p>In %1: %2</p>").arg(engine, escaped(std::string(term.name)));
+    };
+    EngineTerm term = termOf(pipeline_.engine, name);
+    field.editor->setEnabled(term.lack.empty());
+    for (const std::string& choice : field.setting->choices) {
+        const EngineTerm ofChoice = termOf(pipeline_.engine, name, choice);
+        field.editor->describeChoice(choice, toolTipOf(ofChoice), ofChoice.lack.empty());
+        if (field.shown == SettingValue{choice} && !ofChoice.name.empty())
+            term = ofChoice;
+    }
+    field.term->setText(term.lack.empty() ? qs(term.name) : tr("not in %1").arg(engine));
+    field.term->setToolTip(toolTipOf(term));
+    field.term->setHidden(field.label->isHidden() || field.term->text().isEmpty());
 }
 
 void SettingsForm::setColumns(const std::vector<std::string>& columns, const std::vector<ColumnRole>& roles) {
@@ -66,6 +99,8 @@ void SettingsForm::setRowVisible(const std::string& name, bool visible) {
         if (field.setting->name == name) {
             field.label->setVisible(visible);
             field.editor->setVisible(visible);
+            if (field.term)
+                showTerm(field);
         }
     }
 }
@@ -75,6 +110,13 @@ void SettingsForm::apply(Field& field, const SettingValue& value) {
     PipelineSettings pipeline = pipeline_;
     try {
         setByName(field.setting->name, value, source, pipeline);
+        if (pipeline.engine != pipeline_.engine)
+            pipeline = underEngine(pipeline_, pipeline.engine);
+        // Spark's two ways to cut a micro-batch replace each other.
+        if (pipeline.batchRows && pipeline.batchEvery)
+            setByName(pipeline_.batchRows ? "batch-rows" : "batch-every", {}, source, pipeline);
+        if (field.term)
+            refuseWhatEngineLacks(pipeline);
     } catch (const Error& error) {
         showError(field, qs(capitalised(error.what())));
         return;

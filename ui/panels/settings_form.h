@@ -17,7 +17,10 @@ class SettingsForm : public QWidget {
 public:
     enum class Labels : std::uint8_t { Above, Beside };
 
-    SettingsForm(const std::vector<std::string>& names, Labels labels);
+    /// Shown: each row has the engine's own name for it, and what the engine lacks is disabled or refused.
+    enum class EngineTerms : std::uint8_t { Hidden, Shown };
+
+    SettingsForm(const std::vector<std::string>& names, Labels labels, EngineTerms terms = EngineTerms::Hidden);
 
     /// Leaves alone the rows whose value is the same, so that it does not disturb typing.
     void setSettings(const SourceSettings& source, const PipelineSettings& pipeline);
@@ -33,10 +36,13 @@ private:
         QLabel* label = nullptr;
         SettingEditor* editor = nullptr;
         QLabel* error = nullptr;
+        /// Null unless the engine's terms are shown.
+        QLabel* term = nullptr;
         std::optional<SettingValue> shown;
     };
 
     void apply(Field& field, const SettingValue& value);
+    void showTerm(const Field& field) const;
     static void showError(Field& field, const QString& message);
 
     std::vector<Field> fields_;
