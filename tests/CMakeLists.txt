@@ -34,6 +34,9 @@ if(TIDELINE_WINDOW)
     endif()
 endif()
 
+add_executable(make_log bench/make_log.cpp)
+target_link_libraries(make_log PRIVATE tideline_core)
+
 # Without libFuzzer the target is still compiled, so that it is linted and cannot rot.
 if(TIDELINE_SANITIZE MATCHES fuzzer)
     add_executable(fuzz_parsers fuzz/fuzz_parsers.cpp)

@@ -1,0 +1,174 @@
+"""The benchmark of docs/performance.md. `./dev bench` builds what it needs and starts it.
+
+A missed target is only reported. A wrong result ends it with the status 1.
+"""
+
+import argparse
+import os
+import resource
+import shlex
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import peers
+from measure import Bench, Command, Usage, digest_of
+
+JOB = shlex.split(
+    "--id id --key user --event-time event_time --arrival-time arrival_time --window session:30m --delay 30s "
+    "--policy restate --grace 1h --after-grace divert --figure events=count --figure 'total=sum(amount)'"
+)
+PARTS = ["duckdb", "flink", "json", "growth", "shapes", "sweep", "threads", "faults", "large", "window"]
+
+
+def report(what: str, value: float, target: float, detail: object, *, at_least: bool = False) -> None:
+    holds = value >= target if at_least else value <= target
+    bound = f"{'>=' if at_least else '<='} {target:g}"
+    print(f"{what:<44}{value:>8.2f}  {bound:<8}{'holds' if holds else 'MISSED':<8}{detail}", flush=True)
+
+
+def require(what: str, *, holds: bool) -> None:
+    print(f"{what:<62}{'holds' if holds else 'WRONG'}", flush=True)
+    if not holds:
+        sys.exit(1)
+
+
+class Parts:
+    def __init__(self, bench: Bench, build: Path, events: int) -> None:
+        self.bench = bench
+        self.build = build
+        self.events = events
+
+    def run(self, log: Path, *flags: str) -> Command:
+        return [self.build / "tideline", "run", log, "--out", "run", *JOB, *flags]
+
+    def usual(self) -> Command:
+        return self.run(self.bench.log(self.events))
+
+    def memory(self, what: str, usage: Usage, log: Path, events: int, windows: int = 0) -> None:
+        """The whole log is mapped and resident at the peak, so its size is taken off."""
+        own = usage.peak_bytes - log.stat().st_size
+        report(f"{what}: bytes an event", own / events, 100 + 200 * windows / events, f"{own / 1e6:,.0f} MB")
+
+    def duckdb(self) -> None:
+        log = self.bench.log(self.events)
+        theirs, ours = self.bench.side_by_side(peers.duckdb(log), self.run(log))
+        report(
+            "run / DuckDB", ours.wall / theirs.wall, 0.75, f"{ours}; DuckDB {theirs}, {theirs.peak_bytes / 1e6:.0f} MB"
+        )
+        self.memory("run", ours, log, self.events)
+        differing = peers.sessions_that_differ(log, self.bench.scratch / "run/settled.csv")
+        require("the settled sessions equal DuckDB's", holds=differing == 0)
+
+    def flink(self) -> None:
+        log = self.bench.log(self.events)
+        widths = sorted({1, 2, len(os.sched_getaffinity(0))})
+        jobs = [peers.flink(log, self.bench.folder / "classes", width) for width in widths]
+        # It takes a minute, and its noise is small beside the ratio.
+        ours, *theirs = self.bench.side_by_side(self.run(log), *jobs, rounds=max(1, self.bench.rounds // 3))
+        width, best = min(zip(widths, theirs, strict=True), key=lambda tried: tried[1].wall)
+        detail = f"{ours}; Flink {best}, {best.peak_bytes / 1e6:.0f} MB, parallelism {width}"
+        report("Flink / run", best.wall / ours.wall, 10, detail, at_least=True)
+
+    def json(self) -> None:
+        usual, lines = self.bench.side_by_side(self.usual(), self.run(self.bench.log(self.events, form="jsonl")))
+        report("JSON Lines / CSV", lines.wall / usual.wall, 2, lines)
+
+    def growth(self) -> None:
+        usual, tenth = self.bench.side_by_side(self.usual(), self.run(self.bench.log(self.events // 10)))
+        report("all events / a tenth", usual.wall / tenth.wall, 15, f"a tenth: {tenth}")
+
+    def shapes(self) -> None:
+        """Nothing is taken off for the larger output, which is stricter than the targets are."""
+        for what, shape, flags, target in [
+            ("one key has half the events", "hot-key", [], 2),
+            ("endless grace", "usual", ["--grace", "endless"], 2),
+            ("every key different", "all-keys", [], 6),
+            ("all events late", "all-late", [], 6),
+            ("event times reversed", "reversed", [], 6),
+        ]:
+            log = self.bench.log(self.events, shape)
+            usual, hard = self.bench.side_by_side(self.usual(), self.run(log, *flags), rounds=min(self.bench.rounds, 3))
+            written = f"{hard}; writes {hard.output_bytes / 1e6:,.0f} MB, usually {usual.output_bytes / 1e6:,.0f}"
+            report(f"{what} / usual", hard.wall / usual.wall, target, written)
+            if shape == "all-keys":
+                self.memory(what, hard, log, self.events, windows=self.events)
+
+    def sweep(self) -> None:
+        log = self.bench.log(self.events // 10)
+        one, sweep = self.bench.side_by_side(self.run(log), [self.build / "tideline", "sweep", log, *JOB])
+        report("10 x 10 sweep / run, a tenth of the events", sweep.wall / one.wall, 15, f"{sweep}; run {one}")
+
+    def threads(self) -> None:
+        digests = set()
+        for count in (1, 2, 7):
+            usage = self.bench.once(["env", f"TIDELINE_THREADS={count}", *self.usual()])
+            digests.add(digest_of(self.bench.scratch))
+            print(f"{f'run with TIDELINE_THREADS={count}':<70}{usage}", flush=True)
+        require("the run folders are the same, byte for byte", holds=len(digests) == 1)
+
+    def faults(self) -> None:
+        command = self.run(self.bench.log(self.events // 10))
+        scratch = self.bench.scratch
+        usage = self.bench.once(command)
+        whole = digest_of(scratch)
+        outcomes = []
+        for step in range(1, 21):
+            self.bench.clear()
+            with subprocess.Popen(command, cwd=scratch, stdout=subprocess.DEVNULL) as child:
+                time.sleep(usage.wall * step / 18)
+                child.kill()
+            outcomes.append(digest_of(scratch / "run") if (scratch / "run").exists() else None)
+        what = f"20 kills leave no folder ({outcomes.count(None)}) or the whole one"
+        require(what, holds=None in outcomes and set(outcomes) <= {None, whole})
+
+        self.bench.clear()
+        size = int(usage.output_bytes) // 4
+        full = subprocess.run(
+            command,
+            cwd=scratch,
+            capture_output=True,
+            check=False,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+        )
+        require("a write that fails midway leaves nothing", holds=full.returncode == 2 and not any(scratch.iterdir()))
+
+    def large(self) -> None:
+        events = 5 * self.events
+        log = self.bench.log(events)
+        usual, large = self.bench.side_by_side(self.usual(), self.run(log), rounds=1)
+        print(f"{f'{events:,} events / usual':<44}{large.wall / usual.wall:>8.2f}{'':<18}{large}", flush=True)
+        self.memory(f"{events:,} events", large, log, events)
+
+    def window(self) -> None:
+        scenario = self.bench.scratch / "job.tideline.json"
+        self.bench.once([*self.usual(), "--save-scenario", scenario])
+        subprocess.run(
+            ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24", self.build / "tests/scrub_bench", scenario], check=True
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"by default all: {', '.join(PARTS)}")
+    parser.add_argument("--events", type=int, default=10_000_000)
+    parser.add_argument("--rounds", type=int, default=5, help="how many runs a median is taken from")
+    parser.add_argument("--build", type=Path, default=Path(__file__).parents[2] / "build")
+    parser.add_argument("--folder", type=Path, help="for the logs, 10 GB in all; by default bench in the build folder")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {', '.join(sorted(unknown))}")
+    if options.events < 1000 or options.rounds < 1:
+        parser.error("it needs 1000 events or more, and a round or more")
+
+    build = options.build.resolve()
+    bench = Bench((options.folder or build / "bench").resolve(), build / "tests/make_log", options.rounds)
+    print(f"{options.events:,} events, {len(os.sched_getaffinity(0))} cores, load {os.getloadavg()[0]:.1f}", flush=True)
+    for part in options.parts or PARTS:
+        getattr(Parts(bench, build, options.events), part)()
+    bench.clear()
+
+
+if __name__ == "__main__":
+    main()
