@@ -113,7 +113,7 @@ Paper designPaper(const PaperBasis& basis, const Progress& progress) {
     addComparison(paper, policies);
     addMinorHeading(paper, "When to publish");
     addComparison(paper, compare(Choice::Publishing));
-    if (const auto pipelines = comparePipelines(basis, progress)) {
+    if (const auto pipelines = comparePipelines(basis, basis.subject, progress)) {
         addMinorHeading(paper, "The scenario's pipelines");
         addComparison(paper, pipelines);
     }

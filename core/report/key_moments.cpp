@@ -48,7 +48,7 @@ std::optional<PictureSlot> pageSlot(const PaperBasis& basis, const Stop& stop, c
     const Choice choice = enumNamed<Choice>(stop.topic).value_or(usualChoice(basis.baseline.scenario));
     PictureSlot slot{PictureSlot::View::Options, "The figure under each option"};
     if (choice == Choice::Pipelines)
-        slot.comparison = comparePipelines(basis, progress);
+        slot.comparison = comparePipelines(basis, subjectOf(basis, stop), progress);
     else if (choice != Choice::Engines || !basis.masked)
         slot.comparison = std::make_shared<const OptionComparison>(
             compareOptions(choice, basis.baseline, subjectOf(basis, stop), progress));

@@ -36,6 +36,21 @@ void addFlags(std::vector<std::string>& words, const Settings& settings, const S
     }
 }
 
+/// Breaks lines between flags, since a page would break them inside one.
+std::string commandText(const std::vector<std::string>& words) {
+    constexpr std::size_t lineLength = 100;
+    std::string text;
+    std::size_t lineStart = 0;
+    for (const std::string& word : words) {
+        if (!text.empty() && text.size() - lineStart + word.size() > lineLength) {
+            text += " \\\n ";
+            lineStart = text.size();
+        }
+        text += (text.empty() ? "" : " ") + word;
+    }
+    return text;
+}
+
 /// As a shell takes it.
 std::string pathWord(const std::string& path) {
     return flagText({"", path.starts_with('-') && path != "-" ? "./" + path : path}).substr(3);
@@ -92,7 +107,8 @@ void addComparison(Paper& paper, const std::shared_ptr<const OptionComparison>& 
     paper.note(joined(comparisonRemarks(*comparison), " "));
 }
 
-std::shared_ptr<const OptionComparison> comparePipelines(const PaperBasis& basis, const Progress& progress) {
+std::shared_ptr<const OptionComparison> comparePipelines(const PaperBasis& basis, const Subject& subject,
+                                                         const Progress& progress) {
     const std::vector<PipelineSettings>& pipelines = basis.baseline.scenario.pipelines;
     // The comparison would read the source again, which no mask covers.
     const auto readsAgain = [&](const PipelineSettings& other) {
@@ -101,7 +117,7 @@ std::shared_ptr<const OptionComparison> comparePipelines(const PaperBasis& basis
     if (pipelines.size() == 1 || (basis.masked && std::ranges::any_of(pipelines, readsAgain)))
         return nullptr;
     return std::make_shared<const OptionComparison>(
-        compareOptions(Choice::Pipelines, basis.baseline, basis.subject, progress));
+        compareOptions(Choice::Pipelines, basis.baseline, subject, progress));
 }
 
 void addProvenance(Paper& paper, const PaperBasis& basis, const std::string& command,
@@ -133,7 +149,7 @@ void addProvenance(Paper& paper, const PaperBasis& basis, const std::string& com
         addFlags(words, pipeline, defaultsFor(pipeline));
     }
     words.insert(words.end(), flags.begin(), flags.end());
-    paper.blocks.emplace_back(Paper::Code{joined(words, " ")});
+    paper.blocks.emplace_back(Paper::Code{commandText(words)});
     if (ownEvents)
         paper.note("The events are part of the scenario: save it as " + scenarioFile + " first.");
     if (ownEvents && !basis.masked)

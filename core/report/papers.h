@@ -46,7 +46,8 @@ void addSettings(Paper& paper, const PaperBasis& basis);
 /// Its charts, its table and its remarks.
 void addComparison(Paper& paper, const std::shared_ptr<const OptionComparison>& comparison);
 /// Null for a scenario of one pipeline, and under a mask if they read different events.
-std::shared_ptr<const OptionComparison> comparePipelines(const PaperBasis& basis, const Progress& progress);
+std::shared_ptr<const OptionComparison> comparePipelines(const PaperBasis& basis, const Subject& subject,
+                                                         const Progress& progress);
 /// What was read, its SHA-256, and the command that gives the same numbers: `command`, the input and all settings.
 void addProvenance(Paper& paper, const PaperBasis& basis, const std::string& command,
                    const std::vector<std::string>& flags);

@@ -130,7 +130,7 @@ public:
         paper_.heading("Drop, divert or restate");
         addComparison(paper_, std::make_shared<const OptionComparison>(
                                   compareOptions(Choice::Policies, basis_.baseline, basis_.subject, progress_)));
-        if (const auto pipelines = comparePipelines(basis_, progress_)) {
+        if (const auto pipelines = comparePipelines(basis_, basis_.subject, progress_)) {
             paper_.heading("The scenario's pipelines");
             addComparison(paper_, pipelines);
         }

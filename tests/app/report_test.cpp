@@ -31,6 +31,13 @@ std::string firstMatch(const std::string& text, const QString& pattern) {
     return QRegularExpression(pattern).match(QString::fromStdString(text)).captured(1).toStdString();
 }
 
+/// The command that a report prints, as QProcess splits it.
+QString commandIn(const std::string& report) {
+    return QString::fromStdString(firstMatch(report, "(?:<pre>|```\n)tideline ([^<`]*)"))
+        .remove("\\\n")
+        .replace('\'', '"');
+}
+
 std::string attachment(const std::string& html, const QString& name) {
     const std::string encoded = firstMatch(html, "download=\"" + name + "\" href=\"[^,]*,([^\"]*)");
     return QByteArray::fromBase64(QByteArray::fromStdString(encoded)).toStdString();
@@ -93,9 +100,7 @@ private Q_SLOTS:
 
     void theHtmlHoldsTheRunFoldersNumbersAndItsCommandGivesThem() {
         const std::string html = report(odd, "r.html");
-        QCOMPARE(
-            tideline(QString::fromStdString(firstMatch(html, "<pre>tideline ([^<]*)")).replace('\'', '"')).substr(0, 4),
-            "Read"s);
+        QCOMPARE(tideline(commandIn(html)).substr(0, 4), "Read"s);
         QCOMPARE(attachment(html, "figures.csv"), readFile(scratch_->path("run/figures.csv")));
         QCOMPARE(attachment(html, "late.csv"), readFile(scratch_->path("run/late.csv")));
         VERIFY_CONTAINS(readFile(scratch_->path("run/manifest.json")),
@@ -153,8 +158,7 @@ private Q_SLOTS:
         VERIFY_CONTAINS(markdown, "Every event of this log gives 61,733.78, which is 1,768.66 more than 59,965.12.");
         VERIFY_CONTAINS(markdown, "| asia | 115 | 3,978.96 |");
         VERIFY_CONTAINS(markdown, "… and 103 more rows.");
-        const std::string again =
-            tideline(QString::fromStdString(firstMatch(markdown, "\ntideline (.*)")).replace('\'', '"'));
+        const std::string again = tideline(commandIn(markdown));
         VERIFY_CONTAINS(again, "(+3,978.96)");
         const std::string pdf = report(complaint, "a.pdf");
         QVERIFY(pdf.starts_with("%PDF") && !contains(pdf, "/Subtype /Image"));

@@ -53,7 +53,7 @@ void paintCell(QPainter& painter, const QRectF& rect, const SweepWords& words, s
         paintFitted(painter, upper.translated(0, line), qs(grouped(cell.corrections)), scaledFont(font, 0.88));
     }
     const double mark = std::min(line * 0.3, rect.height() / 5);
-    const QPointF corner = rect.topRight() + QPointF(-mark - 2, mark + 2);
+    const QPointF corner = rect.bottomRight() - QPointF(mark + 2, mark + 2);
     if (words.choice.cheapest == index) {
         painter.setPen(QPen(theme().finalText, 2));
         painter.setBrush(Qt::NoBrush);
