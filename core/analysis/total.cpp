@@ -30,7 +30,8 @@ void Total::addSession(KeyId key, Span window, int sign) {
     }
     const auto day = std::chrono::floor<std::chrono::days>(metric_->zone.toLocal(window.start));
     const auto uses = userDays_.try_emplace({key, day}).first;
-    if ((uses->second += sign) == 0)
+    uses->second += sign;
+    if (uses->second == 0)
         userDays_.erase(uses);
     amount_ += sign;
     count_ = static_cast<std::int64_t>(userDays_.size());
