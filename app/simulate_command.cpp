@@ -37,7 +37,7 @@ void report(const Request& request, Summary summary, const Arrivals& arrivals, c
     if (request.text("out") == "-")
         std::cerr << plainText(summary);
     else
-        std::cout << plainText(summary) << plainText({{"Wrote", request.text("out")}});
+        std::cout << plainText(summary) << plainText(Summary{{"Wrote", request.text("out")}});
 }
 
 Simulation simulationOf(const Request& request) {

@@ -13,7 +13,7 @@ using LateEvent = std::pair<Duration, Row>;
 
 /// `covered` starts with what is on time.
 template <typename WeightOf>
-Duration covering(Decimal percent, Share covered, const std::vector<LateEvent>& late, WeightOf weightOf) {
+Duration covering(Decimal percent, Portion covered, const std::vector<LateEvent>& late, WeightOf weightOf) {
     const Int128 all = 100 * powerOfTen(percent.scale);
     const Int128 needed = (checkedProduct(covered.whole, percent.units) + all - 1) / all;
     Duration lateness{};
@@ -66,8 +66,8 @@ Lateness latenessOf(const EventLog& log, const Intake& undelayed, const Weigher&
     std::ranges::sort(late);
     lateness.lateEvents = late.size();
     lateness.bins = binsOf(late, weigher);
-    const Share eventsOnTime{lateness.events - late.size(), lateness.events};
-    const Share weightOnTime{lateness.weight - lateness.lateWeight, lateness.weight};
+    const Portion eventsOnTime{lateness.events - late.size(), lateness.events};
+    const Portion weightOnTime{lateness.weight - lateness.lateWeight, lateness.weight};
     for (const Decimal percent : {Decimal{90}, Decimal{99}, Decimal{999, 1}, Decimal{100}}) {
         lateness.quantiles.push_back({percent, covering(percent, eventsOnTime, late, [](Row) { return 1; }),
                                       covering(percent, weightOnTime, late, weigher)});

@@ -90,7 +90,7 @@ Completeness completenessOf(const DailyWeights& whole, const DailyWeights& missi
     Completeness result;
     for (const auto& [day, weight] : whole) {
         const auto lost = missing.find(day);
-        const Share share{weight - (lost == missing.end() ? 0 : lost->second), weight};
+        const Portion share{weight - (lost == missing.end() ? 0 : lost->second), weight};
         result.overall = {result.overall.part + share.part, checkedSum(result.overall.whole, weight)};
         if (result.worstDay.whole == 0 || share.percent(12) < result.worstDay.percent(12)) {
             result.worstDay = share;

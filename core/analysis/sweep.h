@@ -20,9 +20,9 @@ struct SweepPlan {
 
 /// How much of the settled answer's weight a pipeline's figures hold. An event counts once for each of its windows.
 struct Completeness {
-    Share overall;
+    Portion overall;
     /// Among the days of event time, in the report zone.
-    Share worstDay;
+    Portion worstDay;
     Instant worstDayStart;
 };
 

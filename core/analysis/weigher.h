@@ -40,7 +40,7 @@ inline std::size_t usualTunedFigure(const PipelineSettings& pipeline) {
 }
 
 /// An exact part of a whole. Of nothing, all is there.
-struct Share {
+struct Portion {
     Int128 part = 0;
     Int128 whole = 0;
 

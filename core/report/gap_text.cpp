@@ -21,6 +21,7 @@ std::string fitText(const NaturalBreak& natural) {
     if (!natural.gap)
         return "No valley parts them into short pauses and long ones, so choose the gap by what a session should mean.";
     std::vector<std::string> parts;
+    parts.reserve(natural.mixture.components.size());
     for (const Component& component : natural.mixture.components)
         parts.push_back(
             fmt::format("{:.0f}% around {}", 100 * component.weight, shortWords(roundFromLog(component.mean))));

@@ -83,7 +83,7 @@ struct HtmlWriter {
     }
 
     std::string contentOf(const Paper::Step& step) const {
-        const std::string shown = (*this)(Paper::Paragraph{step.caption}) + (*this)(step.picture);
+        std::string shown = (*this)(Paper::Paragraph{step.caption}) + (*this)(step.picture);
         if (step.predict.empty())
             return shown;
         return fmt::format("<details><summary><b>Predict:</b> {} <u>Show the answer</u></summary>\n{}</details>\n",

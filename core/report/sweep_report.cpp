@@ -17,7 +17,7 @@ std::string secondsOf(Duration duration) {
 }
 
 Json completenessJson(const Completeness& completeness, const Sweep& sweep) {
-    const auto percent = [](Share share) { return toString(withoutTrailingZeros(share.percent(placesInJson))); };
+    const auto percent = [](Portion share) { return toString(withoutTrailingZeros(share.percent(placesInJson))); };
     const TimeWriter times(sweep.pipeline.reportZone, {});
     return {{"percent", percent(completeness.overall)},
             {"missing", toString(Decimal{completeness.overall.whole - completeness.overall.part, sweep.scale})},

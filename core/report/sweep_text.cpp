@@ -8,7 +8,7 @@
 
 namespace tideline {
 
-std::string shareText(Share share, int places) {
+std::string shareText(Portion share, int places) {
     return toString(withoutTrailingZeros(share.percent(places))) + "%";
 }
 
@@ -92,7 +92,7 @@ std::vector<std::string> SweepWords::details(std::size_t cell) const {
     const SweepCell& facts = sweep->cells[cell];
     std::vector<std::string> lines{capitalised(settingText(cell))};
     for (const auto& [name, completeness] : {std::pair("First", &facts.first), std::pair("Final", &facts.final)}) {
-        const Share& share = completeness->overall;
+        const Portion& share = completeness->overall;
         lines.push_back(fmt::format("{} figure: {} of {}, {} missing", name, shareText(share, places()), noun(),
                                     amountText(Decimal{share.whole - share.part, sweep->scale})));
     }

@@ -7,7 +7,7 @@
 namespace tideline {
 
 /// "99.93%", rounded down so that only a complete share reads as 100%.
-std::string shareText(Share share, int places);
+std::string shareText(Portion share, int places);
 
 /// A sweep judged against a target, and its sentences and tables.
 struct SweepWords {

@@ -22,7 +22,8 @@ const char* signOf(Comparison comparison) {
 
 /// "007" and "1e3" equal only themselves.
 bool equalsAsNumber(const std::string& value) {
-    return !(value.size() > 1 && value[0] == '0' && isDigit(value[1])) && !contains(lowered(value), "e");
+    const bool leadingZero = value.size() > 1 && value[0] == '0' && isDigit(value[1]);
+    return !leadingZero && !contains(lowered(value), "e");
 }
 
 } // namespace

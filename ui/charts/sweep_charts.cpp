@@ -133,7 +133,7 @@ std::vector<PlotView::Spot> LatenessChart::paintSweep(QPainter& painter, const Q
     if (lateness.byValue)
         key.push_back({Swatch::Block, theme().restated, tr("share of all %1").arg(qs(words.noun()))});
     const auto percentOf = [&lateness](const Lateness::Bin& bin, std::size_t series) {
-        const Share share = series == 0 ? Share{bin.events, lateness.events} : Share{bin.weight, lateness.weight};
+        const Portion share = series == 0 ? Portion{bin.events, lateness.events} : Portion{bin.weight, lateness.weight};
         return share.part == 0 ? 0 : 100 * share.fraction();
     };
     Axis across{0, static_cast<double>(lateness.bins.size()), {{0, "0"}}, tr("behind a watermark with no delay")};
