@@ -10,8 +10,9 @@ Run runPipeline(std::shared_ptr<const EventLog> log, const PipelineSettings& pip
         return run;
     }
     const Replay& replayed = run.replay.emplace(replay(run.log, pipeline, progress));
-    run.settled = settle(*run.log, pipeline, *replayed.intake, progress);
+    // First, so that the room for its sorting is free again before the settled answer needs its own.
     run.ending = endingOf(replayed, progress);
+    run.settled = settle(*run.log, pipeline, *replayed.intake, progress);
     run.counts = countsOf(replayed);
     return run;
 }

@@ -134,10 +134,11 @@ private:
         if (first == last)
             return live_.emplace_hint(last, span.start, LiveWindow{span, accumulators_.acquire()})->second;
         LiveWindow& kept = first->second;
-        for (auto other = std::next(first); other != last; ++other)
+        const bool alone = first == std::prev(last);
+        for (auto other = alone ? last : std::next(first); other != last; ++other)
             absorb(kept, other->second);
         kept.span = hullOf(kept.span, span);
-        if (std::next(first) == last && first->first == kept.span.start)
+        if (alone && first->first == kept.span.start)
             return kept;
         LiveWindow merged = std::move(kept);
         const Instant start = merged.span.start;
