@@ -1,5 +1,6 @@
 #include "core/analysis/answer.h"
 
+#include "core/analysis/recall.h"
 #include "core/analysis/shortfall.h"
 #include "core/analysis/total.h"
 
@@ -7,6 +8,12 @@ namespace tideline {
 
 Answer answer(const Replay& replay, const Settled& settled, const AsOf& asOf, const Complaint& complaint,
               const Progress& progress) {
+    Recall recall{replay, settled};
+    return answer(recall, asOf, complaint, progress);
+}
+
+Answer answer(Recall& recall, const AsOf& asOf, const Complaint& complaint, const Progress& progress) {
+    const Replay& replay = recall.replay;
     Answer reply{complaint.question, complaint.saw, complaint.fromTime, complaint.toTime};
     Question& question = reply.question;
     if (complaint.saw)
@@ -15,16 +22,18 @@ Answer answer(const Replay& replay, const Settled& settled, const AsOf& asOf, co
         question.from = reply.sightings.front().from;
         question.consumer = reply.sightings.front().consumer;
     }
-    reply.explanation = explain(replay, settled, question, progress);
+    reply.explanation = explain(recall, question, progress);
     if (isRatio(replay.figures, question.subject)) {
         for (const Part part : {Part::Numerator, Part::Denominator}) {
             Question ofPart = question;
             ofPart.subject.part = part;
-            reply.parts.push_back(explain(replay, settled, ofPart, progress));
+            reply.parts.push_back(explain(recall, ofPart, progress));
         }
     }
-    reply.outlook = outlookOf(replay, asOf, question.subject, question.to.value_or(replay.end()), progress);
-    reply.settled = question.to ? settledValue(settled, question.subject) : reply.explanation.after;
+    const Subject& subject = question.subject;
+    const Position to = question.to.value_or(replay.end());
+    reply.outlook = *recall.outlooks.get({subject, to}, [&] { return outlookOf(replay, asOf, subject, to, progress); });
+    reply.settled = *recall.settledValues.get(subject, [&] { return settledValue(recall.settled, subject); });
     return reply;
 }
 

@@ -34,4 +34,8 @@ struct Answer {
 Answer answer(const Replay& replay, const Settled& settled, const AsOf& asOf, const Complaint& complaint,
               const Progress& progress);
 
+struct Recall;
+/// For one of many questions about a replay.
+Answer answer(Recall& recall, const AsOf& asOf, const Complaint& complaint, const Progress& progress);
+
 } // namespace tideline

@@ -9,6 +9,7 @@
 namespace tideline {
 AsOf::AsOf(std::shared_ptr<const Replay> replay) : replay_(std::move(replay)) {
     const History& history = replay_->history;
+    items_.items.reserve(history.revisions.items.size() + history.open.items.size());
     for (KeyId key = 0; key < history.revisions.groups(); ++key) {
         for (const Revision& revision : history.revisions[key])
             items_.items.push_back(
@@ -32,6 +33,11 @@ AsOf::AsOf(std::shared_ptr<const Replay> replay) : replay_(std::move(replay)) {
 std::span<const AsOf::Item> AsOf::itemsFrom(KeyId key, Instant end) const {
     const std::span<const Item> items = items_[key];
     return {std::ranges::lower_bound(items, end, {}, &Item::end), items.end()};
+}
+
+bool AsOf::hasWindows(KeyId key, Span range, Position position) const {
+    const std::span<const Item> items = itemsFrom(key, range.start);
+    return !items.empty() && items.front().leastStart <= range.end && position.includes(items.front().leastRow);
 }
 
 std::vector<Miss> AsOf::missesAround(KeyId key, Span range, Position position) const {

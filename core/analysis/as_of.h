@@ -13,6 +13,9 @@ public:
     /// The windows of `key` that overlap `range`, retracted ones included, by start.
     std::vector<WindowState> windows(KeyId key, Span range, Position position) const;
 
+    /// A quick look: if false, no window of `key` that has taken an event overlaps `range`.
+    bool hasWindows(KeyId key, Span range, Position position) const;
+
     /// The `most` windows of the subject that changed last, newest first: those that stand published, those that were
     /// retracted, and those that missed events without publishing.
     std::vector<WindowState> latest(const Subject& subject, Position position, std::size_t most) const;

@@ -1,6 +1,7 @@
 #include "core/analysis/cause_book.h"
 
 #include "core/analysis/total.h"
+#include "core/base/parallel.h"
 
 #include <algorithm>
 #include <tuple>
@@ -25,6 +26,55 @@ std::vector<WindowShare> joinedByWindow(std::vector<WindowShare> shares) {
     return joined;
 }
 
+/// Sorts into the largest first. One figure's amounts have one scale, so their units order them.
+struct Ranked {
+    Int128 rank = 0;
+    Row row;
+
+    bool operator<(const Ranked& other) const { return rank != other.rank ? rank < other.rank : row < other.row; }
+    bool operator==(const Ranked&) const = default;
+};
+
+/// Keeps the events that have a part in the subject, each once and the largest first, in each window and in the cause.
+void listEvents(Cause& cause, const Replay& replay, const Subject& subject) {
+    constexpr std::size_t windowsPerTask = 2048;
+    std::vector<std::vector<Ranked>> runs((cause.windows.size() + windowsPerTask - 1) / windowsPerTask);
+    parallelFor(runs.size(), [&](std::size_t task) {
+        std::vector<Ranked>& run = runs[task];
+        for (std::size_t i = task * windowsPerTask; i < std::min((task + 1) * windowsPerTask, cause.windows.size());
+             ++i) {
+            std::vector<Row>& added = cause.windows[i].added;
+            const auto first = static_cast<std::ptrdiff_t>(run.size());
+            for (const Row row : added) {
+                if (const std::optional<Decimal> worth = worthOf(replay, subject, row))
+                    run.push_back({-magnitudeOf(*worth).units, row});
+            }
+            std::sort(run.begin() + first, run.end());
+            run.erase(std::unique(run.begin() + first, run.end()), run.end());
+            added.resize(run.size() - static_cast<std::size_t>(first));
+            std::transform(run.begin() + first, run.end(), added.begin(), [](const Ranked& each) { return each.row; });
+        }
+        std::sort(run.begin(), run.end());
+    });
+    while (runs.size() > 1) {
+        std::vector<std::vector<Ranked>> merged((runs.size() + 1) / 2);
+        runs.resize(2 * merged.size());
+        parallelFor(merged.size(), [&](std::size_t task) {
+            const std::vector<Ranked> a = std::move(runs[2 * task]);
+            const std::vector<Ranked> b = std::move(runs[2 * task + 1]);
+            merged[task].resize(a.size() + b.size());
+            std::merge(a.begin(), a.end(), b.begin(), b.end(), merged[task].begin());
+        });
+        runs = std::move(merged);
+    }
+    for (const std::vector<Ranked>& run : runs) {
+        for (const Ranked& each : run) {
+            if (cause.events.empty() || cause.events.back() != each.row)
+                cause.events.push_back(each.row);
+        }
+    }
+}
+
 } // namespace
 
 void CauseBook::add(CauseKind kind, WindowShare share) {
@@ -42,23 +92,12 @@ void CauseBook::list(CauseKind kind, WindowShare share) {
 }
 
 std::vector<Cause> CauseBook::finish(const Replay& replay, const Subject& subject) {
-    // One figure's amounts have one scale, so their units order them.
-    const auto largestFirst = [&](std::vector<Row>& rows) {
-        std::erase_if(rows, [&](Row row) { return !worthOf(replay, subject, row); });
-        std::ranges::sort(rows, {},
-                          [&](Row row) { return std::pair(-magnitudeOf(*worthOf(replay, subject, row)).units, row); });
-        rows.erase(std::ranges::unique(rows).begin(), rows.end());
-    };
     std::vector<Cause> found;
     for (std::size_t kind = 0; kind < causes_.size(); ++kind) {
         Cause& cause = causes_[kind];
         cause.kind = static_cast<CauseKind>(kind);
         cause.windows = joinedByWindow(std::move(cause.windows));
-        for (WindowShare& share : cause.windows) {
-            largestFirst(share.added);
-            cause.events.insert(cause.events.end(), share.added.begin(), share.added.end());
-        }
-        largestFirst(cause.events);
+        listEvents(cause, replay, subject);
         std::erase_if(cause.windows,
                       [](const WindowShare& share) { return share.amount.units == 0 && share.added.empty(); });
         std::ranges::stable_sort(cause.windows, std::greater(),

@@ -1,11 +1,42 @@
 #include "core/analysis/complaint.h"
 
 #include "core/analysis/holdings.h"
+#include "core/base/parallel.h"
 
 #include <algorithm>
 #include <map>
 
 namespace tideline {
+
+namespace {
+
+struct Unfinished {
+    std::size_t count = 0;
+    Instant lastEnd = allTime.start;
+};
+
+/// The subject's open and provisional windows that overlap `range`, for each run of keys.
+std::vector<Unfinished> findUnfinished(const Replay& replay, const AsOf& asOf, const Subject& subject, Span range,
+                                       Position position, const Progress& progress) {
+    constexpr std::size_t keysPerTask = 4096;
+    const std::pair<KeyId, KeyId> keys = subject.keysAmong(replay.intake->rowsByKey.groups());
+    std::vector<Unfinished> found((keys.second - keys.first + keysPerTask - 1) / keysPerTask);
+    parallelFor(found.size(), progress, "Looking ahead", [&](std::size_t task) {
+        const auto first = static_cast<KeyId>(keys.first + task * keysPerTask);
+        for (KeyId key = first; key < keys.second && key - first < keysPerTask; ++key) {
+            if (!asOf.hasWindows(key, range, position))
+                continue;
+            for (const WindowState& state : asOf.windows(key, range, position)) {
+                if ((state.status == Status::Open || state.status == Status::Provisional) &&
+                    subject.selects(key, state.window))
+                    found[task] = {found[task].count + 1, std::max(found[task].lastEnd, state.window.end)};
+            }
+        }
+    });
+    return found;
+}
+
+} // namespace
 
 std::vector<Sighting> findSightings(const Replay& replay, const Subject& subject, Decimal value, Consumer preferred,
                                     const Progress& progress) {
@@ -50,16 +81,9 @@ Outlook outlookOf(const Replay& replay, const AsOf& asOf, const Subject& subject
     // A session that starts in the period can live on long after it.
     const Instant oldestLive = std::max(subject.period.start, std::max(watermark, allTime.start) - grace);
     const Span live{oldestLive, std::max(subject.period.end, oldestLive + Duration(1))};
-    const std::size_t keys = replay.intake->rowsByKey.groups();
-    for (KeyId key = subject.key.value_or(0); key < (subject.key ? *subject.key + 1 : keys); ++key) {
-        progress.tick("Looking ahead", key, keys);
-        for (const WindowState& state : asOf.windows(key, live, position)) {
-            if ((state.status == Status::Open || state.status == Status::Provisional) &&
-                subject.selects(key, state.window)) {
-                ++outlook.unfinished;
-                lastEnd = std::max(lastEnd, state.window.end);
-            }
-        }
+    for (const Unfinished& some : findUnfinished(replay, asOf, subject, live, position, progress)) {
+        outlook.unfinished += some.count;
+        lastEnd = std::max(lastEnd, some.lastEnd);
     }
     if (bounded) {
         outlook.finalAt = lastEnd + grace;

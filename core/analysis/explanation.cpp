@@ -2,6 +2,7 @@
 
 #include "core/analysis/cause_book.h"
 #include "core/analysis/holdings.h"
+#include "core/analysis/recall.h"
 #include "core/analysis/settling_causes.h"
 #include "core/base/error.h"
 
@@ -13,23 +14,24 @@ namespace {
 /// Reads the ledger as a `retract` consumer and books each change between two positions under its cause.
 class LedgerWalk {
 public:
-    LedgerWalk(const Replay& replay, const Subject& subject, CauseBook& book, const Progress& progress)
-        : replay_(replay), history_(replay.history), subject_(subject), book_(book), progress_(progress),
-          holdings_(replay, subject, progress) {
-        if (!holdings_.total().needsEvents())
-            added_ = addedEvents(replay, subject.key, progress);
-    }
+    LedgerWalk(Recall& recall, const Subject& subject, CauseBook& book, const Progress& progress)
+        : replay_(recall.replay), history_(replay_.history), subject_(subject), book_(book), progress_(progress),
+          holdings_(replay_, subject, progress,
+                    recall.added.get(subject.key, [&] { return addedEvents(replay_, subject.key, progress); })) {}
 
     /// With `only`, everything goes under that one cause.
     void run(Position from, Position to, std::optional<CauseKind> only = std::nullopt) {
         only_ = only;
-        forEachPublication(replay_, to, progress_, [&](const Publication& next) {
+        const auto read = [&](const Publication& next) {
             booking_ = next.position > from;
             if (replay_.recomputation.holds(next.id))
                 correct(next.id);
             else
                 apply(next.id);
-        });
+        };
+        // A change to a count or a sum is the same whatever was held before, so the earlier ledger can be skipped.
+        const bool adds = !subject_.metric && (!subject_.figure || addsUpByEvent(replay_.figures, subject_));
+        forEachPublication(replay_, to, progress_, read, adds ? from : Position{});
     }
 
 private:
@@ -92,8 +94,7 @@ private:
     }
 
     void attribute(RevisionId id, Decimal change) {
-        const std::span<const Row> added =
-            holdings_.total().needsEvents() ? holdings_.added()[id] : std::as_const(added_)[id];
+        const std::span<const Row> added = holdings_.added()[id];
         const auto isLate = [this](Row row) { return replay_.log->eventTime[row] < replay_.staircase().metBy(row); };
         if (history_.replaced[id].empty()) {
             book(CauseKind::FirstPublished, id, change, added);
@@ -115,7 +116,6 @@ private:
     CauseBook& book_;
     const Progress& progress_;
     Holdings holdings_;
-    Grouped<Row> added_;
     std::optional<CauseKind> only_;
     bool booking_ = false;
 };
@@ -124,64 +124,108 @@ Decimal orZero(const std::optional<Decimal>& value) {
     return value.value_or(Decimal{});
 }
 
+/// The subject's keys that published or retracted anything between the question's moments, ascending.
+std::vector<KeyId> keysTouched(const Replay& replay, const Question& question) {
+    std::vector<bool> touched(replay.history.revisions.groups(), !question.to);
+    for (const LedgerEntry& entry : entriesBetween(replay.ledger, question.from, question.to.value_or(question.from)))
+        touched[replay.history[entry.revision].key] = true;
+    std::vector<KeyId> keys;
+    for (auto [key, end] = question.subject.keysAmong(touched.size()); key < end; ++key) {
+        if (touched[key])
+            keys.push_back(key);
+    }
+    return keys;
+}
+
+/// Adds `sign` for each of a key's revisions that the consumer holds beyond a `retract` consumer, and takes it away
+/// for each that it lacks.
+void countExcess(std::span<const Revision> revisions, const Question& question, Position position, int sign,
+                 std::vector<int>& change) {
+    std::map<Instant, std::size_t> upserted;
+    for (std::size_t i = 0; i < revisions.size(); ++i) {
+        const Revision& revision = revisions[i];
+        if (revision.published > position || !question.subject.selects(revision.key, revision.window))
+            continue;
+        const Outcome outcome = revision.outcomeAt(position);
+        change[i] += outcome == Outcome::Restated || outcome == Outcome::Retracted ? sign : 0;
+        if (question.consumer != Consumer::Upsert)
+            continue;
+        if (const auto [row, isNew] = upserted.try_emplace(revision.window.start, i); !isNew)
+            change[std::exchange(row->second, i)] -= sign;
+    }
+}
+
 /// Lists the windows that a consumer holds beyond a `retract` consumer, or lacks, at one of two positions but not both.
 void listDoubleCounted(const Replay& replay, const Question& question, CauseBook& book) {
     const History& history = replay.history;
-    std::map<RevisionId, int> change;
-    const auto count = [&](Position position, int sign) {
-        std::map<std::pair<KeyId, Instant>, RevisionId> upserted;
-        for (const auto& [at, id, kind] : entriesBetween(replay.ledger, {}, position)) {
-            if ((kind != Change::Publish && kind != Change::Restate) ||
-                !question.subject.selects(history[id].key, history[id].window))
+    std::vector<int> change;
+    for (const KeyId key : keysTouched(replay, question)) {
+        const std::span<const Revision> revisions = history.revisions[key];
+        change.assign(revisions.size(), 0);
+        countExcess(revisions, question, question.from, -1, change);
+        if (question.to)
+            countExcess(revisions, question, *question.to, 1, change);
+        for (std::size_t i = 0; i < revisions.size(); ++i) {
+            if (change[i] == 0)
                 continue;
-            const Outcome outcome = history[id].outcomeAt(position);
-            change[id] += outcome == Outcome::Restated || outcome == Outcome::Retracted ? sign : 0;
-            const auto [row, isNew] = upserted.try_emplace({history[id].key, history[id].window.start}, id);
-            if (!isNew && question.consumer == Consumer::Upsert)
-                change[std::exchange(row->second, id)] -= sign;
+            const RevisionId id = history.idOf(revisions[i]);
+            const Span window = revisions[i].window;
+            const Decimal own = ownValue(replay.figures, question.subject, key, window, history.talliesOf(id));
+            book.list(CauseKind::DoubleCounted, {key, window, {own.units * change[i], own.scale}, id});
         }
-    };
-    count(question.from, -1);
-    if (question.to)
-        count(*question.to, 1);
-    for (const auto& [id, sign] : change) {
-        if (sign == 0)
-            continue;
-        const Decimal own =
-            ownValue(replay.figures, question.subject, history[id].key, history[id].window, history.talliesOf(id));
-        book.list(CauseKind::DoubleCounted, {history[id].key, history[id].window, {own.units * sign, own.scale}, id});
     }
+}
+
+Recall::Settling settlingOf(const Replay& replay, const Settled& settled, const Subject& subject,
+                            const Progress& progress) {
+    Recall::Settling settling;
+    std::optional<Replay> flushed;
+    if (!replay.history.open.items.empty()) {
+        PipelineSettings pipeline = replay.pipeline;
+        pipeline.atEnd = AtEnd::Flush;
+        Replay& whole = flushed.emplace(tideline::replay(replay.log, pipeline, progress));
+        whole.recomputation = recompute(whole, replay.end(), progress);
+        Recall ofWhole{whole, settled};
+        LedgerWalk(ofWhole, subject, settling.causes, progress).run(replay.end(), whole.end(), CauseKind::Unpublished);
+    }
+    settling.value = addSettlingCauses(flushed ? *flushed : replay, settled, subject, settling.causes, progress);
+    return settling;
 }
 
 } // namespace
 
 Explanation explain(const Replay& replay, const Settled& settled, const Question& question, const Progress& progress) {
+    Recall recall{replay, settled};
+    return explain(recall, question, progress);
+}
+
+Explanation explain(Recall& recall, const Question& question, const Progress& progress) {
+    const Replay& replay = recall.replay;
     const Subject& subject = question.subject;
     const Position to = question.to.value_or(replay.end());
     if (to < question.from)
         throw Error("the second moment is before the first; swap them");
+    const auto heldBy = [&](Consumer consumer) {
+        return recall.held.get({subject, consumer}, [&] { return heldSeries(replay, subject, consumer, progress); });
+    };
+    const std::shared_ptr<const Series> held = heldBy(question.consumer);
+    Explanation explanation{held->at(question.from), held->at(to)};
     CauseBook book;
-    LedgerWalk(replay, subject, book, progress).run(question.from, to);
-
-    const Series held = heldSeries(replay, subject, question.consumer, progress);
-    Explanation explanation{held.at(question.from), held.at(to)};
+    if (!question.to) {
+        const auto settling =
+            recall.settling.get(subject, [&] { return settlingOf(replay, recall.settled, subject, progress); });
+        book = settling->causes;
+        explanation.after = settling->value;
+    }
+    LedgerWalk(recall, subject, book, progress).run(question.from, to);
     if (question.consumer != Consumer::Retract) {
-        const Series right = heldSeries(replay, subject, Consumer::Retract, progress);
-        const auto excessAt = [&](Position position) { return orZero(held.at(position)) - orZero(right.at(position)); };
+        const std::shared_ptr<const Series> right = heldBy(Consumer::Retract);
+        const auto excessAt = [&](Position position) {
+            return orZero(held->at(position)) - orZero(right->at(position));
+        };
         // In the settled answer nothing is counted twice.
         book.addAmount(CauseKind::DoubleCounted, (question.to ? excessAt(to) : Decimal{}) - excessAt(question.from));
         listDoubleCounted(replay, question, book);
-    }
-    if (!question.to) {
-        std::optional<Replay> flushed;
-        if (!replay.history.open.items.empty()) {
-            PipelineSettings pipeline = replay.pipeline;
-            pipeline.atEnd = AtEnd::Flush;
-            Replay& whole = flushed.emplace(tideline::replay(replay.log, pipeline, progress));
-            whole.recomputation = recompute(whole, replay.end(), progress);
-            LedgerWalk(whole, subject, book, progress).run(replay.end(), whole.end(), CauseKind::Unpublished);
-        }
-        explanation.after = addSettlingCauses(flushed ? *flushed : replay, settled, subject, book, progress);
     }
     explanation.causes = book.finish(replay, subject);
     return explanation;

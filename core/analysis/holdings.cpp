@@ -57,10 +57,13 @@ private:
     absl::flat_hash_map<UpsertedRow, RevisionId> upserted_;
 };
 
-Holdings::Holdings(const Replay& replay, const Subject& subject, const Progress& progress)
-    : replay_(replay), subject_(subject), progress_(progress), total_(replay.figures, subject) {
+Holdings::Holdings(const Replay& replay, const Subject& subject, const Progress& progress,
+                   std::shared_ptr<const Grouped<Row>> added)
+    : replay_(replay), subject_(subject), progress_(progress), total_(replay.figures, subject),
+      added_(std::move(added)) {
     if (total_.needsEvents()) {
-        added_ = addedEvents(replay, subject.key, progress);
+        if (!added_)
+            added_ = std::make_shared<const Grouped<Row>>(addedEvents(replay, subject.key, progress));
         uses_.resize(replay.history.revisions.items.size() + replay.recomputation.corrections.size());
     }
 }
@@ -79,7 +82,7 @@ void Holdings::hold(RevisionId id, int sign) {
         if (sign > 0)
             used_.push_back(next);
         const Recomputation& job = replay_.recomputation;
-        for (const Row row : job.holds(next) ? std::span(job[next].added) : std::as_const(added_)[next])
+        for (const Row row : job.holds(next) ? std::span(job[next].added) : added()[next])
             total_.addEvent(row, sign);
         const std::span<const RevisionId> replaced = editionOf(replay_, next).replaced;
         pending.insert(pending.end(), replaced.begin(), replaced.end());

@@ -10,7 +10,9 @@ namespace tideline {
 /// A subject's value over the revisions that a consumer holds.
 class Holdings {
 public:
-    Holdings(const Replay& replay, const Subject& subject, const Progress& progress);
+    /// `added` is addedEvents() for the subject's key, if the caller has it.
+    Holdings(const Replay& replay, const Subject& subject, const Progress& progress,
+             std::shared_ptr<const Grouped<Row>> added = nullptr);
 
     /// Starts empty, reads the ledger and the job's corrections as `consumer` would, and gives the value along the way.
     Series read(Consumer consumer);
@@ -20,8 +22,8 @@ public:
     void hold(RevisionId id, int sign);
 
     Total& total() { return total_; }
-    /// Each revision's new events, if the total needs events.
-    const Grouped<Row>& added() const { return added_; }
+    /// Each revision's new events, if they were given or the total needs events.
+    const Grouped<Row>& added() const { return *added_; }
 
 private:
     class Reader;
@@ -31,7 +33,7 @@ private:
     Subject subject_;
     const Progress& progress_;
     Total total_;
-    Grouped<Row> added_;
+    std::shared_ptr<const Grouped<Row>> added_;
     /// How many held revisions contain each one: a revision's events are its own and those of all that it replaced.
     std::vector<std::uint8_t> uses_;
     std::vector<RevisionId> used_;

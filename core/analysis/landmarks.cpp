@@ -22,11 +22,14 @@ Landmarks::Landmarks(const Replay& replay) {
     eventTimes = times.value_or(Span{fallback, fallback});
 
     const Grouped<Row>& rowsByKey = replay.intake->rowsByKey;
+    // A guard also stops events that are not selected. They gather in one more group, which no lane shows.
+    const PerRow<bool>* selected =
+        replay.pipeline.select.empty() ? nullptr : &log.matchesOf(replay.pipeline.select.text);
+    notableByKey = groupBy(
+        notable.size(), rowsByKey.groups() + 1, [this](std::size_t i) { return notable[i]; },
+        [&](Row row) { return !selected || (*selected)[row] ? log.keyOf(row) : rowsByKey.groups(); });
     for (KeyId key = 0; key < rowsByKey.groups(); ++key) {
-        std::ranges::copy_if(rowsByKey[key], std::back_inserter(notableByKey.items),
-                             [&replay](Row row) { return isNotable(replay.fates[row]); });
-        std::ranges::stable_sort(notableByKey.openGroup(), {}, [&log](Row row) { return log.eventTime[row]; });
-        notableByKey.closeGroup();
+        std::ranges::sort(notableByKey[key], {}, [&log](Row row) { return std::pair(log.eventTime[row], row); });
         if (!rowsByKey[key].empty())
             keyOrder.push_back(key);
     }

@@ -3,6 +3,7 @@
 #include "core/analysis/delays.h"
 #include "core/analysis/holdings.h"
 #include "core/analysis/shortfall.h"
+#include "core/base/parallel.h"
 #include "core/engine/window_rule.h"
 
 namespace tideline {
@@ -35,16 +36,18 @@ Series correctionsSoFar(const Replay& replay, const Subject& subject) {
     return series;
 }
 
-PolicyCurves curvesOf(const Replay& replay, bool diverts, const Series& due, const Subject& subject,
-                      const Progress& progress) {
-    PolicyCurves curves;
-    curves.published = heldSeries(replay, subject, replay.pipeline.consumer, progress);
-    curves.shortfall = difference(due, curves.published);
+using Tasks = std::vector<std::function<void()>>;
+
+/// All of the curves but the shortfall, which follows from them.
+void addCurveTasks(Tasks& tasks, PolicyCurves& curves, const Replay& replay, bool diverts, const Subject& subject,
+                   const Progress& progress) {
     if (diverts)
-        curves.recoverable = recoverable(replay, subject, progress);
-    curves.refused = refusedSoFar(replay, subject);
-    curves.corrections = correctionsSoFar(replay, subject);
-    return curves;
+        tasks.emplace_back([&] { curves.recoverable = recoverable(replay, subject, progress); });
+    tasks.emplace_back([&] { curves.published = heldSeries(replay, subject, replay.pipeline.consumer, progress); });
+    tasks.emplace_back([&] {
+        curves.refused = refusedSoFar(replay, subject);
+        curves.corrections = correctionsSoFar(replay, subject);
+    });
 }
 
 } // namespace
@@ -68,21 +71,30 @@ PolicyReplays replayPolicies(const std::shared_ptr<const Replay>& chosen, const 
 
 PolicyComparison comparePolicies(const Replay& chosen, const PolicyReplays& replays, const Settled& settled,
                                  const Subject& subject, const Progress& progress) {
-    const Series due = settledSoFar(settled, *chosen.intake, subject);
-    const PolicyCurves divert = curvesOf(*replays.withoutGrace, true, due, subject, progress);
-    PolicyCurves drop = divert;
-    drop.recoverable.reset();
-
     PolicyComparison comparison{subject};
-    comparison.policies = {std::move(drop), divert,
-                           curvesOf(*replays.restating, replays.restating->pipeline.diverts(), due, subject, progress)};
-    // The chosen policy's curve is already what the pipeline's own consumer holds.
-    const Series& charted = comparison.policies[static_cast<std::size_t>(chosen.pipeline.policy)].published;
-    for (const Consumer consumer : {Consumer::Retract, Consumer::Upsert, Consumer::Append}) {
-        comparison.consumers[static_cast<std::size_t>(consumer)] =
-            consumer == chosen.pipeline.consumer ? charted : heldSeries(chosen, subject, consumer, progress);
+    PolicyCurves& drop = comparison.policies[static_cast<std::size_t>(Policy::Drop)];
+    PolicyCurves& divert = comparison.policies[static_cast<std::size_t>(Policy::Divert)];
+    PolicyCurves& restate = comparison.policies[static_cast<std::size_t>(Policy::Restate)];
+    const auto heldBy = [&](Consumer consumer) -> Series& {
+        return comparison.consumers[static_cast<std::size_t>(consumer)];
+    };
+    Series due;
+    Tasks tasks{[&] { due = settledSoFar(settled, *chosen.intake, subject); }};
+    addCurveTasks(tasks, divert, *replays.withoutGrace, true, subject, progress);
+    addCurveTasks(tasks, restate, *replays.restating, replays.restating->pipeline.diverts(), subject, progress);
+    for (const Consumer consumer : {Consumer::Upsert, Consumer::Retract, Consumer::Append}) {
+        if (consumer != chosen.pipeline.consumer)
+            tasks.emplace_back([&, consumer] { heldBy(consumer) = heldSeries(chosen, subject, consumer, progress); });
     }
-    comparison.settled = settledValue(settled, subject);
+    tasks.emplace_back([&] { comparison.settled = settledValue(settled, subject); });
+    parallelFor(tasks.size(), [&tasks](std::size_t task) { tasks[task](); });
+
+    for (PolicyCurves* curves : {&divert, &restate})
+        curves->shortfall = difference(due, curves->published);
+    drop = divert;
+    drop.recoverable.reset();
+    // The chosen policy's curve is already what the pipeline's own consumer holds.
+    heldBy(chosen.pipeline.consumer) = comparison.policies[static_cast<std::size_t>(chosen.pipeline.policy)].published;
     return comparison;
 }
 

@@ -29,14 +29,14 @@ struct Publication {
     RevisionId id = 0;
 };
 
-/// Every new set of values up to `to`, in the order that consumers got them.
+/// Every new set of values up to `to` and after `from`, in the order that consumers got them.
 template <typename Visit>
-void forEachPublication(const Replay& replay, Position to, const Progress& progress, Visit visit) {
+void forEachPublication(const Replay& replay, Position to, const Progress& progress, Visit visit, Position from = {}) {
     const Recomputation& job = replay.recomputation;
-    const std::span<const RevisionId> corrections = job.between({}, to);
+    const std::span<const RevisionId> corrections = job.between(from, to);
     auto next = corrections.begin();
     std::size_t done = 0;
-    for (const LedgerEntry& entry : entriesBetween(replay.ledger, {}, to)) {
+    for (const LedgerEntry& entry : entriesBetween(replay.ledger, from, to)) {
         progress.tick("Reading the ledger", done++, replay.ledger.size());
         for (; next != corrections.end() && job[*next].position < entry.position; ++next)
             visit(Publication{job[*next].position, *next});

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <memory>
+#include <mutex>
+
+namespace tideline {
+
+/// Keeps the last few results of a slow function. Threads may share it.
+template <typename Key, typename Value>
+class Memo {
+public:
+    explicit Memo(std::size_t most) : most_(most) {}
+
+    /// `make` runs without the lock, so a job that was cancelled cannot hold up the next.
+    template <typename Make>
+    std::shared_ptr<const Value> get(const Key& key, Make make) {
+        std::unique_lock lock(mutex_);
+        if (const auto found = std::ranges::find(kept_, key, &Entry::first); found != kept_.end())
+            return found->second;
+        lock.unlock();
+        auto made = std::make_shared<const Value>(make());
+        lock.lock();
+        kept_.emplace_front(key, made);
+        kept_.resize(std::min(kept_.size(), most_));
+        return made;
+    }
+
+private:
+    using Entry = std::pair<Key, std::shared_ptr<const Value>>;
+
+    std::size_t most_;
+    std::mutex mutex_;
+    std::deque<Entry> kept_;
+};
+
+} // namespace tideline
