@@ -25,16 +25,16 @@ struct Codec<std::uint64_t> {
 };
 
 template <>
-struct Codec<Share> {
+struct Codec<Portion> {
     static constexpr int places = 4;
 
-    static Share read(const std::string& text) {
+    static Portion read(const std::string& text) {
         const auto number = text.ends_with('%') ? parseDecimal(trimmed(text.substr(0, text.size() - 1))) : std::nullopt;
         if (!number || number->scale > places || number->units < 0 || number->units > 100 * powerOfTen(number->scale))
             throw Error(inQuotes(text) + " is not a share from 0% to 100%, such as 2.5%");
         return {static_cast<std::uint32_t>(number->units * powerOfTen(places - number->scale))};
     }
-    static std::string write(Share value) { return toString(withoutTrailingZeros({value.millionths, places})) + "%"; }
+    static std::string write(Portion value) { return toString(withoutTrailingZeros({value.millionths, places})) + "%"; }
 };
 
 template <>

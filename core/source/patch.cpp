@@ -30,7 +30,8 @@ const TextColumn& sendersIn(const EventLog& log, const Fault& fault) {
         throw Error("the log has no partitions; name their column with --partition");
     if (fault.kind == FaultKind::SilentPartition)
         return log.partitions;
-    const bool strikesAllAlike = fault.share && fault.share->millionths == Share::whole && fault.then != Resume::Latest;
+    const bool strikesAllAlike =
+        fault.share && fault.share->millionths == Portion::whole && fault.then != Resume::Latest;
     if (log.keyColumns.empty() && !strikesAllAlike)
         throw Error("no column tells the senders apart; name one with --key, or with by=COL in the fault");
     return log.keys;

@@ -79,6 +79,21 @@ private Q_SLOTS:
         VERIFY_CONTAINS(tideline("periods" + log + "--by year").error, "hour, day, week, month");
     }
 
+    void simulateMakesALogOrACopyWithFaultsAndNeverTouchesItsInput() {
+        const Result made = tideline("simulate --events 300 --fault retries:share=100% --out a.jsonl "
+                                     "--save-scenario a.tideline.json");
+        VERIFY_CONTAINS(made.out, "600 events of 12 users");
+        VERIFY_CONTAINS(tideline("run a.tideline.json --dedupe 1m --out run").out, "300 duplicate");
+
+        const std::string altered = tideline("simulate clickstream.csv --edit \"delete 2\" --out -").out;
+        QCOMPARE(altered, log_.substr(0, log_.find("evt-0001")) + log_.substr(log_.find("evt-0002")));
+        for (const char* words : {"clickstream.csv --fault outage --out ./clickstream.csv", "--out b.txt",
+                                  "clickstream.csv --out b.csv", "--fault flood --out b.csv", "--users 0 --out b.csv"})
+            QCOMPARE(tideline(QString("simulate ") + words).status, 2);
+        QCOMPARE(readFile(scratch_->path("clickstream.csv")), log_);
+        QVERIFY(!scratch_->entries().join(' ').contains("b."));
+    }
+
     void aWrongFlagColumnOrFileGetsOneLineAndLeavesNothing() {
         scratch_->write("log.parquet", "PAR1\x15 PAR1");
         const Flags faults{{"run clickstream.csv --out a/b --dela 5s", "did you mean --delay?"},

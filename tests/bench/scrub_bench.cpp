@@ -1,62 +1,225 @@
+// Times the real window on one scenario: frames, a changed setting, explanations, stalls and memory.
+#include "core/base/error.h"
 #include "core/store/scenario_file.h"
+#include "ui/window/explain_page.h"
 #include "ui/window/main_window.h"
 
 #include <QApplication>
 #include <QElapsedTimer>
+#include <QFile>
+#include <QThread>
 
 #include <algorithm>
+#include <ctime>
 #include <iostream>
 #include <random>
 
 using namespace tideline;
+using namespace std::chrono_literals;
 
 namespace {
 
-/// Jumps to seeded moments and times each until the whole window has painted.
-void timeFrames(ui::MainWindow& window, const char* label) {
-    ui::Workspace& workspace = window.workspace();
-    const Span arrivals = workspace.study()->arrivals;
-    std::mt19937 random(1);
-    std::vector<double> millis;
-    for (int frame = 0; frame < 200; ++frame) {
-        QElapsedTimer timer;
-        timer.start();
-        workspace.playhead.seek(arrivals.start + arrivals.length() / 10'000 * static_cast<int>(random() % 10'000));
-        QApplication::processEvents();
-        millis.push_back(static_cast<double>(timer.nsecsElapsed()) / 1e6);
-    }
-    std::ranges::sort(millis);
-    std::cout << label << ": median " << qRound(millis[99]) << " ms, p99 " << qRound(millis[197]) << " ms\n";
+double millisOf(const QElapsedTimer& timer) {
+    return static_cast<double>(timer.nsecsElapsed()) / 1e6;
 }
 
-int measure(const std::string& path) {
-    ui::MainWindow window;
-    window.setWindowState({});
-    window.resize(1600, 1000);
-    window.show();
-    ui::Document& document = window.workspace().document;
-    QElapsedTimer timer;
-    timer.start();
-    document.open({loadScenario(path)});
-    while (document.jobs().busy())
-        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    if (!document.study())
+/// This thread's own time, which other programs on the machine cannot add to.
+double cpuMillis() {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+}
+
+/// Says where a frame's time goes.
+class TimedApplication : public QApplication {
+public:
+    using QApplication::QApplication;
+
+    bool notify(QObject* receiver, QEvent* event) override {
+        if (event->type() != QEvent::Paint)
+            return QApplication::notify(receiver, event);
+        const double start = cpuMillis();
+        const bool handled = QApplication::notify(receiver, event);
+        const bool viewport = receiver->objectName() == "qt_scrollarea_viewport";
+        painting[(viewport ? receiver->parent() : receiver)->metaObject()->className()] += cpuMillis() - start;
+        return handled;
+    }
+
+    static inline std::map<std::string, double> painting;
+};
+
+/// What the process holds now that no file backs, so without the mapped log.
+qint64 residentBytes() {
+    QFile status("/proc/self/status");
+    const QByteArray text = status.open(QIODevice::ReadOnly) ? status.readAll() : QByteArray();
+    return text.mid(text.indexOf("RssAnon:") + 8).simplified().split(' ').front().toLongLong() * 1024;
+}
+
+class Bench {
+public:
+    Bench() {
+        window_.setWindowState({});
+        window_.resize(1600, 1000);
+        window_.show();
+        QApplication::processEvents();
+    }
+
+    bool open(const std::string& path) {
+        const Scenario scenario = loadScenario(path);
+        std::cout << "open: " << qRound(untilShown([&] { document_.open({scenario}); })) << " ms\n";
+        if (!document_.study())
+            return false;
+        waitFor([this] { return document_.inspection() != nullptr; });
+        reportMemory("after opening");
+        return true;
+    }
+
+    /// Jumps to seeded moments and times each until the whole window has painted.
+    void timeFrames(const char* label) {
+        constexpr int frames = 200;
+        std::vector<double> millis;
+        std::map<std::string, double>& parts = TimedApplication::painting;
+        parts.clear();
+        for (int frame = 0; frame < frames; ++frame) {
+            QElapsedTimer timer;
+            timer.start();
+            const double start = cpuMillis();
+            workspace_.playhead.seek(anyMoment());
+            parts["looking up"] += cpuMillis() - start;
+            QApplication::processEvents();
+            millis.push_back(millisOf(timer));
+            parts["ALL"] += cpuMillis() - start;
+        }
+        report(std::string("frame, ") + label, millis);
+        std::cout << "    mean CPU ms:";
+        for (const auto& [part, total] : parts) {
+            if (total / frames >= 0.4)
+                std::cout << " " << part.substr(part.rfind(':') + 1) << " " << qRound(10 * total / frames) / 10.0;
+        }
+        std::cout << '\n';
+    }
+
+    void timeZooms() {
+        ui::Viewport& viewport = workspace_.viewport;
+        timeFrames("as opened");
+        viewport.fit();
+        timeFrames("whole log");
+        for (const char* label : {"1/10 of it", "1/100", "1/1000"}) {
+            viewport.zoom(0.1, viewport.span().start);
+            timeFrames(label);
+        }
+        viewport.fit();
+    }
+
+    void timeSetting() {
+        std::vector<double> millis;
+        for (int change = 0; change < 5; ++change) {
+            PipelineSettings pipeline = document_.pipeline();
+            pipeline.delay += 1s;
+            millis.push_back(untilShown([&] { document_.edit(document_.scenario().source, pipeline); }));
+            waitFor([this] { return document_.inspection() != nullptr; });
+        }
+        report("a changed delay", millis);
+        reportMemory("after changing it");
+    }
+
+    void timeExplaining() {
+        ui::Inquiry& inquiry = window_.findChild<ui::ExplainPage*>()->inquiry();
+        const auto timeOf = [&](Duration apart) {
+            const Instant from = anyMoment();
+            return untilShown([&] {
+                inquiry.ask({QString::fromStdString(isoTime(from)), QString::fromStdString(isoTime(from + apart))});
+                Q_EMIT workspace_.pageWanted(Page::Explain, {});
+                waitFor([&inquiry] { return !inquiry.busy(); });
+            });
+        };
+        const auto timeMany = [&](const char* label, Duration apart) {
+            std::vector<double> millis(15);
+            std::ranges::generate(millis, [&] { return timeOf(apart); });
+            report(std::string("explain, ") + label, millis);
+        };
+        std::cout << "explain, the first question: " << qRound(timeOf(1min)) << " ms\n";
+        timeMany("all keys, 5 min apart", 5min);
+        timeMany("all keys, 1 h apart", 1h);
+        const ui::Study& study = *document_.study();
+        untilShown(
+            [&] { document_.show({.key = std::string(study.log.keys.text(study.landmarks.keyOrder.front()))}); });
+        waitFor([&inquiry] { return !inquiry.busy(); });
+        timeMany("one key, 12 h apart", 12h);
+        reportMemory("after explaining");
+    }
+
+private:
+    Instant anyMoment() {
+        const Span arrivals = document_.study()->arrivals;
+        return arrivals.start + arrivals.length() / 10'000 * static_cast<int>(random_() % 10'000);
+    }
+
+    /// Runs the event loop, noting its longest turn and the most memory in use.
+    void waitFor(const std::function<bool()>& done) {
+        for (int turn = 0; !done(); ++turn) {
+            QThread::usleep(500);
+            QElapsedTimer timer;
+            timer.start();
+            QApplication::processEvents();
+            longestStall_ = std::max(longestStall_, millisOf(timer));
+            if (turn % 20 == 0)
+                peakBytes_ = std::max(peakBytes_, residentBytes());
+        }
+    }
+
+    double untilShown(const std::function<void()>& change) {
+        QElapsedTimer timer;
+        timer.start();
+        change();
+        waitFor([this] { return !document_.jobs().busy(); });
+        waitFor([painted = false]() mutable { return std::exchange(painted, true); });
+        return millisOf(timer);
+    }
+
+    void report(const std::string& label, std::vector<double> millis) {
+        std::ranges::sort(millis);
+        std::cout << label << ": median " << qRound(millis[millis.size() / 2]) << " ms, p99 "
+                  << qRound(millis[(millis.size() * 99 - 1) / 100]) << " ms" << std::endl;
+    }
+
+    void reportMemory(const char* when) {
+        const qint64 events = std::max<qint64>(document_.study()->log.size(), 1);
+        std::cout << when << ": " << residentBytes() / events << " bytes an event, at the peak "
+                  << std::exchange(peakBytes_, 0) / events << "; the GUI thread's longest turn "
+                  << qRound(std::exchange(longestStall_, 0)) << " ms" << std::endl;
+    }
+
+    ui::MainWindow window_;
+    ui::Workspace& workspace_ = window_.workspace();
+    ui::Document& document_ = workspace_.document;
+    std::mt19937 random_{1};
+    double longestStall_ = 0;
+    qint64 peakBytes_ = 0;
+};
+
+int measure(const QStringList& arguments) {
+    if (arguments.size() < 2)
+        throw Error("usage: scrub_bench SCENARIO [frames] [setting] [explain]");
+    Bench bench;
+    if (!bench.open(arguments[1].toStdString()))
         return 2;
-    std::cout << "open: " << timer.elapsed() << " ms\n";
-    while (!document.inspection())
-        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    timeFrames(window, "as opened");
-    window.workspace().viewport.fit();
-    timeFrames(window, "whole log");
+    const auto wanted = [&arguments](const char* part) { return arguments.size() == 2 || arguments.contains(part); };
+    if (wanted("frames"))
+        bench.timeZooms();
+    if (wanted("setting"))
+        bench.timeSetting();
+    if (wanted("explain"))
+        bench.timeExplaining();
     return 0;
 }
 
 } // namespace
 
 int main(int count, char** arguments) {
-    const QApplication application(count, arguments);
+    const TimedApplication application(count, arguments);
     try {
-        return measure(count == 2 ? arguments[1] : "give one scenario file");
+        return measure(QApplication::arguments());
     } catch (const std::exception& error) {
         std::cerr << error.what() << '\n';
         return 2;

@@ -10,6 +10,20 @@ namespace {
 
 constexpr int buckets = 300;
 
+struct Extremes {
+    Decimal least;
+    Decimal greatest;
+    Decimal last;
+
+    /// It runs on the GUI thread for millions of values, nearly always of one scale.
+    void add(Decimal value) {
+        const auto below = [](Decimal a, Decimal b) { return a.scale == b.scale ? a.units < b.units : a < b; };
+        least = below(value, least) ? value : least;
+        greatest = below(greatest, value) ? value : greatest;
+        last = value;
+    }
+};
+
 double xOf(const Staircase& staircase, const EventLog& log, Span arrivals, Position position) {
     if (position.rows == 0)
         return 0;
@@ -30,17 +44,16 @@ QList<QPointF> stepPoints(const Series& series, const Staircase& staircase, cons
         const double x = xOf(staircase, log, arrivals, series.position(first));
         const Instant bucketEnd = TimeScale{arrivals}.timeAt((std::floor(x * buckets) + 1) / buckets);
         const Position last = std::max(staircase.at(bucketEnd, log), series.position(first));
-        std::vector<double> values;
+        std::optional<Extremes> values;
         for (; first < series.size() && series.position(first) <= last; ++first) {
             if (const auto value = series.value(first))
-                values.push_back(toDouble(*value));
+                (values ? *values : values.emplace(Extremes{*value, *value})).add(*value);
         }
-        if (values.empty())
+        if (!values)
             continue;
         if (!points.isEmpty())
             points.append({x, points.last().y()});
-        const auto [least, greatest] = std::ranges::minmax(values);
-        for (const double y : {least, greatest, values.back()}) {
+        for (const double y : {toDouble(values->least), toDouble(values->greatest), toDouble(values->last)}) {
             if (points.isEmpty() || points.last().y() != y)
                 points.append({x, y});
         }

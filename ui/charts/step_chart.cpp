@@ -10,6 +10,7 @@
 #include <QCategoryAxis>
 #include <QGraphicsLayout>
 #include <QLineSeries>
+#include <QPaintEngine>
 
 namespace tideline::ui {
 namespace {
@@ -39,7 +40,6 @@ StepChart::StepChart()
         axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
         axis->setLineVisible(false);
         axis->setTruncateLabels(false);
-        axis->setLabelsFont(scaledFont(font(), 0.82));
         chart()->addAxis(axis, axis == across_ ? Qt::AlignBottom : Qt::AlignLeft);
     }
     across_->setGridLineVisible(false);
@@ -49,11 +49,18 @@ StepChart::StepChart()
         series->attachAxis(up_);
     }
     across_->setRange(0, 1);
+    // The chart lays itself out some time after a change.
+    connect(scene(), &QGraphicsScene::changed, this, [this](const QList<QRectF>& areas) {
+        if (!areas.isEmpty())
+            picture_ = {};
+    });
 }
 
 void StepChart::setContent(const Content& content, const Study& study) {
     setBackgroundBrush(theme().card);
-    curve_->setPen(QPen(content.colour, 2, Qt::SolidLine, Qt::FlatCap, Qt::BevelJoin));
+    for (QCategoryAxis* axis : {across_, up_})
+        axis->setLabelsFont(scaledFont(font(), 0.82));
+    curve_->setPen(QPen(content.colour, 2 * typeScale(), Qt::SolidLine, Qt::FlatCap, Qt::BevelJoin));
     curve_->replace(content.curve);
     level_->setPen(QPen(theme().muted, 1, Qt::DashLine));
     level_->replace(content.level ? QList<QPointF>{{0, *content.level}, {1, *content.level}} : QList<QPointF>{});
@@ -79,6 +86,7 @@ void StepChart::setContent(const Content& content, const Study& study) {
 }
 
 void StepChart::labelTimes() {
+    picture_ = {};
     // One fixed plot area keeps the three charts aligned whatever their labels are.
     const QFontMetricsF metrics(up_->labelsFont());
     double widest = 0;
@@ -91,7 +99,7 @@ void StepChart::labelTimes() {
         return;
     const TimeScale scale{arrivals_, 0, plot.width()};
     across_->setStartValue(-1);
-    for (const Tick& tick : scale.ticks(*times_, 62)) {
+    for (const Tick& tick : scale.ticks(*times_, 62 * typeScale())) {
         QString label = qs(tick.label);
         while (across_->categoriesLabels().contains(label)) // the axis drops a label that repeats
             label += QChar(0x200B);
@@ -113,6 +121,29 @@ void StepChart::drawForeground(QPainter* painter, const QRectF& /*area*/) {
                       withAlpha(theme().card, 0.72));
     painter->setPen(QPen(theme().text, 1));
     painter->drawLine(QPointF(x, plot.top()), QPointF(x, plot.bottom()));
+}
+
+void StepChart::paintEvent(QPaintEvent* event) {
+    QPainter painter(viewport());
+    const double ratio = devicePixelRatioF();
+    // An export wants the curves themselves.
+    if (painter.paintEngine()->type() != QPaintEngine::Raster || painter.deviceTransform().m11() != ratio) {
+        painter.end();
+        QChartView::paintEvent(event);
+        return;
+    }
+    const QRect area = viewport()->rect();
+    if (picture_.size() != area.size() * ratio) {
+        picture_ = QPixmap(area.size() * ratio);
+        picture_.setDevicePixelRatio(ratio);
+        picture_.fill(theme().card);
+        QPainter drawing(&picture_);
+        drawing.setRenderHints(renderHints());
+        scene()->render(&drawing, area, area.translated(mapToScene(0, 0).toPoint()));
+    }
+    painter.drawPixmap(0, 0, picture_);
+    painter.setRenderHints(renderHints());
+    drawForeground(&painter, area);
 }
 
 void StepChart::resizeEvent(QResizeEvent* event) {

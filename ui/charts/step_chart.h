@@ -37,6 +37,7 @@ Q_SIGNALS:
 
 protected:
     void drawForeground(QPainter* painter, const QRectF& area) override;
+    void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
@@ -52,6 +53,8 @@ private:
     Span arrivals_;
     std::optional<TimeWriter> times_;
     double playhead_ = 0;
+    /// The chart without the playhead, so that scrubbing does not draw the curves again.
+    QPixmap picture_;
 };
 
 } // namespace tideline::ui

@@ -8,11 +8,14 @@
 #include <QBoxLayout>
 #include <QHeaderView>
 #include <QPainter>
+#include <QScopedValueRollback>
 #include <QStyledItemDelegate>
 #include <QTableView>
 
 namespace tideline::ui {
 namespace {
+
+constexpr int firstListed = 1000;
 
 class EventDelegate : public QStyledItemDelegate {
 public:
@@ -27,7 +30,7 @@ public:
         painter->setBrush(theme().tint(theme().of(fate), 0.1));
         painter->drawRoundedRect(box, 6, 6);
         QRectF line(box.left() + 28, box.top() + 5, box.width() - 34, (box.height() - 10) / 3);
-        drawMarker(*painter, {box.left() + 15, line.center().y()}, fate, 4.5);
+        drawMarker(*painter, {box.left() + 15, line.center().y()}, fate, 4.5 * typeScale());
         bool first = true;
         for (const QString& text : index.data().toString().split('\n')) {
             painter->setFont(scaledFont(option.font, first ? 0.95 : 0.88, first ? QFont::DemiBold : QFont::Normal));
@@ -53,19 +56,35 @@ void EventListModel::reload() {
     const std::span<const Row> arrived(all.begin(), std::ranges::lower_bound(all, Row{workspace_.position().rows}));
     if (arrived.data() == arrived_.data() && arrived.size() == arrived_.size())
         return;
+    const QScopedValueRollback changing(changing_, true);
     beginResetModel();
     arrived_ = arrived;
+    listed_ = std::min(this->arrived(), firstListed);
     endResetModel();
 }
 
 std::optional<int> EventListModel::indexOf(Row row) const {
     const auto found = std::ranges::lower_bound(arrived_, row);
-    return found != arrived_.end() && *found == row ? std::optional(static_cast<int>(arrived_.end() - found) - 1)
-                                                    : std::nullopt;
+    const int index = static_cast<int>(arrived_.end() - found) - 1;
+    return index >= 0 && index < listed_ && *found == row ? std::optional(index) : std::nullopt;
+}
+
+bool EventListModel::canFetchMore(const QModelIndex& parent) const {
+    return !parent.isValid() && !changing_ && listed_ < arrived();
+}
+
+void EventListModel::fetchMore(const QModelIndex& parent) {
+    if (!canFetchMore(parent))
+        return;
+    const int more = std::min(listed_, arrived() - listed_);
+    const QScopedValueRollback changing(changing_, true);
+    beginInsertRows({}, listed_, listed_ + more - 1);
+    listed_ += more;
+    endInsertRows();
 }
 
 int EventListModel::rowCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : static_cast<int>(arrived_.size());
+    return parent.isValid() ? 0 : listed_;
 }
 
 QString EventListModel::text(Row row) const {

@@ -24,6 +24,9 @@ public:
 
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
+    bool canFetchMore(const QModelIndex& parent) const override;
+    void fetchMore(const QModelIndex& parent) override;
+    int arrived() const { return static_cast<int>(arrived_.size()); }
 
 private:
     void reload();
@@ -32,6 +35,9 @@ private:
     Workspace& workspace_;
     Rows rows_;
     std::span<const Row> arrived_;
+    /// A view pays for each row at every move of the playhead, so the older ones are listed as it scrolls to them.
+    int listed_ = 0;
+    bool changing_ = false;
 };
 
 /// A click selects the event, and a double click takes the playhead to it.
@@ -40,7 +46,7 @@ class EventList : public QWidget {
 public:
     EventList(Workspace& workspace, const QString& name, EventListModel::Rows rows);
 
-    int count() const { return model_.rowCount(); }
+    int count() const { return model_.arrived(); }
     void setEmptyText(const QString& text);
 
 Q_SIGNALS:

@@ -2,15 +2,36 @@
 
 #include "ui/state/theme.h"
 
+#include <QScopedValueRollback>
+
+#include <algorithm>
+
 namespace tideline::ui {
 
 void TextTableModel::setContent(QStringList titles, std::size_t rows, Cell cell, int stressed) {
+    constexpr int firstListed = 20'000;
+    const QScopedValueRollback changing(changing_, true);
     beginResetModel();
     titles_ = std::move(titles);
     rows_ = static_cast<int>(rows);
+    listed_ = std::min(rows_, firstListed);
     cell_ = std::move(cell);
     stressed_ = stressed;
     endResetModel();
+}
+
+bool TextTableModel::canFetchMore(const QModelIndex& parent) const {
+    return !parent.isValid() && !changing_ && listed_ < rows_;
+}
+
+void TextTableModel::fetchMore(const QModelIndex& parent) {
+    if (!canFetchMore(parent))
+        return;
+    const int more = std::min(listed_, rows_ - listed_);
+    const QScopedValueRollback changing(changing_, true);
+    beginInsertRows({}, listed_, listed_ + more - 1);
+    listed_ += more;
+    endInsertRows();
 }
 
 QVariant TextTableModel::data(const QModelIndex& index, int role) const {

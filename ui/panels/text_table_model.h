@@ -16,7 +16,9 @@ public:
     /// The first `stressed` columns stand out.
     void setContent(QStringList titles, std::size_t rows, Cell cell, int stressed = 0);
 
-    int rowCount(const QModelIndex& parent = {}) const override { return parent.isValid() ? 0 : rows_; }
+    int rowCount(const QModelIndex& parent = {}) const override { return parent.isValid() ? 0 : listed_; }
+    bool canFetchMore(const QModelIndex& parent) const override;
+    void fetchMore(const QModelIndex& parent) override;
     int columnCount(const QModelIndex& parent = {}) const override {
         return parent.isValid() ? 0 : static_cast<int>(titles_.size());
     }
@@ -26,6 +28,9 @@ public:
 private:
     QStringList titles_;
     int rows_ = 0;
+    /// A view pays for each row that it knows of, so a long table is listed as it scrolls.
+    int listed_ = 0;
+    bool changing_ = false;
     int stressed_ = 0;
     Cell cell_;
 };

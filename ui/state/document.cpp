@@ -4,6 +4,7 @@
 #include "core/source/log_reader.h"
 #include "core/source/table.h"
 #include "core/store/scenario_file.h"
+#include "ui/state/freeing.h"
 #include "ui/state/qt_text.h"
 
 #include <QFileInfo>
@@ -25,8 +26,13 @@ Subject subjectOf(const Showing& showing, const Study& study) {
 }
 
 std::shared_ptr<const PolicyComparison> compare(const Study& study, const Showing& showing, const Progress& progress) {
-    return std::make_shared<const PolicyComparison>(
-        comparePolicies(study.replay, study.policies, study.settled, subjectOf(showing, study), progress));
+    return freedInBackground(std::make_shared<const PolicyComparison>(
+        comparePolicies(study.replay, study.policies, study.settled, subjectOf(showing, study), progress)));
+}
+
+std::shared_ptr<const Study> makeStudy(const OpenTable& table, const PipelineSettings& pipeline, const Study* earlier,
+                                       const Progress& progress) {
+    return freedInBackground(std::make_shared<const Study>(table, pipeline, earlier, progress));
 }
 
 } // namespace
@@ -35,9 +41,8 @@ void Document::open(const Opening& opening) {
     const auto job = [this, opening](const Progress& progress) -> JobRunner::Delivery {
         const Scenario& scenario = opening.scenario;
         validate(scenario);
-        const auto study =
-            std::make_shared<const Study>(opening.table.reopenedFor(scenario.source, progress),
-                                          scenario.pipelines.at(opening.pipeline), opening.sibling.get(), progress);
+        const auto study = makeStudy(opening.table.reopenedFor(scenario.source, progress),
+                                     scenario.pipelines.at(opening.pipeline), opening.sibling.get(), progress);
         return [this, opening, study, comparison = compare(*study, {}, progress)] {
             shown_ = state_ = {opening.scenario, opening.pipeline};
             undo_.clear();
@@ -102,10 +107,11 @@ void Document::edit(const SourceSettings& source, const PipelineSettings& pipeli
     editScenario(changed);
 }
 
-void Document::editScenario(const Scenario& scenario) {
+void Document::editScenario(const Scenario& scenario, Step step) {
     if (!study_ || scenarioText(scenario, "/") == scenarioText(state_.scenario, "/"))
         return;
-    undo_.push_back(state_);
+    if (step == Step::New)
+        undo_.push_back(state_);
     redo_.clear();
     state_ = {scenario, std::min(state_.pipeline, scenario.pipelines.size() - 1)};
     refresh();
@@ -154,8 +160,7 @@ void Document::refresh(bool reread) {
         const bool unchanged = table.table == earlier->origin.table &&
                                sameSettings(table.source, earlier->origin.source) &&
                                sameSettings(pipeline, earlier->pipeline);
-        const auto study =
-            unchanged ? earlier : std::make_shared<const Study>(table, pipeline, earlier.get(), progress);
+        const auto study = unchanged ? earlier : makeStudy(table, pipeline, earlier.get(), progress);
         return [this, state, study, comparison = compare(*study, showing, progress)] {
             shown_ = state;
             adopt(study, comparison, false);

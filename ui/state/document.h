@@ -15,6 +15,9 @@ struct Showing {
     Span period = allTime;
 };
 
+/// Whether a change is a step of undo of its own, or carries on the one before, as the moves of a drag do.
+enum class Step : std::uint8_t { New, Same };
+
 /// A scenario to open.
 struct Opening {
     Scenario scenario;
@@ -52,7 +55,7 @@ public:
 
     void edit(const SourceSettings& source, const PipelineSettings& pipeline);
     /// Changes anything in the scenario, as one step of undo.
-    void editScenario(const Scenario& scenario);
+    void editScenario(const Scenario& scenario, Step step = Step::New);
     void choosePipeline(std::size_t index);
     bool canUndo() const { return !undo_.empty(); }
     bool canRedo() const { return !redo_.empty(); }

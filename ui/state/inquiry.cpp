@@ -1,6 +1,8 @@
 #include "ui/state/inquiry.h"
 
+#include "core/analysis/recall.h"
 #include "core/report/typed.h"
+#include "ui/state/freeing.h"
 #include "ui/state/qt_text.h"
 
 namespace tideline::ui {
@@ -12,6 +14,7 @@ Inquiry::Inquiry(Workspace& workspace) : workspace_(workspace) {
     connect(&workspace.document, &Document::comparisonChanged, this, &Inquiry::start);
     connect(&workspace.document, &Document::studyChanged, this, [this](bool, bool fresh) {
         jobs_.cancel();
+        recall_.reset();
         if (fresh)
             asked_ = {};
         finish(nullptr, {}); // its rows may no longer be the workspace's
@@ -50,10 +53,13 @@ void Inquiry::start() {
     if (!active_ || !study)
         return;
     const auto fail = [this](const QString& message) { finish(nullptr, qs(capitalised(message.toStdString())) + "."); };
+    if (!recall_)
+        recall_ = freedInBackground(std::make_shared<Recall>(study->replay, study->settled));
     try {
-        const auto job = [this, study, asked = complaint()](const Progress& progress) -> JobRunner::Delivery {
-            auto result = std::make_shared<const Result>(
-                Result{study, answer(study->replay, study->settled, study->asOf, asked, progress)});
+        const auto job = [this, study, recall = recall_,
+                          asked = complaint()](const Progress& progress) -> JobRunner::Delivery {
+            auto result = freedInBackground(
+                std::make_shared<const Result>(Result{study, answer(*recall, study->asOf, asked, progress)}));
             return [this, result] { finish(result, {}); };
         };
         jobs_.start(job, fail);

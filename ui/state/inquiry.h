@@ -50,6 +50,8 @@ private:
 
     Workspace& workspace_;
     Asked asked_;
+    /// For the document's study.
+    std::shared_ptr<Recall> recall_;
     bool active_ = false;
     std::shared_ptr<const Result> result_;
     QString problem_;

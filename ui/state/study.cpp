@@ -1,6 +1,7 @@
 #include "ui/state/study.h"
 
 #include "core/settings/setting_table.h"
+#include "core/source/editing.h"
 #include "core/source/log_reader.h"
 #include "core/source/table.h"
 
@@ -18,8 +19,24 @@ std::shared_ptr<const Replay> replayOf(const OpenTable& opened, const PipelineSe
     return std::make_shared<const Replay>(replay(log, pipeline, progress));
 }
 
+/// The watermark and the promise have no part in the settled answer.
+bool settlesAlike(const PipelineSettings& a, PipelineSettings b) {
+    for (const char* name : {"delay", "policy", "grace", "after-grace", "late-when", "emit", "at-end", "idle-after",
+                             "consumer", "repair-channel", "recompute-every", "lookback", "watermark-every"}) {
+        const Setting<PipelineSettings>& setting = *findSetting<PipelineSettings>(name);
+        setting.set(b, setting.get(a));
+    }
+    return sameSettings(a, b);
+}
+
+std::shared_ptr<const Settled> settledOf(const Replay& replay, const Study* earlier, const Progress& progress) {
+    if (earlier && earlier->replay.log == replay.log && settlesAlike(earlier->pipeline, replay.pipeline))
+        return earlier->sharedSettled;
+    return std::make_shared<const Settled>(settle(*replay.log, replay.pipeline, *replay.intake, progress));
+}
+
 Span firstToLastArrival(const EventLog& log) {
-    return log.size() == 0 ? Span{} : Span{log.arrivalTime.values.front(), log.arrivalTime.values.back()};
+    return log.size() == 0 ? emptyScenarioHour() : Span{log.arrivalTime.values.front(), log.arrivalTime.values.back()};
 }
 
 Span withMargins(Span span) {
@@ -34,13 +51,13 @@ OpenTable OpenTable::reopenedFor(const SourceSettings& wanted, const Progress& p
 }
 
 Study::Study(const OpenTable& opened, const PipelineSettings& settings, const Study* earlier, const Progress& progress)
-    : Study(opened, replayOf(opened, settings, earlier, progress), progress) {}
+    : Study(opened, replayOf(opened, settings, earlier, progress), progress, earlier) {}
 
-Study::Study(OpenTable opened, std::shared_ptr<const Replay> replayed, const Progress& progress)
+Study::Study(OpenTable opened, std::shared_ptr<const Replay> replayed, const Progress& progress, const Study* earlier)
     : origin(std::move(opened)), sharedReplay(std::move(replayed)), replay(*sharedReplay), log(*replay.log),
-      pipeline(replay.pipeline), staircase(replay.staircase()),
-      settled(settle(log, pipeline, *replay.intake, progress)), asOf(sharedReplay), landmarks(replay),
-      policies(replayPolicies(sharedReplay, progress)), arrivals(withMargins(firstToLastArrival(log))),
+      pipeline(replay.pipeline), staircase(replay.staircase()), sharedSettled(settledOf(replay, earlier, progress)),
+      settled(*sharedSettled), asOf(sharedReplay), landmarks(replay), policies(replayPolicies(sharedReplay, progress)),
+      arrivals(withMargins(firstToLastArrival(log))),
       narrator(replay, asOf, TimeWriter(pipeline.reportZone, firstToLastArrival(log))), times(narrator.times()) {}
 
 } // namespace tideline::ui

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/landmarks.h"
+#include "core/analysis/overview.h"
 #include "core/analysis/policy_comparison.h"
 #include "core/report/narration.h"
 #include "core/settings/source_settings.h"
@@ -22,9 +23,10 @@ struct OpenTable {
 
 /// One pipeline replayed over one log, with all that the views look up. It never changes once made.
 struct Study {
-    /// Takes over from `earlier` the log, if the settings that shape it are the same.
+    /// Takes over from `earlier` the log and the settled answer, if the settings that shape them are the same.
     Study(const OpenTable& opened, const PipelineSettings& settings, const Study* earlier, const Progress& progress);
-    Study(OpenTable opened, std::shared_ptr<const Replay> replayed, const Progress& progress);
+    Study(OpenTable opened, std::shared_ptr<const Replay> replayed, const Progress& progress,
+          const Study* earlier = nullptr);
     Study(const Study&) = delete;
     Study& operator=(const Study&) = delete;
 
@@ -34,9 +36,11 @@ struct Study {
     const EventLog& log;
     const PipelineSettings& pipeline;
     const Staircase& staircase;
-    Settled settled;
+    std::shared_ptr<const Settled> sharedSettled;
+    const Settled& settled;
     AsOf asOf;
     Landmarks landmarks;
+    Overview overview{replay};
     PolicyReplays policies;
     /// The arrival times, with a margin before the first event and one for the flush.
     Span arrivals;

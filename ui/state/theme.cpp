@@ -4,6 +4,7 @@
 #include <QFile>
 #include <QFont>
 #include <QPalette>
+#include <QRegularExpression>
 
 namespace tideline::ui {
 namespace {
@@ -13,7 +14,16 @@ const Theme light{0xF4F6F9, 0xFFFFFF, 0xE3E8EF, 0xD3DAE5, 0x1C2636, 0x62708A, 0x
 const Theme dark{0x12171F, 0x1B222D, 0x2A3442, 0x3B4759, 0xE6EBF2, 0x9AA7BC, 0x45BBD6, 0x1C3642,
                  0x56B4E9, 0xF2B01E, 0xF2B01E, 0xBC8AE0, 0xFF8445, 0x2FC498, 0x2FC498};
 
+// A projector washes out pale greys and thin colours.
+const Theme projectedLight{0xE6EAF0, 0xFFFFFF, 0xBFC8D6, 0x9AA6B9, 0x0B111C, 0x38445A, 0x05647A, 0xD3EBF3,
+                           0x005A8F, 0xD98E00, 0x6E4A00, 0x743499, 0xB03F00, 0x007A58, 0x00603F};
+const Theme projectedDark{0x05080C, 0x11161E, 0x45536A, 0x66778F, 0xFFFFFF, 0xCBD5E4, 0x6BD6EE, 0x1C4252,
+                          0x7CC8F5, 0xFFC23D, 0xFFC23D, 0xD4A8F2, 0xFF9D68, 0x4FE0B4, 0x4FE0B4};
+
+constexpr double usualPoints = 10;
 const Theme* current = &light;
+bool isDark = false;
+double currentScale = 1;
 
 QPalette paletteOf(const Theme& colours) {
     QPalette palette(colours.card, colours.page);
@@ -43,7 +53,23 @@ QString styleSheetOf(const Theme& colours) {
                                                                       {"@dropped", colours.dropped}};
     for (const auto& [name, colour] : names)
         sheet.replace(name, colour.name());
-    return sheet;
+    QString scaled;
+    qsizetype copied = 0;
+    for (const QRegularExpressionMatch& size : QRegularExpression(R"(([\d.]+)pt\b)").globalMatch(sheet)) {
+        scaled += sheet.mid(copied, size.capturedStart() - copied) +
+                  QString::number(size.captured(1).toDouble() * currentScale) + "pt";
+        copied = size.capturedEnd();
+    }
+    return scaled + sheet.mid(copied);
+}
+
+void restyle() {
+    if (currentScale > 1)
+        current = isDark ? &projectedDark : &projectedLight;
+    else
+        current = isDark ? &dark : &light;
+    QApplication::setPalette(paletteOf(*current));
+    qApp->setStyleSheet(styleSheetOf(*current));
 }
 
 } // namespace
@@ -99,14 +125,25 @@ void applyTheme(Appearance appearance) {
         QApplication::setStyle("Fusion");
         QFont font = QApplication::font();
         font.setFamilies({"Inter", font.family()});
-        font.setPointSizeF(10);
+        font.setPointSizeF(usualPoints);
         QApplication::setFont(font);
         return true;
     }();
     Q_UNUSED(styled)
-    current = appearance == Appearance::Dark || (appearance == Appearance::System && systemIsDark) ? &dark : &light;
-    QApplication::setPalette(paletteOf(*current));
-    qApp->setStyleSheet(styleSheetOf(*current));
+    isDark = appearance == Appearance::Dark || (appearance == Appearance::System && systemIsDark);
+    restyle();
+}
+
+double typeScale() {
+    return currentScale;
+}
+
+void setTypeScale(double scale) {
+    currentScale = scale;
+    QFont font = QApplication::font();
+    font.setPointSizeF(usualPoints * scale);
+    QApplication::setFont(font);
+    restyle();
 }
 
 QColor withAlpha(QColor colour, double alpha) {

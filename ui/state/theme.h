@@ -27,6 +27,11 @@ const Theme& theme();
 /// Sets the application's style, palette and font.
 void applyTheme(Appearance appearance);
 
+/// How much larger than usual the type is. Above 1 the colours are the stronger ones that a projector needs.
+double typeScale();
+/// Changes the application's font and style sheet. Sizes that widgets have set for themselves stay as they are.
+void setTypeScale(double scale);
+
 QColor withAlpha(QColor colour, double alpha);
 
 } // namespace tideline::ui

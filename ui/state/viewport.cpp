@@ -1,5 +1,7 @@
 #include "ui/state/viewport.h"
 
+#include "core/source/editing.h"
+
 #include <algorithm>
 
 namespace tideline::ui {
@@ -25,15 +27,20 @@ void Viewport::attach(const Study& study, bool fresh) {
     WindowRule rule(study.pipeline);
     for (const Instant time : {study.landmarks.eventTimes.start, study.landmarks.eventTimes.end})
         rule.forEachWindow(time, [&](Span window) { windows = hullOf(windows, window); });
-    reach_ = whole_ = padded(windows);
+    const Span earlierReach = reach_;
+    reach_ = whole_ = padded(study.log.size() == 0 ? emptyScenarioHour() : windows);
     for (const Row row : study.landmarks.guarded)
         reach_ = hullOf(reach_, {study.log.eventTime[row], study.log.eventTime[row]});
     if (reach_ != whole_)
         reach_ = padded(reach_);
 
+    still_ = still_ && !fresh;
+    if (still_)
+        reach_ = hullOf(reach_, earlierReach);
+
     follows_ = follows_ || fresh;
     if (!fresh && !resized)
-        set(wasWhole ? whole_ : span_);
+        set(wasWhole && !still_ ? whole_ : span_);
     else if (whole_.length() / (2 * windowsInView) <= size)
         fit();
     else
@@ -43,6 +50,11 @@ void Viewport::attach(const Study& study, bool fresh) {
 void Viewport::setFollows(bool follows) {
     follows_ = follows;
     Q_EMIT changed();
+}
+
+void Viewport::holdStill(bool still) {
+    still_ = still;
+    setFollows(!still);
 }
 
 void Viewport::zoom(double factor, Instant anchor) {

@@ -18,6 +18,8 @@ public:
     /// Whether it keeps the watermark in view as the playhead moves.
     bool follows() const { return follows_; }
     void setFollows(bool follows);
+    /// While events are edited, the view neither follows the watermark nor fits itself to the changed log.
+    void holdStill(bool still);
 
     /// As near to it as the log allows.
     void set(Span span);
@@ -39,6 +41,7 @@ private:
     Span reach_;
     Duration windowSize_{};
     bool follows_ = true;
+    bool still_ = false;
 };
 
 } // namespace tideline::ui

@@ -5,6 +5,7 @@
 #include <QMessageBox>
 #include <QPainter>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QStyle>
 #include <QTableView>
 
@@ -35,7 +36,9 @@ QTableView* makeTable(const QString& name) {
 
 void styleTable(QTableView& table, const QString& name) {
     table.setObjectName(name);
-    table.setAccessibleName(name);
+    // "causeEvents" is read out as "Table: cause events".
+    table.setAccessibleName(
+        QObject::tr("Table: %1").arg(QString(name).replace(QRegularExpression("([A-Z])"), " \\1").toLower()));
     table.setShowGrid(false);
     table.setWordWrap(false);
     table.setTabKeyNavigation(false);

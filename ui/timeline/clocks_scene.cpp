@@ -1,5 +1,7 @@
 #include "ui/timeline/clocks_scene.h"
 
+#include "ui/state/theme.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -7,8 +9,8 @@ namespace tideline::ui {
 namespace {
 
 constexpr double cell = 3;
-/// Beyond this many, punctual events are thinned before they are binned. Late ones never are.
-constexpr std::uint32_t mostVisited = 60'000;
+/// In a burst that no overview resolves, punctual events are thinned before they are binned. Late ones never are.
+constexpr std::uint32_t mostVisited = 2 * Overview::fewEvents;
 
 /// Keeps one dot of each fate in each small square.
 class DotGrid {
@@ -17,11 +19,15 @@ public:
         : study_(study), across_(across), down_(down), dots_(dots), columns_(cellOf(across.to - across.from) + 1),
           taken_(columns_ * (cellOf(down.to - down.from) + 1)) {}
 
-    void add(Row row) {
-        const QPointF centre(across_.pixel(study_.log.eventTime[row]), down_.pixel(study_.log.arrivalTime[row]));
+    void add(Row row) { add({study_.log.eventTime[row], study_.log.arrivalTime[row], row, study_.replay.fates[row]}); }
+
+    void add(const Overview::Mark& mark) {
+        const auto [happened, arrived, row, fate] = mark;
+        if (happened < across_.span.start || happened > across_.span.end)
+            return;
+        const QPointF centre(across_.pixel(happened), down_.pixel(arrived));
         if (centre.x() < across_.from || centre.x() > across_.to || centre.y() < down_.from || centre.y() > down_.to)
             return;
-        const Fate fate = study_.replay.fates[row];
         std::uint16_t& fates = taken_[cellOf(centre.y() - down_.from) * columns_ + cellOf(centre.x() - across_.from)];
         const auto bit = static_cast<std::uint16_t>(1U << static_cast<unsigned>(fate));
         if ((std::exchange(fates, fates | bit) & bit) == 0)
@@ -38,6 +44,16 @@ private:
     std::size_t columns_;
     std::vector<std::uint16_t> taken_;
 };
+
+void addRows(DotGrid& grid, const Study& study, Row first, Position position) {
+    for (Row row = first; position.includes(row); row.index += 1 + (position.rows - first.index) / mostVisited) {
+        if (!isNotable(study.replay.fates[row]))
+            grid.add(row);
+    }
+    const std::vector<Row>& notable = study.landmarks.notable;
+    for (auto row = std::ranges::lower_bound(notable, first); row != notable.end() && position.includes(*row); ++row)
+        grid.add(*row);
+}
 
 /// Visits at most one step for each pixel row, taking the last one in it.
 QPolygonF staircaseLine(const Study& study, Position position, Instant now, const TimeScale& across,
@@ -75,15 +91,19 @@ ClocksScene layOutClocks(const Study& study, Position position, Instant now, con
     ClocksScene scene;
     const std::uint32_t first = std::min(study.staircase.at(down.span.start, study.log).rows, position.rows);
     DotGrid grid(study, across, down, scene.dots);
-    for (Row row{first}; position.includes(row); row.index += 1 + (position.rows - first) / mostVisited) {
-        if (!isNotable(study.replay.fates[row]))
-            grid.add(row);
+    const auto cellOf = [](const TimeScale& scale) { return scale.timeAt(scale.from + cell) - scale.span.start; };
+    const auto* marks =
+        position.rows - first > Overview::fewEvents / 4 ? study.overview.marks(cellOf(across), cellOf(down)) : nullptr;
+    if (marks) {
+        for (auto mark = std::ranges::lower_bound(*marks, Row{first}, {}, &Overview::Mark::row);
+             mark != marks->end() && position.includes(mark->row); ++mark)
+            grid.add(*mark);
+        // Late events are painted last, so that none is covered.
+        std::ranges::stable_partition(scene.dots, [](const Dot& dot) { return !isNotable(dot.fate); });
+    } else {
+        addRows(grid, study, Row{first}, position);
     }
-    const std::vector<Row>& notable = study.landmarks.notable;
-    for (auto row = std::ranges::lower_bound(notable, Row{first}); row != notable.end() && position.includes(*row);
-         ++row)
-        grid.add(*row);
-    scene.dotRadius = scene.dots.size() > 60 ? 2.5 : 4.5;
+    scene.dotRadius = (scene.dots.size() > 60 ? 2.5 : 4.5) * typeScale();
     scene.staircase = staircaseLine(study, position, now, across, down);
     return scene;
 }

@@ -7,6 +7,8 @@
 
 #include <QPainter>
 
+#include <algorithm>
+
 namespace tideline::ui {
 
 ClocksView::ClocksView(Workspace& workspace) : EventTimeView(workspace) {
@@ -20,6 +22,10 @@ ClocksView::ClocksView(Workspace& workspace) : EventTimeView(workspace) {
 QString ClocksView::hintAt(QPointF /*point*/) const {
     return tr("The staircase is the watermark. An event to the left of it was behind the watermark when it arrived. "
               "On the dashed line an event arrives the moment it happens.");
+}
+
+std::optional<Instant> ClocksView::arrivalAt(double y) const {
+    return snapped(down_.timeAt(std::clamp(y, 0.0, 1.0 * height())), down_.perPixel());
 }
 
 void ClocksView::paintArrivalAxis(QPainter& painter, const TimeScale& down) const {
@@ -55,14 +61,15 @@ void ClocksView::paintCallout(QPainter& painter, Row row, const TimeScale& down,
         painter.drawLine(written, centre);
         drawHalo(painter, written, theme().muted, 3);
     }
-    drawMarker(painter, centre, fate, 5);
-    drawHalo(painter, centre, selected ? theme().text : theme().of(fate), 10);
+    drawMarker(painter, centre, fate, 5 * typeScale());
+    drawHalo(painter, centre, selected ? theme().text : theme().of(fate), 10 * typeScale());
     const Instant watermark = study.staircase.metBy(row);
     if (!isNotable(fate) || time >= watermark)
         return;
     const QString text = tr("%1 behind the watermark").arg(qs(shortWords(watermark - time)));
     const double width = painter.fontMetrics().horizontalAdvance(text);
-    const double x = centre.x() - 14 - width > scale().from ? centre.x() - 14 - width : centre.x() + 14;
+    const double apart = 14 * typeScale();
+    const double x = centre.x() - apart - width > scale().from ? centre.x() - apart - width : centre.x() + apart;
     painter.setPen(fate == Fate::InGrace ? theme().restatedText : theme().of(fate));
     // Below the playhead's line nothing has arrived yet, so the words cover nothing.
     const double below = centre.y() + painter.fontMetrics().ascent() + 3;
@@ -76,7 +83,14 @@ void ClocksView::paintEvent(QPaintEvent* /*event*/) {
     const Instant now = workspace().playhead.time();
     const Position position = workspace().position();
     const TimeScale across = scale();
-    const TimeScale down{arrivalsInView(*study, across.span, now), 7, height() - 8.0};
+    // The axis must not move under a drag, and it leaves room to make an event arrive later than all the others.
+    if (!drag()) {
+        const Span arrivals = arrivalsInView(*study, across.span, now);
+        down_.span = editing() && arrivals == study->arrivals ? hullOf(arrivals, across.span) : arrivals;
+    }
+    down_.from = 7;
+    down_.to = height() - 8.0;
+    const TimeScale& down = down_;
     scene_ = layOutClocks(*study, position, now, across, down);
 
     QPainter painter(this);
@@ -102,12 +116,14 @@ void ClocksView::paintEvent(QPaintEvent* /*event*/) {
     painter.setClipRect(plot.adjusted(-6, 0, 6, 0));
     for (const Dot& dot : scene_.dots)
         drawMarker(painter, dot.centre, dot.fate,
-                   isNotable(dot.fate) ? std::max(scene_.dotRadius, 3.5) : scene_.dotRadius);
+                   isNotable(dot.fate) ? std::max(scene_.dotRadius, 3.5 * typeScale()) : scene_.dotRadius);
     const std::optional<Row> selected = workspace().selection.row();
     if (selected && position.includes(*selected))
         paintCallout(painter, *selected, down, true);
     else if (const auto row = position.lastRow(); row && !study->staircase.isFlush(position))
         paintCallout(painter, *row, down, false);
+    if (drag())
+        paintDrag(painter, down.pixel(drag()->to.arrived));
 }
 
 } // namespace tideline::ui

@@ -13,10 +13,12 @@ public:
 
     /// As last painted.
     const ClocksScene& scene() const { return scene_; }
+    const TimeScale& arrivalScale() const { return down_; }
 
 protected:
     const Dot* dotUnder(QPointF point) const override { return dotAt(scene_.dots, point); }
     QString hintAt(QPointF point) const override;
+    std::optional<Instant> arrivalAt(double y) const override;
     void paintEvent(QPaintEvent* event) override;
 
 private:
@@ -24,6 +26,7 @@ private:
     void paintCallout(QPainter& painter, Row row, const TimeScale& down, bool selected) const;
 
     ClocksScene scene_;
+    TimeScale down_;
 };
 
 } // namespace tideline::ui

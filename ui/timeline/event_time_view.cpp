@@ -8,6 +8,7 @@
 #include <QToolTip>
 #include <QWheelEvent>
 
+#include <algorithm>
 #include <cmath>
 
 namespace tideline::ui {
@@ -22,21 +23,54 @@ EventTimeView::EventTimeView(Workspace& workspace) : workspace_(workspace) {
     connect(&workspace.selection, &Selection::changed, this, repaint);
 }
 
+void EventTimeView::setEditor(EventEditor& editor) {
+    editor_ = &editor;
+    connect(&editor, &EventEditor::activeChanged, this, qOverload<>(&QWidget::update));
+    connect(&editor, &EventEditor::dragMoved, this, qOverload<>(&QWidget::update));
+    connect(&workspace_, &Workspace::studyChanged, this, [this] {
+        if (!dragging_)
+            grabbedDot_.reset(); // its row means another event now
+    });
+}
+
 TimeScale EventTimeView::scale() const {
     return {workspace_.viewport.span(), fontMetrics().horizontalAdvance("00 Jan 00:00") + 4.0, width() - 10.0};
 }
 
 void EventTimeView::paintGrid(QPainter& painter, const QRectF& plot, bool labelled) const {
     const TimeScale across = scale();
-    for (const Tick& tick : across.ticks(workspace_.study()->times, 92)) {
+    for (const Tick& tick : across.ticks(workspace_.study()->times, 92 * typeScale())) {
         const double x = std::round(across.pixel(tick.time)) + 0.5;
         painter.setPen(QPen(withAlpha(theme().muted, 0.17), 1));
         painter.drawLine(QPointF(x, plot.top()), QPointF(x, plot.bottom()));
         painter.setPen(theme().muted);
         if (labelled && x + painter.fontMetrics().horizontalAdvance(qs(tick.label)) / 2.0 < width())
-            painter.drawText(QRectF(x - 60, plot.bottom() + 3, 120, 20), Qt::AlignHCenter | Qt::AlignTop,
+            painter.drawText(QRectF(x - 200, plot.bottom() + 3, 400, 20 * typeScale()), Qt::AlignHCenter | Qt::AlignTop,
                              qs(tick.label));
     }
+}
+
+void EventTimeView::paintDrag(QPainter& painter, double y) const {
+    const auto [happened, arrived] = drag()->to;
+    const QPointF centre(scale().pixel(happened), y);
+    const double radius = 11 * typeScale();
+    painter.setClipping(false);
+    painter.setPen(QPen(theme().text, 1.5, Qt::DotLine));
+    painter.setBrush(Qt::NoBrush);
+    painter.drawEllipse(centre, radius, radius);
+    if (!grabbedDot_)
+        return;
+    const TimeWriter& times = workspace_.study()->times;
+    const QString text = tr("happens %1, arrives %2").arg(qs(times.time(happened)), qs(times.time(arrived)));
+    QRectF flag(0, 0, painter.fontMetrics().horizontalAdvance(text) + 14, painter.fontMetrics().height() + 4);
+    const double above = y - radius - 3 - flag.height();
+    flag.moveTo(std::max(std::min(centre.x() - flag.width() / 2, width() - flag.width()), 0.0),
+                above > 0 ? above : y + radius + 3);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(theme().text);
+    painter.drawRoundedRect(flag, 4, 4);
+    painter.setPen(theme().card);
+    painter.drawText(flag, Qt::AlignCenter, text);
 }
 
 QString EventTimeView::toolTipAt(QPointF point) const {
@@ -83,21 +117,53 @@ void EventTimeView::wheelEvent(QWheelEvent* event) {
         workspace_.viewport.zoom(std::pow(0.8, turned.y() / 120), scale().timeAt(event->position().x()));
 }
 
+Instant EventTimeView::eventTimeAt(double x) const {
+    const TimeScale across = scale();
+    return snapped(across.timeAt(std::clamp(x, across.from, std::max(across.from, across.to))), 4 * across.perPixel());
+}
+
+void EventTimeView::dragEventBy(QPointF moved) {
+    constexpr double clearly = 7;
+    if (!std::exchange(dragging_, true))
+        editor_->beginDrag(grabbedDot_->row);
+    if (!drag())
+        return;
+    draggedAlong_ |= std::abs(moved.x()) > clearly ? Qt::Horizontal : Qt::Orientations();
+    draggedAlong_ |= std::abs(moved.y()) > clearly ? Qt::Vertical : Qt::Orientations();
+    Clocks to = drag()->from;
+    if (draggedAlong_.testFlag(Qt::Horizontal))
+        to.happened = eventTimeAt(grabbedDot_->centre.x() + moved.x());
+    if (draggedAlong_.testFlag(Qt::Vertical))
+        to.arrived = arrivalAt(grabbedDot_->centre.y() + moved.y()).value_or(to.arrived);
+    editor_->dragTo(to);
+}
+
 void EventTimeView::mousePressEvent(QMouseEvent* event) {
-    if (event->button() == Qt::LeftButton && workspace_.study())
-        grabbedAt_ = event->position();
+    if (event->button() != Qt::LeftButton || !workspace_.study())
+        return;
+    grabbedAt_ = event->position();
+    draggedAlong_ = {};
+    if (const Dot* dot = dotUnder(event->position()); dot && editing())
+        grabbedDot_ = *dot;
 }
 
 void EventTimeView::mouseMoveEvent(QMouseEvent* event) {
     const QPointF point = event->position();
     if (!grabbedAt_) {
-        setCursor(dotUnder(point) || barUnder(point) ? Qt::PointingHandCursor : Qt::ArrowCursor);
+        if (editing() && dotUnder(point))
+            setCursor(arrivalAt(point.y()) ? Qt::SizeAllCursor : Qt::SizeHorCursor);
+        else
+            setCursor(dotUnder(point) || barUnder(point) ? Qt::PointingHandCursor : Qt::ArrowCursor);
         return;
     }
     const QPointF moved = point - *grabbedAt_;
-    dragging_ = dragging_ || moved.manhattanLength() > 4;
-    if (!dragging_)
+    if (!dragging_ && moved.manhattanLength() <= 4)
         return;
+    if (grabbedDot_) {
+        dragEventBy(moved);
+        return;
+    }
+    dragging_ = true;
     setCursor(Qt::ClosedHandCursor);
     panBy(moved.x());
     scrollBy(moved.y());
@@ -107,6 +173,8 @@ void EventTimeView::mouseMoveEvent(QMouseEvent* event) {
 void EventTimeView::mouseReleaseEvent(QMouseEvent* event) {
     const bool pressed = std::exchange(grabbedAt_, std::nullopt).has_value();
     unsetCursor();
+    if (std::exchange(grabbedDot_, std::nullopt))
+        editor_->endDrag();
     if (std::exchange(dragging_, false) || !pressed)
         return;
     if (const Dot* dot = dotUnder(event->position()))
@@ -118,8 +186,11 @@ void EventTimeView::mouseReleaseEvent(QMouseEvent* event) {
 }
 
 void EventTimeView::mouseDoubleClickEvent(QMouseEvent* event) {
-    if (const Dot* dot = dotUnder(event->position()))
+    const QPointF point = event->position();
+    if (const Dot* dot = dotUnder(point))
         workspace_.goTo(dot->row);
+    else if (editing() && event->button() == Qt::LeftButton && point.x() >= scale().from)
+        editor_->add(eventTimeAt(point.x()), arrivalAt(point.y()), keyAt(point.y()));
 }
 
 } // namespace tideline::ui

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/state/workspace.h"
+#include "ui/state/event_editor.h"
 #include "ui/timeline/lane_scene.h"
 
 #include <QWidget>
@@ -13,6 +13,8 @@ class EventTimeView : public QWidget {
 public:
     explicit EventTimeView(Workspace& workspace);
 
+    /// While it is active, events can be dragged, and a double click adds one.
+    void setEditor(EventEditor& editor);
     TimeScale scale() const;
 
 protected:
@@ -25,7 +27,17 @@ protected:
     virtual bool scrollBy(double /*pixels*/) { return false; }
     virtual void clickedBeside(QPointF /*point*/) { workspace_.selection.clear(); }
 
+    /// What a height stands for, in a view that has that down its side.
+    virtual std::optional<Instant> arrivalAt(double /*y*/) const { return std::nullopt; }
+    virtual std::optional<KeyId> keyAt(double /*y*/) const { return std::nullopt; }
+
+    bool editing() const { return editor_ && editor_->active(); }
+    /// Null unless an event is being dragged.
+    const EventEditor::Drag* drag() const { return editor_ && editor_->drag() ? &*editor_->drag() : nullptr; }
+
     void paintGrid(QPainter& painter, const QRectF& plot, bool labelled) const;
+    /// A ring where the dragged event would land, with its times.
+    void paintDrag(QPainter& painter, double y) const;
 
     bool event(QEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
@@ -39,8 +51,14 @@ protected:
 private:
     QString toolTipAt(QPointF point) const;
     void panBy(double pixels);
+    Instant eventTimeAt(double x) const;
+    void dragEventBy(QPointF moved);
 
     Workspace& workspace_;
+    EventEditor* editor_ = nullptr;
+    std::optional<Dot> grabbedDot_;
+    /// The clocks that the drag has clearly moved along. A shaky hand leaves the other alone.
+    Qt::Orientations draggedAlong_;
     std::optional<QPointF> grabbedAt_;
     bool dragging_ = false;
 };

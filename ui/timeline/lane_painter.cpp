@@ -112,7 +112,10 @@ void LanePainter::paintBody(const QRectF& rect, Status status, std::optional<dou
         painter_.setBrush(theme().tint(colour, published ? 0.3 : 0.13));
         painter_.drawRoundedRect(QRectF(body.topLeft(), QPointF(*tailFrom, body.bottom())), corner, corner);
     }
-    QPen outline(colour, 1.2);
+    // Each status has an outline of its own, so that it reads without colour.
+    QPen outline(colour, (status == Status::Final ? 2.2 : 1.2) * typeScale());
+    if (status == Status::Flushed)
+        outline.setDashPattern({9, 2, 1, 2});
     if (!published)
         outline.setDashPattern(status == Status::Open ? QList<double>{4, 3} : QList<double>{1, 2});
     painter_.setPen(outline);
@@ -200,7 +203,7 @@ void LanePainter::paintHalo(const Lane& lane, std::optional<Row> row, bool selec
         return;
     const QPointF centre(scale_.pixel(study_.log.eventTime[*row]),
                          lane.rect.top() + LaneMetrics(study_.pipeline, lane.rect.height()).yOf(fate));
-    drawHalo(painter_, centre, selected ? theme().text : theme().of(fate), lane.dotRadius + 6.5);
+    drawHalo(painter_, centre, selected ? theme().text : theme().of(fate), lane.dotRadius + 6.5 * typeScale());
 }
 
 void LanePainter::outlineIfSelected(const Bar& bar) {

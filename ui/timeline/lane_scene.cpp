@@ -1,5 +1,7 @@
 #include "ui/timeline/lane_scene.h"
 
+#include "ui/state/theme.h"
+
 #include <algorithm>
 
 namespace tideline::ui {
@@ -77,7 +79,7 @@ void layOutDots(Lane& lane, const Study& study, Position position, const TimeSca
                                        timeOf);
     }
     const double crowding = static_cast<double>(lane.dots.size()) / std::max(scale.to - scale.from, 1.0);
-    lane.dotRadius = std::min(crowding > 0.08 ? 2.5 : 4.5, std::max(metrics.barHeight / 4.5, 2.5));
+    lane.dotRadius = std::min((crowding > 0.08 ? 2.5 : 4.5) * typeScale(), std::max(metrics.barHeight / 4.5, 2.5));
 
     std::array<double, fateCount> lastX{};
     lastX.fill(scale.from - 2 * dotPitch);
@@ -97,6 +99,7 @@ void layOutDots(Lane& lane, const Study& study, Position position, const TimeSca
 LaneMetrics::LaneMetrics(const PipelineSettings& pipeline, double height) : tracks(tracksFor(pipeline.window)) {
     const bool hasGhosts = pipeline.window.isSession() && pipeline.graceInForce() > Duration::zero();
     const double below = tracks > 1 ? 26 : 13;
+    height /= typeScale();
     ghostHeight = std::clamp(height * 0.27, 8.0, 20.0);
     const double above = hasGhosts ? ghostHeight + std::clamp(height * 0.16 - 5, 2.0, 12.0) : 0;
     barHeight = std::min(height - above - below - 3, tracks > 1 ? 24.0 * tracks : (height > 110 ? 48.0 : 28.0));
@@ -104,13 +107,15 @@ LaneMetrics::LaneMetrics(const PipelineSettings& pipeline, double height) : trac
     barTop = ghostTop + above;
     takenY = tracks > 1 ? barTop + barHeight + 6 : barTop + (barHeight > 40 ? barHeight - 14 : barHeight / 2);
     refusedY = barTop + barHeight + below - 5;
+    for (double* length : {&ghostTop, &ghostHeight, &barTop, &barHeight, &takenY, &refusedY})
+        *length *= typeScale();
 }
 
 double LaneMetrics::leastHeight(const PipelineSettings& pipeline) {
     const int tracks = tracksFor(pipeline.window);
     if (tracks > 1)
-        return 30 + 9.0 * tracks;
-    return pipeline.window.isSession() && pipeline.graceInForce() > Duration::zero() ? 44 : 34;
+        return (30 + 9.0 * tracks) * typeScale();
+    return (pipeline.window.isSession() && pipeline.graceInForce() > Duration::zero() ? 44 : 34) * typeScale();
 }
 
 Lane layOutLane(const Study& study, KeyId key, Position position, const TimeScale& scale, const QRectF& rect) {
@@ -123,7 +128,7 @@ Lane layOutLane(const Study& study, KeyId key, Position position, const TimeScal
 
 const Dot* dotAt(const std::vector<Dot>& dots, QPointF point) {
     const Dot* nearest = nullptr;
-    double best = 8 * 8;
+    double best = 8 * 8 * typeScale() * typeScale();
     for (const Dot& dot : dots) {
         const QPointF apart = dot.centre - point;
         if (const double distance = QPointF::dotProduct(apart, apart); distance <= best) {

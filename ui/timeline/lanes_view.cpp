@@ -41,7 +41,10 @@ void LanesView::setActiveOnly(bool activeOnly) {
 }
 
 void LanesView::followActiveKeys() {
-    if (activeOnly_ && filter_.empty())
+    if (!activeOnly_ || !filter_.empty())
+        return;
+    const std::tuple wanted(workspace().position(), scale().span, workspace().document.comparison()->subject.key);
+    if (std::exchange(listedFor_, wanted) != wanted)
         listKeys();
 }
 
@@ -59,10 +62,31 @@ void LanesView::listKeys() {
     }
     if (!filter_.empty())
         std::erase_if(keys_, [&](KeyId key) { return !contains(lowered(study.log.keys.text(key)), filter_); });
+    keepOrder();
     lanes_.clear();
     laidOutFor_.reset();
     fitScrollBar();
     update();
+}
+
+/// Keys with late events come first, so a lane would jump away from under the event that is being made late.
+void LanesView::keepOrder() {
+    constexpr std::size_t mostKept = 100;
+    const TextColumn& names = workspace().study()->log.keys;
+    auto next = keys_.begin();
+    for (const std::string& name : editing() && filter_.empty() ? order_ : std::vector<std::string>()) {
+        const std::optional<KeyId> key = names.find(name);
+        if (const auto found = key ? std::find(next, keys_.end(), *key) : keys_.end(); found != keys_.end())
+            std::rotate(next++, found, found + 1);
+    }
+    order_.clear();
+    for (std::size_t i = 0; i < std::min(keys_.size(), mostKept); ++i)
+        order_.emplace_back(names.text(keys_[i]));
+}
+
+std::optional<KeyId> LanesView::keyAt(double y) const {
+    const Lane* lane = laneUnder({plot().left(), y});
+    return lane ? std::optional(lane->key) : std::nullopt;
 }
 
 QRectF LanesView::plot() const {
@@ -196,10 +220,16 @@ void LanesView::paintEvent(QPaintEvent* /*event*/) {
         lanePainter.paint(lane);
     if (keys_.empty()) {
         painter.setPen(theme().muted);
-        painter.drawText(plot(), Qt::AlignCenter, filter_.empty() ? tr("No events here") : tr("No key matches"));
+        const QString empty = editing() ? tr("Double-click to add an event") : tr("No events here");
+        painter.drawText(plot(), Qt::AlignCenter, filter_.empty() ? empty : tr("No key matches"));
     }
     painter.setClipping(false);
     watermark.paintLine(study->staircase.valueAt(workspace().position()));
+
+    for (const Lane& lane : lanes_) {
+        if (drag() && study->log.keys.text(lane.key) == drag()->key)
+            paintDrag(painter, lane.rect.top() + LaneMetrics(study->pipeline, lane.rect.height()).takenY);
+    }
 
     painter.setClipRect(QRectF(0, plot().top(), plot().left(), plot().height()));
     painter.setFont(scaledFont(font(), 0.95, QFont::DemiBold));

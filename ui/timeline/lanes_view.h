@@ -26,6 +26,7 @@ protected:
     const Dot* dotUnder(QPointF point) const override;
     const Bar* barUnder(QPointF point) const override;
     QString hintAt(QPointF point) const override;
+    std::optional<KeyId> keyAt(double y) const override;
     bool scrollBy(double pixels) override;
     void clickedBeside(QPointF point) override;
 
@@ -39,6 +40,7 @@ private:
     QRectF laneRect(std::size_t index) const;
     const Lane* laneUnder(QPointF point) const;
     void listKeys();
+    void keepOrder();
     void followActiveKeys();
     void fitScrollBar();
     void scrollTo(KeyId key);
@@ -49,6 +51,10 @@ private:
     std::string filter_;
     bool activeOnly_ = false;
     std::vector<KeyId> keys_;
+    /// What the active keys were listed for, since one move of the playhead sends several signals.
+    std::tuple<Position, Span, std::optional<KeyId>> listedFor_;
+    /// The first keys by name, which outlasts an edit as their ids do not.
+    std::vector<std::string> order_;
     std::vector<Lane> lanes_;
     /// What lanes_ was laid out for; an animation's frames reuse it.
     std::optional<std::tuple<Position, Span, QSize, int>> laidOutFor_;

@@ -16,12 +16,15 @@
 namespace tideline::ui {
 namespace {
 
-constexpr double trackY = 29;
 constexpr double markPitch = 4;
+
+double trackY() {
+    return 29 * typeScale();
+}
 
 /// Two heights, so that a log with both kinds of late event shows both.
 double markY(Fate fate) {
-    return fate == Fate::InGrace ? 14 : 7;
+    return (fate == Fate::InGrace ? 14 : 7) * typeScale();
 }
 
 } // namespace
@@ -108,12 +111,12 @@ void Scrubber::paintEvent(QPaintEvent* /*event*/) {
     const TimeScale along = scale();
     QPainter painter(this);
     for (const double x : arrivals_)
-        painter.fillRect(QRectF(std::floor(x), trackY - (arrivals_.size() > 100 ? 6 : 10), 2, 8),
+        painter.fillRect(QRectF(std::floor(x), trackY() - (arrivals_.size() > 100 ? 6 : 10), 2, 8),
                          theme().tint(theme().muted, 0.4));
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setFont(scaledFont(font(), 0.88));
     painter.setPen(theme().muted);
-    for (const Tick& tick : along.ticks(study->times, 90)) {
+    for (const Tick& tick : along.ticks(study->times, 90 * typeScale())) {
         const double half = painter.fontMetrics().horizontalAdvance(qs(tick.label)) / 2.0;
         if (const double x = along.pixel(tick.time); x > half && x < width() - half)
             painter.drawText(QPointF(x - half, height() - 3), qs(tick.label));
@@ -121,13 +124,14 @@ void Scrubber::paintEvent(QPaintEvent* /*event*/) {
     const double now = along.pixel(workspace_.playhead.time());
     for (const auto& [end, colour] : {std::pair(along.to, theme().border), std::pair(now, theme().accent)}) {
         painter.setPen(QPen(colour, 5, Qt::SolidLine, Qt::RoundCap));
-        painter.drawLine(QPointF(along.from, trackY), QPointF(end, trackY));
+        painter.drawLine(QPointF(along.from, trackY()), QPointF(end, trackY()));
     }
     for (const Mark& mark : marks_)
-        drawMarker(painter, {mark.x, markY(mark.fate)}, mark.fate, marks_.size() > 40 ? 3 : 4.5);
+        drawMarker(painter, {mark.x, markY(mark.fate)}, mark.fate, (marks_.size() > 40 ? 3 : 4.5) * typeScale());
     painter.setFont(scaledFont(font(), 0.75, QFont::DemiBold));
     for (const auto& [x, number] : stops_) {
-        const QRectF badge(x - 6.5, trackY - 6.5, 13, 13);
+        const double radius = 6.5 * typeScale();
+        const QRectF badge(x - radius, trackY() - radius, 2 * radius, 2 * radius);
         painter.setPen(Qt::NoPen);
         painter.setBrush(theme().text);
         painter.drawEllipse(badge);
@@ -138,13 +142,13 @@ void Scrubber::paintEvent(QPaintEvent* /*event*/) {
     for (const Position run : study->landmarks.jobRuns) {
         const double x = study->staircase.isFlush(run) ? along.to : along.pixel(study->replay.timeOf(run));
         if (x >= lastRun + markPitch)
-            drawJobMark(painter, {lastRun = x, trackY}, 4);
+            drawJobMark(painter, {lastRun = x, trackY()}, 4);
     }
     if (const auto row = workspace_.selection.row())
-        drawHalo(painter, {along.pixel(study->log.arrivalTime[*row]), trackY}, theme().text, 5);
+        drawHalo(painter, {along.pixel(study->log.arrivalTime[*row]), trackY()}, theme().text, 5);
     painter.setPen(QPen(theme().accent, hasFocus() ? 3.5 : 2.5));
     painter.setBrush(theme().card);
-    painter.drawEllipse(QPointF(now, trackY), 7.5, 7.5);
+    painter.drawEllipse(QPointF(now, trackY()), 7.5 * typeScale(), 7.5 * typeScale());
 }
 
 void Scrubber::resizeEvent(QResizeEvent* /*event*/) {

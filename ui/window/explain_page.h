@@ -19,6 +19,7 @@ public:
 
     ~ExplainPage() override;
 
+    Inquiry& inquiry() { return inquiry_; }
     bool busy() const;
     const Inquiry& inquiry() const { return inquiry_; }
 

@@ -40,6 +40,7 @@ HeaderBar::HeaderBar(Workspace& workspace)
     row_->addWidget(makeLabel("Tideline", "brand"));
     row_->addSpacing(18);
     pageTabs_->setObjectName("pages");
+    pageTabs_->setAccessibleName(tr("Pages"));
     pageTabs_->setDrawBase(false);
     pageTabs_->setUsesScrollButtons(false);
     pageTabs_->setFont(scaledFont(font(), 1.1));
@@ -104,6 +105,10 @@ void HeaderBar::showDocument() {
         setStyleFlag(description_, "remark", false);
     }
     QStringList facts{qs(counted(study->log.size(), "event"))};
+    if (const std::size_t faults = study->origin.source.faults.size(); faults > 0)
+        facts.append(qs(counted(faults, "injected fault")));
+    if (const std::size_t edits = study->origin.source.edits.size(); edits > 0)
+        facts.append(qs(counted(edits, "edit")));
     if (report.arrivalAssumed)
         facts.append(tr("arrival assumed"));
     if (report.filteredOut > 0)

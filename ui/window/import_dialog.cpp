@@ -75,9 +75,12 @@ ImportDialog::ImportDialog(Opening opening, const QString& problem, QWidget* par
     resize(1140, 640);
     const std::vector<std::string> roles{"event-time", "arrival-time", "id",     "key",  "partition",
                                          "sent-time",  "window",       "figure", "where"};
+    const std::vector<std::string> whatIf{"fault", "edit"};
+    std::vector<std::string> format = settingsExcept<SourceSettings>(roles);
+    std::erase_if(format, [&whatIf](const std::string& name) { return std::ranges::count(whatIf, name) > 0; });
     auto* tabs = new QTabWidget;
-    for (const auto& [title, names] : {std::pair(tr("Columns and figures"), roles),
-                                       std::pair(tr("Format"), settingsExcept<SourceSettings>(roles))}) {
+    for (const auto& [title, names] : {std::pair(tr("Columns and figures"), roles), std::pair(tr("Format"), format),
+                                       std::pair(tr("What if"), whatIf)}) {
         auto* page = new QWidget;
         auto* pageLayout = new QVBoxLayout(page);
         pageLayout->setContentsMargins(0, 10, 0, 0);

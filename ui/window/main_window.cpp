@@ -5,6 +5,7 @@
 #include "ui/panels/transport_bar.h"
 #include "ui/state/qt_text.h"
 #include "ui/state/samples.h"
+#include "ui/state/tab_order.h"
 #include "ui/state/theme.h"
 #include "ui/state/widgets.h"
 #include "ui/window/compare_page.h"
@@ -14,9 +15,11 @@
 #include "ui/window/lesson_menu.h"
 #include "ui/window/log_dialog.h"
 #include "ui/window/periods_page.h"
+#include "ui/window/presenter.h"
 #include "ui/window/production_dialog.h"
 #include "ui/window/replay_page.h"
 #include "ui/window/run_commands.h"
+#include "ui/window/shortcut_sheet.h"
 #include "ui/window/tune_page.h"
 #include "ui/window/what_if_menu.h"
 
@@ -83,13 +86,17 @@ MainWindow::MainWindow() {
     addReplayMenu(*transport);
     addWhatIfCommands(*menuBar()->addMenu(tr("&What if")), *this);
     addLessonCommands(*menuBar()->addMenu(tr("&Lesson")), *this);
-    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Tideline"), this, [this] {
+    QMenu* help = menuBar()->addMenu(tr("&Help"));
+    help->addAction(tr("&Keys"), this, [this] { showShortcutSheet(*this); })
+        ->setShortcuts({Qt::Key_F1, Qt::Key_Question});
+    help->addAction(tr("&About Tideline"), this, [this] {
         QMessageBox::about(
             this, tr("About Tideline"),
             tr("<b>Tideline %1</b><p>Replays an event log through event-time windows and shows why published "
-               "figures change.</p><p>The Replay and View menus list the keys.</p>")
+               "figures change.</p>")
                 .arg(qs(version())));
     });
+    orderTabs(*this);
 
     connect(&workspace_.document, &Document::scenarioChanged, this, [this] {
         setWindowTitle(workspace_.document.title() + "[*] – Tideline");
@@ -132,6 +139,7 @@ Page MainWindow::page() const {
 }
 
 MainWindow::~MainWindow() {
+    delete findChild<Presenter*>(); // gives the application its usual type back
     // The views refer to the workspace, so they go first.
     qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
     delete takeCentralWidget();
@@ -242,6 +250,7 @@ void MainWindow::addViewMenu(ReplayPage& page, HeaderBar& header) {
     view->addAction(tr("About &this log…"), Qt::CTRL | Qt::Key_I, logDialog, &QWidget::show);
     connect(&header, &HeaderBar::logDetailsWanted, logDialog, &QWidget::show);
     view->addSeparator();
+    new Presenter(*this, *view);
     addAppearanceMenu(*view);
 }
 

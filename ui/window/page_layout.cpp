@@ -36,6 +36,7 @@ QWidget* stack(QWidget* top, QWidget* bottom) {
 
 void layOutPage(QWidget& page, QWidget* upperCard, QWidget* lowerCard, QWidget* views) {
     auto* left = new QScrollArea;
+    left->setObjectName("settingsColumn");
     left->setWidget(stack(upperCard, lowerCard));
     left->setWidgetResizable(true);
     left->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

@@ -1,5 +1,6 @@
 #include "ui/window/replay_page.h"
 
+#include "ui/panels/events_panel.h"
 #include "ui/panels/exceptions_panel.h"
 #include "ui/panels/legend.h"
 #include "ui/panels/narration_bar.h"
@@ -35,6 +36,16 @@ void addViewportButtons(Card& card, Viewport& viewport) {
                      [follow, &viewport] { follow->setChecked(viewport.follows()); });
 }
 
+void addEditButton(Card& card, EventEditor& editor) {
+    QPushButton* edit =
+        makeLinkButton(QObject::tr("Edit events"), QObject::tr("What if? Drag, add and delete events (E)"));
+    edit->setObjectName("editEvents");
+    edit->setCheckable(true);
+    card.heading()->addWidget(edit);
+    QObject::connect(edit, &QPushButton::clicked, &editor, &EventEditor::setActive);
+    QObject::connect(&editor, &EventEditor::activeChanged, edit, &QPushButton::setChecked);
+}
+
 } // namespace
 
 ReplayPage::ReplayPage(Workspace& workspace)
@@ -58,13 +69,25 @@ ReplayPage::ReplayPage(Workspace& workspace)
     lanesCard_->heading()->addWidget(activeOnly_);
     addViewportButtons(*lanesCard_, workspace.viewport);
     lanesCard_->body()->addWidget(lanes, 1);
-    clocksCard_->body()->addWidget(new ClocksView(workspace), 1);
+    auto* clocks = new ClocksView(workspace);
+    clocksCard_->body()->addWidget(clocks, 1);
+    auto* editor = new EventEditor(workspace, this);
+    lanes->setEditor(*editor);
+    clocks->setEditor(*editor);
+    addEditButton(*clocksCard_, *editor);
     auto* charts = new PolicyCharts(workspace);
-    QWidget* centre =
-        stack(new NarrationBar(workspace), split(Qt::Vertical, {{lanesCard_, 53}, {clocksCard_, 21}, {charts, 26}}));
+    QSplitter* views = split(Qt::Vertical, {{lanesCard_, 53}, {clocksCard_, 21}, {charts, 26}});
+    QWidget* centre = stack(new NarrationBar(workspace), views);
+    // A drag along arrival time needs some height.
+    connect(editor, &EventEditor::activeChanged, views, [views, usual = QList<int>()](bool active) mutable {
+        usual = active ? views->sizes() : usual;
+        views->setSizes(active ? QList<int>{4800, 3200, 2000} : usual);
+    });
 
     auto* exceptions = new ExceptionsPanel(workspace);
-    QSplitter* right = split(Qt::Vertical, {{new PublishedPanel(workspace), 60}, {exceptions, 40}});
+    QSplitter* right =
+        split(Qt::Vertical,
+              {{new EventsPanel(workspace, *editor), 65}, {new PublishedPanel(workspace), 60}, {exceptions, 40}});
     right->setMinimumWidth(345);
 
     layOutPage(*this, showing, pipeline_, split(Qt::Horizontal, {{centre, 70}, {right, 30}}));

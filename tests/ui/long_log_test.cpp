@@ -1,0 +1,60 @@
+#include "tests/ui/driver.h"
+#include "ui/timeline/clocks_view.h"
+
+using namespace tideline;
+using namespace tideline::test;
+using namespace tideline::ui;
+
+namespace {
+
+constexpr std::uint32_t events = Overview::fewEvents + 2000;
+constexpr Row lateRow{events * 3 / 4 + 1};
+
+/// An event each second from fifty keys, all punctual but one.
+Scenario oneLateEvent() {
+    std::string text = "k,t,a\n";
+    for (std::uint32_t i = 0; i < events; ++i) {
+        const std::uint32_t arrived = 1'780'000'000 + i;
+        text += std::to_string(i % 50) + "," + std::to_string(arrived - (i == lateRow.index ? 5000 : 0)) + "," +
+                std::to_string(arrived) + "\n";
+    }
+    return overText(text, {{"key", "k"}, {"event-time", "t"}, {"arrival-time", "a"}, {"window", "tumbling:1h"}});
+}
+
+} // namespace
+
+class LongLogTest : public QObject {
+    Q_OBJECT
+private Q_SLOTS:
+    void zoomedOutASingleLateEventIsVisibleFromItsArrival() {
+        Driver app(oneLateEvent());
+        const Study& study = *app.workspace.study();
+        app.workspace.viewport.fit();
+        const auto shownIn = [](const std::vector<Dot>& dots) { return std::ranges::count(dots, lateRow, &Dot::row); };
+        const auto* clocks = app.find<ClocksView>();
+        app.workspace.playhead.moveTo(study.staircase.after(Row{lateRow.index - 1}), Move::Glide);
+        app.settle();
+        QCOMPARE(shownIn(clocks->scene().dots), 0);
+        app.workspace.playhead.moveTo(study.staircase.end(), Move::Glide);
+        app.settle();
+        QCOMPARE(clocks->scene().dots.back().row, lateRow); // painted over the others
+        QCOMPARE(shownIn(app.find<LanesView>()->lanes().front().dots), 1);
+
+        const auto* marks = study.overview.marks(1h, 4h);
+        QVERIFY(marks && marks->size() < events / 50);
+        QCOMPARE(std::ranges::count(*marks, lateRow, &Overview::Mark::row), 1);
+        QVERIFY(!study.overview.marks(1s, 1s));
+    }
+
+    void theSettledAnswerIsKeptOnlyWhileItsSettingsAre() {
+        Driver app(sample("session-merge"));
+        const std::shared_ptr<const Settled> settled = app.workspace.study()->sharedSettled;
+        app.type("delay", "5m");
+        QCOMPARE(app.workspace.study()->sharedSettled, settled);
+        app.type("windowLength", "5m");
+        QVERIFY(app.workspace.study()->settled.windows.size() > settled->windows.size());
+    }
+};
+
+REGISTER_TEST(LongLogTest)
+#include "long_log_test.moc"

@@ -1,0 +1,135 @@
+#include "ui/panels/events_model.h"
+
+#include "core/report/typed.h"
+#include "core/source/patch.h"
+#include "ui/state/marker.h"
+#include "ui/state/qt_text.h"
+#include "ui/state/theme.h"
+
+#include <QGuiApplication>
+
+#include <algorithm>
+
+namespace tideline::ui {
+namespace {
+
+/// A view of millions of rows takes longer to lay out than a frame may.
+constexpr std::uint32_t mostListed = 2000;
+constexpr std::size_t mostColumns = 60;
+
+} // namespace
+
+EventsModel::EventsModel(Workspace& workspace, EventEditor& editor) : workspace_(workspace), editor_(editor) {}
+
+void EventsModel::listAround(Row row) {
+    beginResetModel();
+    study_ = editor_.active() ? workspace_.document.sharedStudy() : nullptr;
+    const std::uint32_t size = study_ ? study_->log.size() : 0;
+    const std::uint32_t count = std::min(size, mostListed);
+    first_ = {std::min(row.index - std::min(row.index, mostListed / 2), size - count)};
+    count_ = static_cast<int>(count);
+    columns_.clear();
+    if (study_)
+        listColumns(study_->log);
+    endResetModel();
+}
+
+void EventsModel::listColumns(const EventLog& log) {
+    columns_ = {log.idColumn.empty() ? Column{Kind::Line, "Line"} : Column{Kind::Cell, log.idColumn}};
+    for (const std::string& key : log.keyColumns)
+        columns_.push_back({Kind::Cell, key});
+    columns_.push_back({Kind::Happened, "Happened"});
+    columns_.push_back({Kind::Arrived, "Arrived"});
+    for (const std::string& name : log.report.columns) {
+        const auto shows = [&name](const ColumnRole& role) {
+            return role.column == name && role.setting != "partition" && role.setting != "sent-time" &&
+                   role.setting != "not-before";
+        };
+        if (columns_.size() < mostColumns && std::ranges::none_of(log.report.roles, shows))
+            columns_.push_back({Kind::Cell, name});
+    }
+}
+
+std::optional<int> EventsModel::indexOf(Row row) const {
+    const bool listed = row >= first_ && row < rowAt(count_);
+    return listed ? std::optional(static_cast<int>(row.index - first_.index)) : std::nullopt;
+}
+
+int EventsModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(columns_.size());
+}
+
+QVariant EventsModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation != Qt::Horizontal || role != Qt::DisplayRole || section >= columnCount())
+        return {};
+    return qs(printable(columns_[static_cast<std::size_t>(section)].name));
+}
+
+Qt::ItemFlags EventsModel::flags(const QModelIndex& index) const {
+    const bool editable = index.isValid() && columns_[static_cast<std::size_t>(index.column())].kind != Kind::Line;
+    return QAbstractTableModel::flags(index).setFlag(Qt::ItemIsEditable, editable);
+}
+
+QString EventsModel::text(Row row, const Column& column, bool forTyping) const {
+    const EventLog& log = study_->log;
+    if (column.kind == Kind::Line)
+        return qs(log.lineOf(row));
+    if (column.kind == Kind::Cell) {
+        const std::string cell = log.source->cell(log.place[row], column.name);
+        return qs(forTyping ? cell : printable(cell, 40));
+    }
+    const Instant time = column.kind == Kind::Happened ? log.eventTime[row] : log.arrivalTime[row];
+    const TimeWriter& times = study_->times;
+    const bool otherDay = times.showsDate() || times.isoDate(time) != times.isoDate(*log.lastArrival());
+    return qs(forTyping && otherDay ? times.isoDate(time) + " " + times.clock(time) : times.time(time));
+}
+
+QVariant EventsModel::data(const QModelIndex& index, int role) const {
+    const Row row = rowAt(index.row());
+    const Column& column = columns_[static_cast<std::size_t>(index.column())];
+    const Patch* patch = patchOf(study_->log);
+    const bool edited = patch && patch->editAt(study_->log.place[row]);
+    switch (role) {
+    case Qt::DisplayRole:
+    case Qt::EditRole: return textOrError([&] { return text(row, column, role == Qt::EditRole); });
+    case Qt::ToolTipRole:
+        return textOrError([&] {
+            return "<p>" + escaped(study_->narrator.event(row).text()) + (edited ? tr(" <b>Edited.</b>") : "") + "</p>";
+        });
+    case Qt::DecorationRole:
+        if (index.column() > 0)
+            return {};
+        return markerPixmap(study_->replay.fates[row], 4 * typeScale(), qGuiApp->devicePixelRatio());
+    case Qt::ForegroundRole: return workspace_.position().includes(row) ? theme().text : theme().muted;
+    case Qt::FontRole: {
+        QFont font;
+        font.setBold(edited);
+        return font;
+    }
+    default: return {};
+    }
+}
+
+bool EventsModel::setData(const QModelIndex& index, const QVariant& value, int role) {
+    if (!index.isValid() || role != Qt::EditRole || value == data(index, role) || study_.get() != workspace_.study())
+        return false;
+    const Row row = rowAt(index.row());
+    const Column column = columns_[static_cast<std::size_t>(index.column())];
+    const std::string typed = value.toString().toStdString();
+    if (column.kind == Kind::Cell) {
+        editor_.change(row, {{column.name, typed}});
+        return true;
+    }
+    Clocks clocks{study_->log.eventTime[row], study_->log.arrivalTime[row]};
+    Instant& time = column.kind == Kind::Happened ? clocks.happened : clocks.arrived;
+    try {
+        time = typedTime(typed, study_->replay, time);
+    } catch (const Error& error) {
+        Q_EMIT workspace_.remark(tr("Not changed: %1.").arg(qs(error.what())));
+        return false;
+    }
+    editor_.move(row, clocks);
+    return true;
+}
+
+} // namespace tideline::ui

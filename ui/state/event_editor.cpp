@@ -1,0 +1,196 @@
+#include "ui/state/event_editor.h"
+
+#include "core/analysis/arrivals.h"
+#include "core/source/editing.h"
+#include "ui/state/qt_text.h"
+
+#include <algorithm>
+
+namespace tideline::ui {
+namespace {
+
+/// A longer log is replayed when the event is dropped, and not on the way.
+constexpr std::uint32_t mostLive = 200'000;
+
+Clocks clocksOf(const EventLog& log, Row row) {
+    return {log.eventTime[row], log.arrivalTime[row]};
+}
+
+} // namespace
+
+Instant snapped(Instant time, Duration precision) {
+    const Duration step = roundAtLeast(precision);
+    return floorTo(time + step / 2, step);
+}
+
+EventEditor::EventEditor(Workspace& workspace, QObject* parent) : QObject(parent), workspace_(workspace) {
+    connect(&workspace.document, &Document::studyChanged, this, [this](bool, bool fresh) { follow(fresh); });
+    connect(&workspace.document, &Document::problemChanged, this, &EventEditor::withdraw, Qt::QueuedConnection);
+}
+
+void EventEditor::setActive(bool active) {
+    if (!workspace_.study() || std::exchange(active_, active) == active)
+        return;
+    workspace_.viewport.holdStill(active);
+    Q_EMIT activeChanged(active);
+}
+
+void EventEditor::edit(std::optional<Place> follow,
+                       const std::function<void(SourceSettings&, const EventLog&)>& change) {
+    Document& document = workspace_.document;
+    Scenario scenario = document.scenario();
+    try {
+        change(scenario.source, workspace_.study()->log);
+    } catch (const Error& error) {
+        Q_EMIT workspace_.remark(qs(capitalised(error.what())) + ".");
+        return;
+    }
+    if (scenario.source.edits == document.scenario().source.edits)
+        return;
+    followed_ = follow;
+    waiting_ = true;
+    document.editScenario(scenario);
+}
+
+void EventEditor::change(Row row, const Assignments& cells) {
+    edit(workspace_.study()->log.place[row],
+         [&](SourceSettings& source, const EventLog& log) { changeEvent(source, log, row, cells); });
+}
+
+void EventEditor::move(Row row, Clocks to) {
+    edit(workspace_.study()->log.place[row], [&](SourceSettings& source, const EventLog& log) {
+        changeEvent(source, log, row, cellsToMove(log, row, to.happened, to.arrived));
+    });
+}
+
+void EventEditor::add(Instant happened, std::optional<Instant> arrived, std::optional<KeyId> key) {
+    const Study& study = *workspace_.study();
+    std::optional<Row> like = workspace_.selection.row();
+    if (key && (!like || study.log.keyOf(*like) != *key) && !study.replay.intake->rowsByKey[*key].empty())
+        like = study.replay.intake->rowsByKey[*key].front();
+    if (!like && study.log.size() > 0)
+        like = workspace_.position().lastRow().value_or(Row{});
+    const Instant now = workspace_.playhead.atEnd(Direction::Forward) || study.log.size() == 0
+                            ? study.log.lastArrival().value_or(happened)
+                            : floorTo(workspace_.playhead.time(), std::chrono::milliseconds(1));
+    edit(nextPlace(study.log), [&](SourceSettings& source, const EventLog& log) {
+        addEvent(source, cellsOfNewEvent(source, log, like, happened, arrived.value_or(std::max(happened, now))));
+    });
+}
+
+void EventEditor::addNext() {
+    if (!workspace_.study())
+        return;
+    setActive(true);
+    const Instant now = workspace_.playhead.time();
+    const Instant last = workspace_.study()->log.lastArrival().value_or(emptyScenarioHour().start);
+    add(snapped(std::min(now, last) + 5 * step(), step()), std::nullopt, std::nullopt);
+}
+
+std::optional<Row> EventEditor::selected() {
+    if (!workspace_.selection.row())
+        Q_EMIT workspace_.remark(tr("Select an event first: click it, or choose its row in the table of events."));
+    return workspace_.selection.row();
+}
+
+void EventEditor::removeSelected() {
+    if (const std::optional<Row> row = selected())
+        edit({}, [row](SourceSettings& source, const EventLog& log) { deleteEvent(source, log, *row); });
+}
+
+Duration EventEditor::step() const {
+    return roundAtLeast(workspace_.viewport.span().length() / 150);
+}
+
+void EventEditor::nudge(int happenedSteps, int arrivedSteps) {
+    if (const std::optional<Row> row = selected()) {
+        const Clocks now = clocksOf(workspace_.study()->log, *row);
+        move(*row, {now.happened + happenedSteps * step(), now.arrived + arrivedSteps * step()});
+    }
+}
+
+void EventEditor::reset() {
+    if (workspace_.study())
+        edit({}, [](SourceSettings& source, const EventLog&) { source.edits.clear(); });
+}
+
+void EventEditor::beginDrag(Row row) {
+    const EventLog& log = workspace_.study()->log;
+    const Clocks now = clocksOf(log, row);
+    workspace_.playback.pause();
+    workspace_.selectEvent(row);
+    origin_ = {workspace_.document.sharedStudy(), workspace_.document.scenario(), row, now};
+    drag_ = {now, now, std::string(log.keys.text(log.keyOf(row)))};
+}
+
+void EventEditor::dragTo(Clocks to) {
+    if (!drag_ || std::exchange(drag_->to, to) == to)
+        return;
+    Q_EMIT dragMoved();
+    if (!workspace_.document.jobs().busy() && origin_->study->log.size() <= mostLive)
+        submitDrag();
+}
+
+void EventEditor::submitDrag() {
+    if (std::exchange(origin_->submitted, drag_->to) == drag_->to)
+        return;
+    const EventLog& log = origin_->study->log;
+    Scenario scenario = origin_->scenario;
+    try {
+        const Assignments cells = cellsToMove(log, origin_->row, drag_->to.happened, drag_->to.arrived);
+        changeEvent(scenario.source, log, origin_->row, cells);
+    } catch (const Error& error) {
+        Q_EMIT workspace_.remark(qs(capitalised(error.what())) + ".");
+        return;
+    }
+    followed_ = log.place[origin_->row];
+    waiting_ = true;
+    workspace_.document.editScenario(scenario, std::exchange(origin_->recorded, true) ? Step::Same : Step::New);
+}
+
+void EventEditor::endDrag() {
+    if (drag_)
+        submitDrag();
+    drag_.reset();
+    origin_.reset();
+    Q_EMIT dragMoved();
+}
+
+void EventEditor::follow(bool fresh) {
+    const Study& study = *workspace_.study();
+    const std::optional<Place> place = std::exchange(followed_, std::nullopt);
+    waiting_ = false;
+    if (fresh) {
+        drag_.reset();
+        origin_.reset();
+        setActive(false);
+        setActive(study.log.size() == 0);
+        return;
+    }
+    if (const std::optional<Row> row = place ? rowAt(study.log, *place) : std::nullopt) {
+        if (!workspace_.position().includes(*row))
+            workspace_.playhead.moveTo(study.staircase.after(*row), Move::Glide);
+        workspace_.selectEvent(*row);
+    }
+    // The pointer has moved on meanwhile. Not from here, since the document is still announcing its study.
+    QMetaObject::invokeMethod(
+        this,
+        [this] {
+            if (drag_ && origin_->recorded)
+                submitDrag();
+        },
+        Qt::QueuedConnection);
+}
+
+/// An edit that cannot be read, such as a word for an amount, does not stay in the scenario.
+void EventEditor::withdraw() {
+    Document& document = workspace_.document;
+    if (document.problem().isEmpty() || !std::exchange(waiting_, false))
+        return;
+    drag_.reset();
+    origin_.reset();
+    Q_EMIT workspace_.remark(tr("Not changed: %1.").arg(document.problem().section("': ", -1)));
+    document.undo();
+}
+
+} // namespace tideline::ui
