@@ -25,16 +25,18 @@ struct Codec<std::uint64_t> {
 };
 
 template <>
-struct Codec<Portion> {
+struct Codec<Percentage> {
     static constexpr int places = 4;
 
-    static Portion read(const std::string& text) {
+    static Percentage read(const std::string& text) {
         const auto number = text.ends_with('%') ? parseDecimal(trimmed(text.substr(0, text.size() - 1))) : std::nullopt;
         if (!number || number->scale > places || number->units < 0 || number->units > 100 * powerOfTen(number->scale))
             throw Error(inQuotes(text) + " is not a share from 0% to 100%, such as 2.5%");
         return {static_cast<std::uint32_t>(number->units * powerOfTen(places - number->scale))};
     }
-    static std::string write(Portion value) { return toString(withoutTrailingZeros({value.millionths, places})) + "%"; }
+    static std::string write(Percentage value) {
+        return toString(withoutTrailingZeros({value.millionths, places})) + "%";
+    }
 };
 
 template <>

@@ -5,13 +5,13 @@
 // What the simulator is told: the traffic to make up, and what goes wrong with it.
 namespace tideline {
 
-struct Portion {
+struct Percentage {
     static constexpr std::uint32_t whole = 1'000'000;
     std::uint32_t millionths = 0;
 };
 
-constexpr Portion percent(std::uint32_t count) {
-    return {count * (Portion::whole / 100)};
+constexpr Percentage percent(std::uint32_t count) {
+    return {count * (Percentage::whole / 100)};
 }
 
 enum class FaultKind : std::uint8_t { Offline, Outage, WrongClock, Retries, SilentPartition, PowerUser, SlowNetwork };
@@ -29,7 +29,7 @@ constexpr auto namesOf(Resume) {
 /// What is left unset is chosen by the seed or scaled to the log.
 struct Fault {
     FaultKind kind = FaultKind::Offline;
-    std::optional<Portion> share;
+    std::optional<Percentage> share;
     std::string who;
     /// Since the log's start.
     std::optional<Duration> at;
@@ -65,7 +65,7 @@ struct Simulation {
     std::uint64_t visitEvents = 8;
     Duration pause = std::chrono::seconds(40);
     Duration away = std::chrono::minutes(30);
-    Portion purchases = percent(10);
+    Percentage purchases = percent(10);
     Duration networkDelay = std::chrono::milliseconds(400);
     std::uint64_t partitions = 4;
     std::vector<Fault> faults;

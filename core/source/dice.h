@@ -26,7 +26,7 @@ public:
         return mixed ^ (mixed >> 31U);
     }
     std::uint64_t below(std::uint64_t bound) { return next() % bound; }
-    bool chance(Portion share) { return below(Portion::whole) < share.millionths; }
+    bool chance(Percentage share) { return below(Percentage::whole) < share.millionths; }
     /// Whole milliseconds.
     Duration upTo(Duration most) {
         return std::chrono::milliseconds(below(static_cast<std::uint64_t>(most.count() / 1000) + 1));

@@ -31,7 +31,7 @@ const TextColumn& sendersIn(const EventLog& log, const Fault& fault) {
     if (fault.kind == FaultKind::SilentPartition)
         return log.partitions;
     const bool strikesAllAlike =
-        fault.share && fault.share->millionths == Portion::whole && fault.then != Resume::Latest;
+        fault.share && fault.share->millionths == Percentage::whole && fault.then != Resume::Latest;
     if (log.keyColumns.empty() && !strikesAllAlike)
         throw Error("no column tells the senders apart; name one with --key, or with by=COL in the fault");
     return log.keys;

@@ -58,7 +58,7 @@ private:
 
     /// The share is met exactly and is at least one sender, so that a fault shows in a small log too.
     std::vector<bool> struck(const TextColumn& senders) const {
-        const bool everyone = fault_.who.empty() && fault_.share && fault_.share->millionths == Portion::whole;
+        const bool everyone = fault_.who.empty() && fault_.share && fault_.share->millionths == Percentage::whole;
         std::vector<bool> struck(senders.distinct() + 1, everyone);
         if (!fault_.who.empty()) {
             const std::optional<TextId> named = senders.find(fault_.who);
@@ -71,8 +71,9 @@ private:
         for (TextId id = 0; id < senders.distinct(); ++id)
             lots.emplace_back(dice_.of(senders.text(id)).next(), id);
         std::ranges::sort(lots);
-        const std::uint64_t millionths = fault_.share.value_or(Portion{1}).millionths;
-        const std::size_t count = fault_.share ? (lots.size() * millionths + Portion::whole / 2) / Portion::whole : 1;
+        const std::uint64_t millionths = fault_.share.value_or(Percentage{1}).millionths;
+        const std::size_t count =
+            fault_.share ? (lots.size() * millionths + Percentage::whole / 2) / Percentage::whole : 1;
         for (std::size_t i = 0; millionths > 0 && i < std::max<std::size_t>(count, 1); ++i)
             struck[lots[i].second] = true;
         return struck;
@@ -135,7 +136,7 @@ private:
 
     void addCopies(Delivery::Kind kind, std::uint8_t user) {
         const std::size_t count = deliveries_.size();
-        const std::size_t expected = count + count / Portion::whole * fault_.share->millionths;
+        const std::size_t expected = count + count / Percentage::whole * fault_.share->millionths;
         requireMemory(expected * sizeof(Delivery), "a log of about " + counted(expected, "event"));
         for (std::size_t i = 0; i < count; ++i) {
             Dice dice = dice_.of(i);
