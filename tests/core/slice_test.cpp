@@ -11,7 +11,8 @@ namespace {
 /// A table's lines for the windows that `choice` names.
 std::string linesOf(const std::string& folder, const std::string& table, const SliceChoice& choice, bool sessions) {
     std::string lines;
-    for (auto row : readRows(folder + "/" + table)) {
+    Rows rows = readRows(folder + "/" + table);
+    for (auto& row : rows) {
         const bool inPeriod = sessions || choice.period == allTime ||
                               (!row["window_start"].empty() && choice.period.contains(at(row["window_start"])));
         row.erase(table == "corrections.csv" ? "row" : "line");

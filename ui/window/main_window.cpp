@@ -13,7 +13,6 @@
 #include "ui/window/export_menu.h"
 #include "ui/window/header_bar.h"
 #include "ui/window/lesson_menu.h"
-#include "ui/window/log_dialog.h"
 #include "ui/window/periods_page.h"
 #include "ui/window/presenter.h"
 #include "ui/window/production_dialog.h"
@@ -21,9 +20,9 @@
 #include "ui/window/run_commands.h"
 #include "ui/window/shortcut_sheet.h"
 #include "ui/window/tune_page.h"
+#include "ui/window/view_menu.h"
 #include "ui/window/what_if_menu.h"
 
-#include <QActionGroup>
 #include <QBoxLayout>
 #include <QDragEnterEvent>
 #include <QMenuBar>
@@ -82,7 +81,7 @@ MainWindow::MainWindow() {
     setCentralWidget(content);
     addFileMenu(*header);
     addEditMenu(*page, *pages);
-    addViewMenu(*page, *header);
+    addViewCommands(*menuBar()->addMenu(tr("&View")), *this, *page);
     addReplayMenu(*transport);
     addWhatIfCommands(*menuBar()->addMenu(tr("&What if")), *this);
     addLessonCommands(*menuBar()->addMenu(tr("&Lesson")), *this);
@@ -209,72 +208,6 @@ void MainWindow::addEditMenu(ReplayPage& page, QWidget& pages) {
         workspace_.selection.clear();
         pages.setFocus(); // gives the keys back to the transport
     });
-}
-
-void MainWindow::addViewMenu(ReplayPage& page, HeaderBar& header) {
-    Viewport& viewport = workspace_.viewport;
-    const auto zoomBy = [this, &viewport](double factor) {
-        return [this, &viewport, factor] {
-            if (!workspace_.study())
-                return;
-            const Instant watermark = workspace_.motion.watermark();
-            viewport.zoom(factor, viewport.span().contains(watermark)
-                                      ? watermark
-                                      : viewport.span().start + viewport.span().length() / 2);
-        };
-    };
-    const auto panBy = [this, &viewport](int fifths) {
-        return [this, &viewport, fifths] {
-            if (workspace_.study())
-                viewport.pan(viewport.span().length() / 5 * fifths);
-        };
-    };
-    QMenu* view = menuBar()->addMenu(tr("&View"));
-    QTabBar* tabs = header.pageTabs();
-    for (int i = 0; i < tabs->count(); ++i)
-        view->addAction(tabs->tabText(i), Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + i), tabs,
-                        [tabs, i] { tabs->setCurrentIndex(i); });
-    view->addSeparator();
-    view->addAction(tr("Zoom &in"), this, zoomBy(0.6))
-        ->setShortcuts({QKeySequence::ZoomIn, QKeySequence(Qt::CTRL | Qt::Key_Equal)});
-    view->addAction(tr("Zoom &out"), QKeySequence::ZoomOut, this, zoomBy(1 / 0.6));
-    view->addAction(tr("Fit the &whole log"), Qt::CTRL | Qt::Key_0, &viewport, &Viewport::fit);
-    view->addAction(tr("Pan &left"), Qt::SHIFT | Qt::Key_Left, this, panBy(-1));
-    view->addAction(tr("Pan &right"), Qt::SHIFT | Qt::Key_Right, this, panBy(1));
-    QAction* follow = view->addAction(tr("&Follow the watermark"), Qt::Key_F, &viewport, &Viewport::setFollows);
-    follow->setCheckable(true);
-    connect(&viewport, &Viewport::changed, follow, [follow, &viewport] { follow->setChecked(viewport.follows()); });
-    view->addAction(tr("Find a &key"), QKeySequence::Find, &page, &ReplayPage::findKey);
-    view->addSeparator();
-    auto* logDialog = new LogDialog(workspace_, this);
-    view->addAction(tr("About &this log…"), Qt::CTRL | Qt::Key_I, logDialog, &QWidget::show);
-    connect(&header, &HeaderBar::logDetailsWanted, logDialog, &QWidget::show);
-    view->addSeparator();
-    new Presenter(*this, *view);
-    addAppearanceMenu(*view);
-}
-
-void MainWindow::addAppearanceMenu(QMenu& view) {
-    QMenu* menu = view.addMenu(tr("&Appearance"));
-    auto* group = new QActionGroup(this);
-    const QStringList names{tr("As the &system"), tr("&Light"), tr("&Dark")};
-    for (int i = 0; i < names.size(); ++i) {
-        QAction* action = group->addAction(menu->addAction(names[i], this, [this, i] {
-            QSettings().setValue("appearance", i);
-            applyTheme(static_cast<Appearance>(i));
-            if (workspace_.study())
-                Q_EMIT workspace_.document.comparisonChanged(); // the charts and tiles hold colours of their own
-        }));
-        action->setCheckable(true);
-        action->setChecked(i == QSettings().value("appearance").toInt());
-    }
-    QAction* animate = view.addAction(tr("A&nimate"), this, [this](bool on) {
-        QSettings().setValue("animate", on);
-        workspace_.motion.setEnabled(on);
-    });
-    animate->setCheckable(true);
-    animate->setChecked(QSettings().value("animate", true).toBool());
-    workspace_.motion.setEnabled(animate->isChecked());
 }
 
 void MainWindow::addReplayMenu(const TransportBar& transport) {

@@ -33,8 +33,6 @@ private:
     QWidget* makePages(HeaderBar& header, ReplayPage& replay);
     void addFileMenu(HeaderBar& header);
     void addEditMenu(ReplayPage& page, QWidget& pages);
-    void addViewMenu(ReplayPage& page, HeaderBar& header);
-    void addAppearanceMenu(QMenu& view);
     void addReplayMenu(const TransportBar& transport);
 
     Workspace workspace_;
