@@ -63,7 +63,8 @@ void Tuning::refresh() {
             };
         };
         jobs_.start(job, fail);
-    } else if (study && topic_ == Topic::Gap && !gapIsCurrent_) {
+    }
+    if (study && topic_ == Topic::Gap && !gapIsCurrent_) {
         const auto job = [this, study](const Progress& progress) -> JobRunner::Delivery {
             return [this, found = std::make_shared<const GapStudy>(studyGap(study->log, study->pipeline, progress))] {
                 gap_ = found;
