@@ -6,6 +6,7 @@
 
 #include <QBoxLayout>
 #include <QHeaderView>
+#include <QPainter>
 #include <QStyledItemDelegate>
 #include <QTableView>
 
@@ -15,15 +16,29 @@ namespace tideline::ui {
 
 namespace {
 
-/// Keys are cut in the middle, where hashes and paths differ least; words are cut at the end.
-class KeyDelegate : public QStyledItemDelegate {
+/// Every cell changes in every frame, and the style sheet's way of drawing one is slow.
+class CellDelegate : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
 
-protected:
-    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
-        QStyledItemDelegate::initStyleOption(option, index);
-        option->textElideMode = Qt::ElideMiddle;
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        const bool selected = option.state.testFlag(QStyle::State_Selected);
+        if (const QColor ground = selected ? theme().accentSoft : index.data(Qt::BackgroundRole).value<QColor>();
+            ground.isValid())
+            painter->fillRect(option.rect, ground);
+        const QString text = index.data().toString();
+        if (text.isEmpty())
+            return;
+        QFont font = option.font;
+        if (index.data(Qt::FontRole).value<QFont>().strikeOut())
+            font.setStrikeOut(true);
+        painter->setFont(font);
+        painter->setPen(index.data(Qt::ForegroundRole).value<QColor>());
+        const QRect room = option.rect.adjusted(3, 0, -3, 0);
+        // Keys are cut in the middle, where hashes and paths differ least; words are cut at the end.
+        const Qt::TextElideMode elide = index.column() == PublishedModel::Key ? Qt::ElideMiddle : Qt::ElideRight;
+        painter->drawText(room, index.data(Qt::TextAlignmentRole).toInt() | Qt::TextDontClip,
+                          option.fontMetrics.elidedText(text, elide, room.width()));
     }
 };
 
@@ -34,7 +49,7 @@ PublishedPanel::PublishedPanel(Workspace& workspace)
       heldCaption_(new ElidedLabel("muted", Qt::AlignLeft)) {
     table_->setModel(&model_);
     table_->setFont(scaledFont(font(), 0.9));
-    table_->setItemDelegateForColumn(PublishedModel::Key, new KeyDelegate(this));
+    table_->setItemDelegate(new CellDelegate(this));
     table_->horizontalHeader()->setMinimumSectionSize(20);
     body()->addWidget(table_, 1);
     body()->addWidget(heldCaption_);

@@ -102,6 +102,18 @@ void LanePainter::paintBody(const QRectF& rect, Status status, std::optional<dou
         return;
     }
     const bool published = status != Status::Open && status != Status::NeverPublished;
+    // Zoomed out there are hundreds of these, and their round corners cost far more than they show.
+    if ((status == Status::Final || status == Status::Provisional) && rect.width() < 36) {
+        const QRect box = rect.toRect().adjusted(0, 0, -1, 0);
+        const int edge = std::min(status == Status::Final ? 2 : 1, box.width() / 3);
+        const QRect inside = box.adjusted(edge, edge, -edge, -edge);
+        painter_.fillRect(box, colour);
+        painter_.fillRect(inside, theme().tint(colour, tailFrom ? 0.11 : 0.24));
+        if (tailFrom && *tailFrom > inside.left())
+            painter_.fillRect(inside.intersected({inside.topLeft(), QPoint(qRound(*tailFrom), inside.bottom())}),
+                              theme().tint(colour, 0.3));
+        return;
+    }
     const QRectF body = rect.adjusted(0.7, 0.5, -0.7, -0.5);
     const double corner = cornerOf(body);
     painter_.setPen(Qt::NoPen);
@@ -129,7 +141,7 @@ void LanePainter::paintLabel(const Bar& bar, const Lane& lane) {
         return;
     QRectF room = bar.rect.intersected({scale_.from, bar.rect.top(), scale_.to - scale_.from, bar.rect.height()})
                       .adjusted(5, 0, -6, 0);
-    const bool ownLine = bar.rect.height() > 40;
+    const bool ownLine = bar.rect.height() > 40 * typeScale();
     if (ownLine) {
         room.setHeight(metrics.height() + 8);
     } else {
