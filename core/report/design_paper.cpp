@@ -7,6 +7,8 @@
 #include "core/report/sweep_text.h"
 #include "core/settings/setting_table.h"
 
+#include <algorithm>
+
 namespace tideline {
 namespace {
 

@@ -6,6 +6,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 namespace tideline {
 
 void refuseField(const std::string& field, const std::string& why) {
