@@ -8,6 +8,7 @@
 
 #include <QGuiApplication>
 
+#include <QFont>
 #include <algorithm>
 
 namespace tideline::ui {
