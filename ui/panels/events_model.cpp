@@ -6,9 +6,9 @@
 #include "ui/state/qt_text.h"
 #include "ui/state/theme.h"
 
+#include <QFont>
 #include <QGuiApplication>
 
-#include <QFont>
 #include <algorithm>
 
 namespace tideline::ui {

@@ -4,6 +4,7 @@
 #include "ui/state/qt_text.h"
 #include "ui/state/theme.h"
 
+#include <QObject>
 #include <QPainter>
 
 namespace tideline::ui {
