@@ -54,7 +54,9 @@ void checkFlags(const Request& request, Format format, PaperKind kind) {
 ui::ExportOrder orderOf(const Request& request, const Progress& progress) {
     if (!request.has("out"))
         throw Error("report needs --out FILE, ending in .html, .pdf, .md, .png, .svg or .gif");
-    ui::ExportOrder order{.path = request.text("out"), .masked = request.has("mask-keys"), .kind = kindOf(request)};
+    ui::ExportOrder order{.path = request.text("out"), .masked = request.has("mask-keys")};
+    // Not in the braces: g++ 12 frees the defaulted scenario twice if a later initialiser throws.
+    order.kind = kindOf(request);
     const Format format = ofFlag("--out", [&] { return ui::formatOf(order.path); });
     checkFlags(request, format, order.kind);
     order.scenario = scenarioOf(request);
