@@ -120,6 +120,13 @@ private Q_SLOTS:
         }
     }
 
+    void aStoredLessonWithAReviewStillOpens() {
+        const Scenario stored = loadScenario(projectPath("tests/fixtures/format-1/lesson.tideline.json"));
+        QCOMPARE(stored.review.meaning + stored.stops.at(0).topic + stored.stops.at(0).predict,
+                 "A new invoiceenginesHow many?"s);
+        QCOMPARE(rowOf(compared(stored, Choice::Pipelines), "Events at the end"), "3|2"s);
+    }
+
     void theReviewIsKeptInTheScenario() {
         Scenario scenario = sample("session-merge");
         scenario.review = reviewOf(true, false, true, Consumer::Upsert);
