@@ -118,6 +118,7 @@ std::map<Position, std::string> firsts(const Replay& replay) {
 
 std::vector<KeyMoment> keyMoments(const PaperBasis& basis, const Progress& progress) {
     std::vector<KeyMoment> moments;
+    moments.reserve(basis.baseline.scenario.stops.size());
     for (const Stop& stop : basis.baseline.scenario.stops)
         moments.push_back(momentOf(basis, stop, progress));
     const Replay& replay = basis.baseline.replay;
