@@ -25,9 +25,11 @@ constexpr std::size_t ahead = 8;
 
 template <typename T>
 void prefetchAll(std::span<const T> items) {
+    if (items.empty())
+        return;
     const auto* bytes = reinterpret_cast<const char*>(items.data());
     prefetch(bytes);
-    prefetch(bytes + std::max<std::size_t>(items.size_bytes(), 1) - 1);
+    prefetch(bytes + items.size_bytes() - 1);
 }
 
 void prefetchRevision(const History& history, RevisionId id) {
