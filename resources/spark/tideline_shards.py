@@ -82,7 +82,9 @@ def piped(lines: RDD[str], worker: str, stage: str, plan: Json, jobs: list[Json]
         except Exception as error:  # pipe() would leave the worker waiting for ever
             print(f"tideline: a worker's input broke off: {error!r}", file=sys.stderr)
 
-    return lines.mapPartitionsWithIndex(fed).pipe(shlex.join([worker, stage]), checkCode=True)
+    # Spark already runs a task on each core.
+    one_thread = {"TIDELINE_THREADS": "1"}
+    return lines.mapPartitionsWithIndex(fed).pipe(shlex.join([worker, stage]), one_thread, checkCode=True)
 
 
 def make_plan(options: argparse.Namespace, lines: RDD[str], files: list[Json], parquet: bool) -> Json:
