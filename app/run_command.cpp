@@ -43,17 +43,21 @@ int runCommand(const Request& request) {
         const PipelineSettings& pipeline = pipelines[i];
         if (i == 0 || !readsSameLog(pipelines[i - 1], pipeline))
             log = std::make_shared<const EventLog>(readTable(table, scenario.source, pipeline, progress));
-        const Run run =
-            runPipeline(log, pipeline, request.has("settled-only") ? RunScope::SettledOnly : RunScope::Whole, progress);
+        const RunScope scope = request.has("settled-only") ? RunScope::SettledOnly : RunScope::Whole;
         const std::string subfolder = pipelines.size() > 1 ? pipeline.name + "/" : "";
-        stageRun(run, scenario.source, folder, subfolder, progress);
+        Run run = settleRun(log, pipeline, scope, progress);
+        stageSettled(run, folder, subfolder, progress);
         if (request.has("session-index") && hasSessions(pipeline))
             writeSessionIndex(run, folder.create(subfolder + "session_index.csv"), progress);
+        const SettledTotals totals = settledTotals(run);
+        forgetSettledWindows(run);
+        replayRun(run, progress);
+        stageRest(run, scenario.source, folder, subfolder, progress);
         if (request.has("save-watermarks"))
             writeWatermarks(recordingOf(run.replay->staircase(), *log), folder.create(subfolder + "watermarks.csv"));
         if (!subfolder.empty())
             summary += (i == 0 ? "" : "\n") + pipeline.name + ":\n";
-        summary += plainText(readingSummary(*log)) + plainText(runSummary(run, progress));
+        summary += plainText(readingSummary(*log)) + plainText(runSummary(run, totals, progress));
     }
     saveIfAsked(request, scenario, *log);
     folder.commit();

@@ -1,5 +1,7 @@
 #include "core/analysis/as_of.h"
 
+#include "core/base/memory.h"
+#include "core/base/touch.h"
 #include "core/engine/key_replay.h"
 
 #include <algorithm>
@@ -7,9 +9,18 @@
 #include <tuple>
 
 namespace tideline {
-AsOf::AsOf(std::shared_ptr<const Replay> replay) : replay_(std::move(replay)) {
+namespace {
+
+bool overlap(Span a, Span b) {
+    return a.start < b.end && b.start < a.end;
+}
+
+} // namespace
+
+AsOf::AsOf(std::shared_ptr<const Replay> replay) : replay_(std::move(replay)), withoutFigures_(replay_->pipeline) {
+    withoutFigures_.figures.clear();
     const History& history = replay_->history;
-    items_.items.reserve(history.revisions.items.size() + history.open.items.size());
+    reserveLarge(items_.items, history.revisions.items.size() + history.open.items.size());
     for (KeyId key = 0; key < history.revisions.groups(); ++key) {
         for (const Revision& revision : history.revisions[key])
             items_.items.push_back(
@@ -35,11 +46,6 @@ std::span<const AsOf::Item> AsOf::itemsFrom(KeyId key, Instant end) const {
     return {std::ranges::lower_bound(items, end, {}, &Item::end), items.end()};
 }
 
-bool AsOf::hasWindows(KeyId key, Span range, Position position) const {
-    const std::span<const Item> items = itemsFrom(key, range.start);
-    return !items.empty() && items.front().leastStart <= range.end && position.includes(items.front().leastRow);
-}
-
 std::vector<Miss> AsOf::missesAround(KeyId key, Span range, Position position) const {
     const std::span<const Miss> all = replay_->history.misses[key];
     auto first = std::ranges::partition_point(all, [range](const Miss& miss) { return miss.window.end < range.start; });
@@ -57,9 +63,20 @@ std::vector<Miss> AsOf::missesAround(KeyId key, Span range, Position position) c
     return arrived;
 }
 
+void AsOf::addPublished(KeyId key, Span range, Position position, std::vector<WindowState>& windows) const {
+    for (const Item& item : itemsFrom(key, range.start)) {
+        if (item.leastStart > range.end || !position.includes(item.leastRow))
+            break;
+        const auto state = item.revision ? stateAt(*replay_, *item.revision, position) : std::nullopt;
+        if (state && state->window.start <= range.end)
+            windows.push_back(*state);
+    }
+}
+
 /// Every open window grows into an item that ends beyond the watermark, so the engine needs to see the key's events
 /// only from the first row of those items on.
-void AsOf::addOpenWindows(KeyId key, Span range, Position position, std::vector<WindowState>& windows) const {
+void AsOf::addOpenWindows(KeyId key, Span range, Position position, std::unique_ptr<KeyReplay>& engine,
+                          std::vector<WindowState>& windows) const {
     const Replay& replay = *replay_;
     const Instant watermark = replay.staircase().valueAt(position);
     if (watermark == flushedWatermark ||
@@ -68,15 +85,21 @@ void AsOf::addOpenWindows(KeyId key, Span range, Position position, std::vector<
     const auto items = itemsFrom(key, std::max(watermark, allTime.start) - replay.pipeline.publishWait());
     if (items.empty() || items.front().leastStart > range.end || !position.includes(items.front().leastRow))
         return;
-    KeyReplay partial(*replay.log, replay.pipeline, replay.staircase());
-    const std::span<const Row> rows = replay.intake->rowsByKey[key];
-    for (auto row = std::ranges::lower_bound(rows, items.front().leastRow);
-         row != rows.end() && position.includes(*row); ++row) {
-        if (isTaken(replay.fates[*row]))
-            partial.take(*row);
+    if (!engine)
+        engine = std::make_unique<KeyReplay>(*replay.log, withoutFigures_, replay.staircase());
+    const std::span<const Row> all = replay.intake->rowsByKey[key];
+    const std::span<const Row> rows(std::ranges::lower_bound(all, items.front().leastRow),
+                                    std::ranges::lower_bound(all, Row{position.rows}));
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        for (const Row row : upcoming(rows, i))
+            touch(replay.log->eventTime[row]);
+        replay.staircase().touchRows(upcoming(rows, i));
+        if (isTaken(replay.fates[rows[i]]))
+            engine->take(rows[i]);
     }
-    partial.endKey(position.steps);
-    for (const OpenWindow& open : partial.history().open.items) {
+    engine->endKey(position.steps);
+    const Grouped<OpenWindow>& opened = engine->history().open;
+    for (const OpenWindow& open : opened[opened.groups() - 1]) {
         // One that waits for its micro-batch to restate it is still the same, provisional, window.
         const auto isSame = [&open](const WindowState& state) { return state.window == open.window; };
         if (!replay.pipeline.publishesByBatch() || std::ranges::none_of(windows, isSame))
@@ -84,20 +107,36 @@ void AsOf::addOpenWindows(KeyId key, Span range, Position position, std::vector<
     }
 }
 
+std::vector<WindowState> AsOf::unfinished(KeyId first, KeyId end, Span range, Position position) const {
+    std::vector<WindowState> found;
+    std::vector<WindowState> ofKey;
+    std::unique_ptr<KeyReplay> engine;
+    for (KeyId key = first; key < end; ++key) {
+        ofKey.clear();
+        addPublished(key, range, position, ofKey);
+        addOpenWindows(key, range, position, engine, ofKey);
+        std::ranges::copy_if(ofKey, std::back_inserter(found), [range](const WindowState& state) {
+            return (state.status == Status::Open || state.status == Status::Provisional) &&
+                   overlap(state.window, range);
+        });
+    }
+    return found;
+}
+
 std::vector<WindowState> AsOf::windows(KeyId key, Span range, Position position) const {
+    return lookUp(key, range, position, Unpublished::All);
+}
+
+std::vector<WindowState> AsOf::lookUp(KeyId key, Span range, Position position, Unpublished unpublished) const {
     std::vector<WindowState> found;
     if (range.end < range.start)
         return found;
+    std::unique_ptr<KeyReplay> engine;
     const auto collect = [&](Span within) {
         found.clear();
-        for (const Item& item : itemsFrom(key, within.start)) {
-            if (item.leastStart > within.end)
-                break;
-            const auto state = item.revision ? stateAt(*replay_, *item.revision, position) : std::nullopt;
-            if (state && state->window.start <= within.end)
-                found.push_back(*state);
-        }
-        addOpenWindows(key, within, position, found);
+        addPublished(key, within, position, found);
+        if (unpublished == Unpublished::All || !replay_->history.misses[key].empty())
+            addOpenWindows(key, within, position, engine, found);
     };
     collect(range);
 
@@ -110,9 +149,7 @@ std::vector<WindowState> AsOf::windows(KeyId key, Span range, Position position)
         collect(hullOf(reach, hullOf(misses.front().window, misses.back().window)));
     countMisses(*replay_, key, misses, found);
 
-    std::erase_if(found, [range](const WindowState& state) {
-        return state.window.end <= range.start || state.window.start >= range.end;
-    });
+    std::erase_if(found, [range](const WindowState& state) { return !overlap(state.window, range); });
     std::ranges::sort(found, {}, [](const WindowState& state) { return std::tuple(state.window, state.changed); });
     return found;
 }
@@ -131,18 +168,22 @@ std::map<KeyId, Span> AsOf::recentSpans(const Subject& subject, Position positio
         ++count;
     };
     const std::span<const LedgerEntry> told = entriesBetween(replay.ledger, {}, position);
+    Position oldest;
     for (auto entry = told.rbegin(); entry != told.rend() && count < most; ++entry) {
+        if (entry->change == Change::Final)
+            continue;
         const Revision& revision = replay.history[entry->revision];
-        const Outcome outcome = revision.outcomeAt(position);
-        const bool stands =
-            entry->change != Change::Final && (outcome == Outcome::Standing || outcome == Outcome::Final);
-        if (stands || entry->change == Change::Retract)
+        if (entry->change == Change::Retract || stands(revision.outcomeAt(position)))
             include(revision.key, revision.window);
+        oldest = entry->position;
     }
+    // A miss from before that many changes cannot be among the latest.
+    const Row earliest{count < most ? 0 : std::max(oldest.rows, 1U) - 1};
     WindowRule rule(replay.pipeline);
     const auto arrived = std::ranges::lower_bound(missedRows_, Row{position.rows});
     count = 0;
-    for (auto row = std::make_reverse_iterator(arrived); row != missedRows_.rend() && count < most; ++row)
+    for (auto row = std::make_reverse_iterator(arrived); row != missedRows_.rend() && *row >= earliest && count < most;
+         ++row)
         rule.forEachWindow(replay.log->eventTime[*row], [&](Span span) { include(replay.log->keyOf(*row), span); });
     return spans;
 }
@@ -151,7 +192,7 @@ std::vector<WindowState> AsOf::latest(const Subject& subject, Position position,
     const Replay& replay = *replay_;
     std::vector<WindowState> found;
     for (const auto& [key, range] : recentSpans(subject, position, most)) {
-        for (const WindowState& state : windows(key, range, position)) {
+        for (const WindowState& state : lookUp(key, range, position, Unpublished::WithMisses)) {
             if ((state.revision || state.missed > 0) && subject.selects(key, state.window))
                 found.push_back(state);
         }

@@ -3,7 +3,11 @@
 #include "core/analysis/subject.h"
 #include "core/analysis/window_state.h"
 
+#include <map>
+
 namespace tideline {
+
+class KeyReplay;
 
 /// Answers what the windows looked like at any position, without replaying the log.
 class AsOf {
@@ -13,8 +17,9 @@ public:
     /// The windows of `key` that overlap `range`, retracted ones included, by start.
     std::vector<WindowState> windows(KeyId key, Span range, Position position) const;
 
-    /// A quick look: if false, no window of `key` that has taken an event overlaps `range`.
-    bool hasWindows(KeyId key, Span range, Position position) const;
+    /// The open and provisional windows of the keys from `first` up to `end` that overlap `range`, in no order and
+    /// without their missed events.
+    std::vector<WindowState> unfinished(KeyId first, KeyId end, Span range, Position position) const;
 
     /// The `most` windows of the subject that changed last, newest first: those that stand published, those that were
     /// retracted, and those that missed events without publishing.
@@ -24,6 +29,9 @@ public:
     std::optional<WindowState> missedBy(Row row) const;
 
 private:
+    /// Which of the windows that have published nothing a look-up needs.
+    enum class Unpublished : std::uint8_t { All, WithMisses };
+
     /// A revision, or a window that is still open at the end. Each key's are in order of their ends.
     struct Item {
         Instant end;
@@ -37,9 +45,15 @@ private:
     std::map<KeyId, Span> recentSpans(const Subject& subject, Position position, std::size_t most) const;
     std::span<const Item> itemsFrom(KeyId key, Instant end) const;
     std::vector<Miss> missesAround(KeyId key, Span range, Position position) const;
-    void addOpenWindows(KeyId key, Span range, Position position, std::vector<WindowState>& windows) const;
+    void addPublished(KeyId key, Span range, Position position, std::vector<WindowState>& windows) const;
+    /// `engine` is made on demand, and can serve many keys at one position.
+    void addOpenWindows(KeyId key, Span range, Position position, std::unique_ptr<KeyReplay>& engine,
+                        std::vector<WindowState>& windows) const;
+    std::vector<WindowState> lookUp(KeyId key, Span range, Position position, Unpublished unpublished) const;
 
     std::shared_ptr<const Replay> replay_;
+    /// The pipeline without its figures, which the bounds of open windows do not depend on.
+    PipelineSettings withoutFigures_;
     Grouped<Item> items_;
     /// The rows that some window missed, ascending.
     std::vector<Row> missedRows_;

@@ -4,16 +4,27 @@
 #include "core/base/parallel.h"
 
 #include <algorithm>
-#include <tuple>
 
 namespace tideline {
 namespace {
 
+/// The shares' indexes, by what `rank` gives and then by index. Shares are too heavy to be moved about by a sort.
+template <typename Rank>
+auto ranked(const std::vector<WindowShare>& shares, Rank rank) {
+    std::vector<std::pair<decltype(rank(shares.front())), std::uint32_t>> order;
+    order.reserve(shares.size());
+    for (const WindowShare& share : shares)
+        order.emplace_back(rank(share), order.size());
+    std::ranges::sort(order);
+    return order;
+}
+
 std::vector<WindowShare> joinedByWindow(std::vector<WindowShare> shares) {
-    const auto identity = [](const WindowShare& share) { return std::tuple(share.key, share.window); };
-    std::ranges::stable_sort(shares, {}, identity);
+    const auto identity = [](const WindowShare& share) { return std::pair(share.key, share.window); };
     std::vector<WindowShare> joined;
-    for (WindowShare& share : shares) {
+    joined.reserve(shares.size());
+    for (const auto& [rank, index] : ranked(shares, identity)) {
+        WindowShare& share = shares[index];
         if (joined.empty() || identity(joined.back()) != identity(share)) {
             joined.push_back(std::move(share));
             continue;
@@ -24,6 +35,17 @@ std::vector<WindowShare> joinedByWindow(std::vector<WindowShare> shares) {
         same.added.insert(same.added.end(), share.added.begin(), share.added.end());
     }
     return joined;
+}
+
+std::vector<WindowShare> largestFirst(std::vector<WindowShare> shares) {
+    std::vector<WindowShare> sorted;
+    sorted.reserve(shares.size());
+    const auto size = [](const WindowShare& share) {
+        return Decimal{-magnitudeOf(share.amount).units, share.amount.scale};
+    };
+    for (const auto& [rank, index] : ranked(shares, size))
+        sorted.push_back(std::move(shares[index]));
+    return sorted;
 }
 
 /// Sorts into the largest first. One figure's amounts have one scale, so their units order them.
@@ -100,8 +122,7 @@ std::vector<Cause> CauseBook::finish(const Replay& replay, const Subject& subjec
         listEvents(cause, replay, subject);
         std::erase_if(cause.windows,
                       [](const WindowShare& share) { return share.amount.units == 0 && share.added.empty(); });
-        std::ranges::stable_sort(cause.windows, std::greater(),
-                                 [](const WindowShare& share) { return magnitudeOf(share.amount); });
+        cause.windows = largestFirst(std::move(cause.windows));
         // Events that cancel out are worth showing for a sum; for other figures, those that change nothing are not.
         if (cause.amount.units != 0 || (!cause.events.empty() && addsUpByEvent(replay.figures, subject)))
             found.push_back(std::move(cause));

@@ -23,14 +23,10 @@ std::vector<Unfinished> findUnfinished(const Replay& replay, const AsOf& asOf, c
     std::vector<Unfinished> found((keys.second - keys.first + keysPerTask - 1) / keysPerTask);
     parallelFor(found.size(), progress, "Looking ahead", [&](std::size_t task) {
         const auto first = static_cast<KeyId>(keys.first + task * keysPerTask);
-        for (KeyId key = first; key < keys.second && key - first < keysPerTask; ++key) {
-            if (!asOf.hasWindows(key, range, position))
-                continue;
-            for (const WindowState& state : asOf.windows(key, range, position)) {
-                if ((state.status == Status::Open || state.status == Status::Provisional) &&
-                    subject.selects(key, state.window))
-                    found[task] = {found[task].count + 1, std::max(found[task].lastEnd, state.window.end)};
-            }
+        const auto end = static_cast<KeyId>(std::min<std::size_t>(first + keysPerTask, keys.second));
+        for (const WindowState& state : asOf.unfinished(first, end, range, position)) {
+            if (subject.selects(state.key, state.window))
+                found[task] = {found[task].count + 1, std::max(found[task].lastEnd, state.window.end)};
         }
     });
     return found;

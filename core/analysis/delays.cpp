@@ -1,25 +1,44 @@
 #include "core/analysis/delays.h"
 
+#include "core/base/memory.h"
+
 #include <algorithm>
+#include <utility>
 
 namespace tideline {
 
+namespace {
+
+std::size_t indexOfPercentile(std::size_t count, int percent) {
+    return std::max<std::size_t>((count * static_cast<std::size_t>(percent) + 99) / 100, 1) - 1;
+}
+
+/// Puts in order only as much as the percentiles need.
+DelaySpread spreadWithin(std::span<Duration> delays) {
+    if (delays.empty())
+        return {};
+    auto unsorted = delays.begin();
+    const auto next = [&](int percent) {
+        const auto wanted = delays.begin() + static_cast<std::ptrdiff_t>(indexOfPercentile(delays.size(), percent));
+        std::nth_element(std::exchange(unsorted, wanted), wanted, delays.end());
+        return *wanted;
+    };
+    return {delays.size(), next(0), next(25), next(50), next(75), next(90), next(99), next(100)};
+}
+
+} // namespace
+
 Duration percentile(std::span<const Duration> sorted, int percent) {
-    const std::size_t rank = (sorted.size() * static_cast<std::size_t>(percent) + 99) / 100;
-    return sorted[std::max<std::size_t>(rank, 1) - 1];
+    return sorted[indexOfPercentile(sorted.size(), percent)];
 }
 
 DelaySpread spreadOf(std::vector<Duration> delays) {
-    if (delays.empty())
-        return {};
-    std::ranges::sort(delays);
-    return {delays.size(),          delays.front(),         percentile(delays, 25), percentile(delays, 50),
-            percentile(delays, 75), percentile(delays, 90), percentile(delays, 99), delays.back()};
+    return spreadWithin(delays);
 }
 
 DelaySpread overallDelays(const EventLog& log) {
     std::vector<Duration> delays;
-    delays.reserve(log.size());
+    reserveLarge(delays, log.size());
     for (Row row; row.index < log.size(); ++row.index)
         delays.push_back(log.delayOf(row));
     return spreadOf(std::move(delays));
@@ -30,11 +49,13 @@ std::vector<DelaySpread> delaysBy(const EventLog& log, const TextColumn& column)
         column.ids.values.size(), column.distinct(), [](std::uint32_t index) { return Row{index}; },
         [&column](Row row) { return column.ids[row]; });
     std::vector<DelaySpread> spreads;
+    spreads.reserve(groups.groups());
+    std::vector<Duration> delays;
     for (TextId id = 0; id < groups.groups(); ++id) {
-        std::vector<Duration> delays;
+        delays.clear();
         for (const Row row : groups[id])
             delays.push_back(log.delayOf(row));
-        spreads.push_back(spreadOf(std::move(delays)));
+        spreads.push_back(spreadWithin(delays));
     }
     return spreads;
 }

@@ -16,8 +16,9 @@ class LedgerWalk {
 public:
     LedgerWalk(Recall& recall, const Subject& subject, CauseBook& book, const Progress& progress)
         : replay_(recall.replay), history_(replay_.history), subject_(subject), book_(book), progress_(progress),
-          holdings_(replay_, subject, progress,
-                    recall.added.get(subject.key, [&] { return addedEvents(replay_, subject.key, progress); })) {}
+          holdings_(replay_, subject, progress, replay_.added ? replay_.added : recall.added.get(subject.key, [&] {
+              return addedEvents(replay_, subject.key, progress);
+          })) {}
 
     /// With `only`, everything goes under that one cause.
     void run(Position from, Position to, std::optional<CauseKind> only = std::nullopt) {
@@ -183,7 +184,7 @@ Recall::Settling settlingOf(const Replay& replay, const Settled& settled, const 
     if (!replay.history.open.items.empty()) {
         PipelineSettings pipeline = replay.pipeline;
         pipeline.atEnd = AtEnd::Flush;
-        Replay& whole = flushed.emplace(tideline::replay(replay.log, pipeline, progress));
+        Replay& whole = flushed.emplace(tideline::replay(replay.log, pipeline, progress, AddedEvents::Keep));
         whole.recomputation = recompute(whole, replay.end(), progress);
         Recall ofWhole{whole, settled};
         LedgerWalk(ofWhole, subject, settling.causes, progress).run(replay.end(), whole.end(), CauseKind::Unpublished);

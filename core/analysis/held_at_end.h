@@ -5,7 +5,7 @@
 
 namespace tideline {
 
-/// The last value of heldSeries, which a sum or a count gives without reading the ledger.
+/// The last value of heldSeries, which a `retract` consumer gets without reading the ledger.
 std::optional<Decimal> heldAtEnd(const Replay& replay, const Subject& subject, Consumer consumer,
                                  const Progress& progress);
 

@@ -2,6 +2,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <algorithm>
+
 namespace tideline {
 
 /// Holds and lets go as one consumer would, and notes the value along the way.
@@ -60,7 +62,7 @@ private:
 Holdings::Holdings(const Replay& replay, const Subject& subject, const Progress& progress,
                    std::shared_ptr<const Grouped<Row>> added)
     : replay_(replay), subject_(subject), progress_(progress), total_(replay.figures, subject),
-      added_(std::move(added)) {
+      added_(added ? std::move(added) : replay.added) {
     if (total_.needsEvents()) {
         if (!added_)
             added_ = std::make_shared<const Grouped<Row>>(addedEvents(replay, subject.key, progress));
@@ -93,6 +95,25 @@ void Holdings::startOver() {
     total_ = Total(replay_.figures, subject_);
     for (const RevisionId id : std::exchange(used_, {}))
         uses_[id] = 0;
+}
+
+void Holdings::holdWhatStands() {
+    startOver();
+    const History& history = replay_.history;
+    const Recomputation& job = replay_.recomputation;
+    const auto holdIfServed = [&](RevisionId id, KeyId key, Span window) {
+        if (subject_.selects(key, window) && !std::ranges::binary_search(job.overwritten, id))
+            hold(id, 1);
+    };
+    for (auto [key, end] = subject_.keysAmong(history.revisions.groups()); key < end; ++key) {
+        progress_.tick("Reading the ledger", key, end);
+        for (const Revision& revision : history.revisions[key]) {
+            if (stands(revision.outcome))
+                holdIfServed(history.idOf(revision), key, revision.window);
+        }
+    }
+    for (const Correction& correction : job.corrections)
+        holdIfServed(job.idOf(correction), correction.key, correction.window);
 }
 
 Series Holdings::read(Consumer consumer) {

@@ -18,6 +18,8 @@ public:
     Series read(Consumer consumer);
     /// The same for another period, from the publications that concern it.
     Series read(Consumer consumer, Span period, std::span<const Publication> publications);
+    /// Holds what read(Consumer::Retract) would end with, far sooner.
+    void holdWhatStands();
     /// Takes one revision in, or with a `sign` of -1 lets it go.
     void hold(RevisionId id, int sign);
 

@@ -23,7 +23,7 @@ Inspection inspect(const EventLog& log, const PipelineSettings& pipeline, const 
     progress.report("Measuring delays", 0, 0);
     const auto [first, last] = std::ranges::minmax(log.eventTime.values);
     inspection.eventTimes = {first, last};
-    inspection.arrivalTimes = {log.arrivalTime.values.front(), log.arrivalTime.values.back()};
+    inspection.arrivalTimes = log.arrivalSpan();
     inspection.delays = overallDelays(log);
     if (!log.keyColumns.empty())
         inspection.keys = namedDelays(log, log.keys);

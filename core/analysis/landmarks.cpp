@@ -1,8 +1,22 @@
 #include "core/analysis/landmarks.h"
 
+#include "core/base/radix_sort.h"
+
 #include <algorithm>
 
 namespace tideline {
+namespace {
+
+std::vector<Row> byEventTime(const std::vector<Row>& rows, const EventLog& log) {
+    std::vector<std::pair<Instant, Row>> timed(rows.size());
+    std::ranges::transform(rows, timed.begin(), [&log](Row row) { return std::pair(log.eventTime[row], row); });
+    radixSort(timed, [](const auto& entry) { return rankOf(entry.first); });
+    std::vector<Row> sorted(rows.size());
+    std::ranges::transform(timed, sorted.begin(), [](const auto& entry) { return entry.second; });
+    return sorted;
+}
+
+} // namespace
 
 Landmarks::Landmarks(const Replay& replay) {
     const EventLog& log = *replay.log;
@@ -21,23 +35,19 @@ Landmarks::Landmarks(const Replay& replay) {
     const Instant fallback = log.lastArrival().value_or(Instant{});
     eventTimes = times.value_or(Span{fallback, fallback});
 
+    notableByTime = byEventTime(notable, log);
     const Grouped<Row>& rowsByKey = replay.intake->rowsByKey;
     // A guard also stops events that are not selected. They gather in one more group, which no lane shows.
     const PerRow<bool>* selected =
         replay.pipeline.select.empty() ? nullptr : &log.matchesOf(replay.pipeline.select.text);
     notableByKey = groupBy(
-        notable.size(), rowsByKey.groups() + 1, [this](std::size_t i) { return notable[i]; },
+        notable.size(), rowsByKey.groups() + 1, [this](std::size_t i) { return notableByTime[i]; },
         [&](Row row) { return !selected || (*selected)[row] ? log.keyOf(row) : rowsByKey.groups(); });
     for (KeyId key = 0; key < rowsByKey.groups(); ++key) {
-        std::ranges::sort(notableByKey[key], {}, [&log](Row row) { return std::pair(log.eventTime[row], row); });
         if (!rowsByKey[key].empty())
             keyOrder.push_back(key);
     }
     std::ranges::stable_sort(keyOrder, std::greater(), [this](KeyId key) { return notableByKey[key].size(); });
-
-    keyRank.resize(rowsByKey.groups());
-    for (std::uint32_t rank = 0; rank < keyOrder.size(); ++rank)
-        keyRank[keyOrder[rank]] = rank;
 
     for (const auto& [position, revision, change] : replay.ledger) {
         if (change != Change::Restate && change != Change::Retract)
@@ -59,27 +69,33 @@ std::vector<KeyId> Landmarks::keysActiveIn(const Replay& replay, Span times, Pos
     const std::uint32_t first = std::min(replay.staircase().at(times.start - Duration(1), log).rows, position.rows);
     const std::uint32_t last =
         std::min(replay.staircase().at(times.end + times.length() + replay.pipeline.delay, log).rows, position.rows);
-    if (last - first > mostVisited)
+    // Late events, and those from the future, arrive at any distance from when they happened.
+    const auto timeOf = [&log](Row row) { return log.eventTime[row]; };
+    const std::span<const Row> strays(std::ranges::lower_bound(notableByTime, times.start, {}, timeOf),
+                                      std::ranges::lower_bound(notableByTime, times.end, {}, timeOf));
+    if (last - first + strays.size() > mostVisited)
         return keyOrder;
-    std::vector<bool> active(keyOrder.size());
+    // Without branches, which would be mispredicted for every other row.
+    std::vector<std::uint8_t> active(log.keys.distinct());
     const auto visit = [&](Row row) {
-        const KeyId key = log.keyOf(row);
-        if (times.contains(log.eventTime[row]) && replay.fates[row] != Fate::Unselected &&
-            !replay.intake->rowsByKey[key].empty())
-            active[keyRank[key]] = true;
+        const bool counts = times.contains(log.eventTime[row]) && replay.fates[row] != Fate::Unselected;
+        active[log.keyOf(row)] |= static_cast<std::uint8_t>(counts);
     };
     for (Row row{first}; row.index < last; ++row.index)
         visit(row);
-    // Late events, and those from the future, arrive at any distance from when they happened.
-    for (auto row = notable.begin(); row != notable.end() && position.includes(*row); ++row)
-        visit(*row);
+    for (const Row row : strays) {
+        if (position.includes(row))
+            active[log.keyOf(row)] = 1;
+    }
     if (const std::optional<Row> current = position.lastRow())
         visit(*current);
-    std::vector<KeyId> keys;
-    for (std::size_t rank = 0; rank < active.size(); ++rank) {
-        if (active[rank])
-            keys.push_back(keyOrder[rank]);
+    std::vector<KeyId> keys(keyOrder.size());
+    std::size_t count = 0;
+    for (const KeyId key : keyOrder) {
+        keys[count] = key;
+        count += active[key];
     }
+    keys.resize(count);
     return keys;
 }
 

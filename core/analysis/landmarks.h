@@ -22,6 +22,8 @@ struct Landmarks {
     std::array<std::vector<Row>, fateCount> byFate;
     /// All late or guarded rows, ascending.
     std::vector<Row> notable;
+    /// The same by event time.
+    std::vector<Row> notableByTime;
     std::vector<Row> guarded;
     /// The late or guarded rows of each key, by event time.
     Grouped<Row> notableByKey;
@@ -31,8 +33,6 @@ struct Landmarks {
     std::vector<Position> jobRuns;
     /// The keys with selected events: those with most late events first, then by name.
     std::vector<KeyId> keyOrder;
-    /// Each key's place in keyOrder.
-    std::vector<std::uint32_t> keyRank;
     /// From the first event time to the last, leaving out events that a guard found invalid.
     Span eventTimes;
 };

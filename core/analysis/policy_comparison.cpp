@@ -3,8 +3,10 @@
 #include "core/analysis/delays.h"
 #include "core/analysis/holdings.h"
 #include "core/analysis/shortfall.h"
-#include "core/base/parallel.h"
+#include "core/base/in_order.h"
 #include "core/engine/window_rule.h"
+
+#include <algorithm>
 
 namespace tideline {
 namespace {
@@ -60,8 +62,12 @@ std::pair<Duration, GraceSource> graceToCompare(const Replay& chosen) {
 }
 
 PolicyReplays replayPolicies(const std::shared_ptr<const Replay>& chosen, const Progress& progress) {
+    // Only the charts read the other replay, and only some figures need its events.
+    const bool needsEvents =
+        std::ranges::any_of(chosen->figures, [](const Figure& figure) { return !figure.addsUp(); });
     const auto under = [&](Policy policy, Duration grace) {
-        return std::make_shared<const Replay>(replayUnder(*chosen, policy, grace, progress));
+        return std::make_shared<const Replay>(
+            replayUnder(*chosen, policy, grace, progress, needsEvents ? AddedEvents::Keep : AddedEvents::Forget));
     };
     if (chosen->pipeline.policy == Policy::Restate)
         return {under(Policy::Divert, {}), chosen};
@@ -89,8 +95,9 @@ PolicyComparison comparePolicies(const Replay& chosen, const PolicyReplays& repl
     tasks.emplace_back([&] { comparison.settled = settledValue(settled, subject); });
     parallelFor(tasks.size(), [&tasks](std::size_t task) { tasks[task](); });
 
-    for (PolicyCurves* curves : {&divert, &restate})
-        curves->shortfall = difference(due, curves->published);
+    bothAtOnce(
+        due.size(), [&] { divert.shortfall = difference(due, divert.published); },
+        [&] { restate.shortfall = difference(due, restate.published); });
     drop = divert;
     drop.recoverable.reset();
     // The chosen policy's curve is already what the pipeline's own consumer holds.

@@ -17,10 +17,21 @@ struct Run {
     std::optional<Replay> replay;
     Ending ending;
     Counts counts;
+    /// Set from settleRun() on, unless the scope has no replay.
+    std::shared_ptr<const Intake> intake;
+    /// It outlasts forgetSettledWindows().
+    std::size_t settledWindows = 0;
 };
 
 /// The log must have been read for this pipeline. Throws Error.
 Run runPipeline(std::shared_ptr<const EventLog> log, const PipelineSettings& pipeline, RunScope scope = RunScope::Whole,
                 const Progress& progress = Progress());
+
+/// The two halves of runPipeline(). A caller that writes the settled answer between them can then forget its windows,
+/// so that they and the replay never need room at once.
+Run settleRun(std::shared_ptr<const EventLog> log, const PipelineSettings& pipeline, RunScope scope,
+              const Progress& progress);
+void replayRun(Run& run, const Progress& progress);
+void forgetSettledWindows(Run& run);
 
 } // namespace tideline

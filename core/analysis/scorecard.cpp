@@ -2,6 +2,7 @@
 
 #include "core/analysis/cause_book.h"
 #include "core/analysis/delays.h"
+#include "core/analysis/held_at_end.h"
 #include "core/analysis/holdings.h"
 #include "core/analysis/open_windows.h"
 #include "core/analysis/shortfall.h"
@@ -160,7 +161,7 @@ Scorecard scoreOf(const Replay& replay, const Settled& settled, const Subject& s
         next = scorer.scoreKey(key, next);
     }
     Scorecard card = scorer.finish();
-    card.published = heldSeries(replay, subject, Consumer::Retract, progress).last();
+    card.published = heldAtEnd(replay, subject, Consumer::Retract, progress);
     card.settled = settledValue(settled, subject);
     card.peakOpen = peakOpenWindows(replay, progress);
     return card;

@@ -5,28 +5,55 @@
 namespace tideline {
 
 void Series::push(Position position, const std::optional<Decimal>& value) {
-    const Decimal amount = value.value_or(Decimal{});
-    points_.push_back({amount.units, position, static_cast<std::int8_t>(amount.scale), !value});
+    const Int128 units = value ? value->units : 0;
+    const auto narrow = static_cast<std::int64_t>(units);
+    if (units != narrow || !wide_.empty()) {
+        while (wide_.size() < points_.size())
+            wide_.push_back(points_[wide_.size()].units);
+        wide_.push_back(units);
+    }
+    points_.push_back({position, narrow});
+    scales_.push_back(value ? static_cast<std::uint8_t>(value->scale) : blank);
 }
 
 void Series::set(Position position, const std::optional<Decimal>& value) {
-    if (points_.back().position == position)
+    if (points_.back().position == position) {
         points_.pop_back();
-    const auto same = [&value](const Point& point) {
-        return value ? !point.blank && point.units == value->units && point.scale == value->scale : point.blank;
+        scales_.pop_back();
+        wide_.resize(std::min(wide_.size(), points_.size()));
+    }
+    const auto repeats = [&] {
+        return value ? scales_.back() == value->scale && unitsOf(size() - 1) == value->units : scales_.back() == blank;
     };
-    if (points_.empty() || !same(points_.back()))
+    if (points_.empty() || !repeats())
         push(position, value);
 }
 
-std::optional<Decimal> Series::value(std::size_t index) const {
-    const Point& point = points_[index];
-    return point.blank ? std::nullopt : std::optional(Decimal{point.units, point.scale});
+std::size_t Series::countUpTo(Position position) const {
+    return static_cast<std::size_t>(std::ranges::upper_bound(points_, position, {}, &Point::position) -
+                                    points_.begin());
 }
 
-std::optional<Decimal> Series::at(Position position) const {
-    const auto past = std::ranges::upper_bound(points_, position, {}, &Point::position);
-    return value(static_cast<std::size_t>(past - points_.begin()) - 1);
+std::optional<Series::Extremes> Series::extremes(std::size_t first, std::size_t end) const {
+    while (first < end && scales_[first] == blank)
+        ++first;
+    if (first == end)
+        return std::nullopt;
+    const auto decimalAt = [this](std::size_t index) { return Decimal{unitsOf(index), scales_[index]}; };
+    const auto below = [&](std::size_t a, std::size_t b) {
+        return scales_[a] == scales_[b] ? unitsOf(a) < unitsOf(b) : decimalAt(a) < decimalAt(b);
+    };
+    std::size_t least = first;
+    std::size_t greatest = first;
+    std::size_t latest = first;
+    for (std::size_t i = first + 1; i < end; ++i) {
+        if (scales_[i] == blank)
+            continue;
+        least = below(i, least) ? i : least;
+        greatest = below(greatest, i) ? i : greatest;
+        latest = i;
+    }
+    return Extremes{decimalAt(least), decimalAt(greatest), decimalAt(latest)};
 }
 
 Series difference(const Series& a, const Series& b) {

@@ -4,10 +4,20 @@
 
 namespace tideline {
 
+void touchPublications(const History& history, std::span<const LedgerEntry> entries) {
+    for (const auto& [position, id, change] : entries) {
+        if (change == Change::Final)
+            continue;
+        touchEnds(std::span(&history[id], 1));
+        touch(history.replaced.starts[id]);
+        touchEnds(history.talliesOf(id));
+    }
+}
+
 std::vector<RevisionId> servedAtEnd(const Replay& replay, KeyId key) {
     std::vector<RevisionId> ids;
     for (const Revision& revision : replay.history.revisions[key]) {
-        if (revision.outcome == Outcome::Standing || revision.outcome == Outcome::Final)
+        if (stands(revision.outcome))
             ids.push_back(replay.history.idOf(revision));
     }
     const Recomputation& job = replay.recomputation;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/touch.h"
 #include "core/engine/replay.h"
 
 namespace tideline {
@@ -29,15 +30,22 @@ struct Publication {
     RevisionId id = 0;
 };
 
+/// Brings into the cache what the entries that carry new values need.
+void touchPublications(const History& history, std::span<const LedgerEntry> entries);
+
 /// Every new set of values up to `to` and after `from`, in the order that consumers got them.
 template <typename Visit>
 void forEachPublication(const Replay& replay, Position to, const Progress& progress, Visit visit, Position from = {}) {
     const Recomputation& job = replay.recomputation;
     const std::span<const RevisionId> corrections = job.between(from, to);
     auto next = corrections.begin();
-    std::size_t done = 0;
-    for (const LedgerEntry& entry : entriesBetween(replay.ledger, from, to)) {
-        progress.tick("Reading the ledger", done++, replay.ledger.size());
+    const std::span<const LedgerEntry> entries = entriesBetween(replay.ledger, from, to);
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        if (const std::span<const LedgerEntry> coming = upcoming(entries, i); !coming.empty()) {
+            progress.tick("Reading the ledger", i, entries.size());
+            touchPublications(replay.history, coming);
+        }
+        const LedgerEntry& entry = entries[i];
         for (; next != corrections.end() && job[*next].position < entry.position; ++next)
             visit(Publication{job[*next].position, *next});
         if (entry.change == Change::Publish || entry.change == Change::Restate)

@@ -94,8 +94,8 @@ Settled settleBatch(const EventLog& log, const PipelineSettings& pipeline, const
         events.clear();
         reserveLarge(events, rowsByKey[key].size());
         for (std::size_t i = rowsByKey.starts[key]; i < rowsByKey.starts[key + 1]; ++i) {
-            if (i + prefetchDistance < rowsByKey.items.size())
-                prefetchEvent(log, intake, settled.figures, rowsByKey.items[i + prefetchDistance]);
+            if (const std::span<const Row> coming = upcoming(rowsByKey.items, i); !coming.empty())
+                touchEvents(log, intake, settled.figures, coming);
             if (const Row row = rowsByKey.items[i]; counts(row))
                 events.emplace_back(log.eventTime[row], row);
         }
@@ -155,7 +155,7 @@ std::vector<Row> repeatedRowsIn(const EventLog& log, const PipelineSettings& pip
 } // namespace
 
 Settled settle(const EventLog& log, const PipelineSettings& pipeline, const Intake& intake, const Progress& progress) {
-    const auto isValid = [&intake](Row row) { return !isInvalid(intake.verdicts[row]); };
+    const auto isValid = [&intake](Row row) { return !isInvalid(intake.verdictOf(row)); };
     Settled settled = settleKeys(log, pipeline, intake, isValid, progress);
     settled.repeatedRows = repeatedRowsIn(log, pipeline, intake);
     return settled;

@@ -1,8 +1,8 @@
 #include "core/analysis/settling_causes.h"
 
-#include "core/analysis/holdings.h"
+#include "core/analysis/held_at_end.h"
+#include "core/analysis/served.h"
 #include "core/analysis/shortfall.h"
-
 #include "core/engine/accumulators.h"
 
 #include <algorithm>
@@ -22,8 +22,7 @@ class Settling {
 public:
     Settling(const Replay& replay, const Subject& subject, CauseBook& book, const Progress& progress)
         : replay_(replay), subject_(subject), book_(book), progress_(progress),
-          value_(heldSeries(replay, subject, Consumer::Retract, progress).last()),
-          splitters_(replay.history.splitters) {
+          value_(heldAtEnd(replay, subject, Consumer::Retract, progress)), splitters_(replay.history.splitters) {
         const auto [firstKey, endKey] = subject.keysAmong(replay.history.revisions.groups());
         for (KeyId key = firstKey; key < endKey; ++key) {
             for (const RevisionId id : servedAtEnd(replay, key)) {

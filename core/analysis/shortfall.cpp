@@ -2,6 +2,10 @@
 
 #include "core/analysis/holdings.h"
 #include "core/analysis/window_state.h"
+#include "core/base/radix_sort.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 
 #include <algorithm>
 #include <map>
@@ -21,7 +25,8 @@ public:
         rule_.forEachWindow(replay_.log->eventTime[row], [&](Span span) {
             if (!staysMissed(replay_, row, span))
                 return;
-            Repaired repaired{span, std::vector<Tally>(replay_.figures.size())};
+            Repaired repaired{span};
+            repaired.tallies.resize(replay_.figures.size());
             for (std::size_t i = 0; i < replay_.figures.size(); ++i) {
                 if (replay_.figures[i].counts(row))
                     repaired.tallies[i] = replay_.figures[i].tallyOf(row);
@@ -48,7 +53,7 @@ public:
 private:
     struct Repaired {
         Span window;
-        std::vector<Tally> tallies;
+        absl::InlinedVector<Tally, 2> tallies;
     };
     using Windows = std::multimap<Instant, Repaired>;
 
@@ -70,14 +75,14 @@ private:
 
     void count(KeyId key, const Repaired& repaired, int sign) {
         if (!total_.needsEvents() && subject_.selects(key, repaired.window))
-            total_.addWindow(key, repaired.window, repaired.tallies, sign);
+            total_.addWindow(key, repaired.window, {repaired.tallies.data(), repaired.tallies.size()}, sign);
     }
 
     const Replay& replay_;
     const Subject& subject_;
     Total& total_;
     WindowRule rule_;
-    std::map<KeyId, Windows> byKey_;
+    absl::flat_hash_map<KeyId, Windows> byKey_;
 };
 
 } // namespace
@@ -113,10 +118,15 @@ Series settledSoFar(const Settled& settled, const Intake& intake, const Subject&
         if (subject.selects(settled.windows[i].key, settled.windows[i].window))
             byEnd.emplace_back(settled.windows[i].window.end, i);
     }
-    std::ranges::sort(byEnd);
+    radixSort(byEnd, [](const auto& entry) { return rankOf(entry.first); });
     Total total(settled.figures, subject);
     Series series(total.value());
-    for (const auto& [end, index] : byEnd) {
+    for (std::size_t i = 0; i < byEnd.size(); ++i) {
+        for (const auto& coming : upcoming(byEnd, i)) {
+            touch(settled.windows[coming.second]);
+            touchEnds(settled.talliesOf(coming.second));
+        }
+        const auto [end, index] = byEnd[i];
         const std::optional<Position> due = intake.staircase.reaching(end);
         if (!due)
             break;
@@ -128,7 +138,8 @@ Series settledSoFar(const Settled& settled, const Intake& intake, const Subject&
 
 Series recoverable(const Replay& replay, const Subject& subject, const Progress& progress) {
     Holdings holdings(replay, subject, progress);
-    const std::optional<Decimal> published = holdings.read(Consumer::Retract).last();
+    holdings.holdWhatStands();
+    const std::optional<Decimal> published = holdings.total().value();
     Repairs repairs(replay, subject, holdings.total());
     Series repaired(published);
     for (Row row; row.index < replay.log->size(); ++row.index) {

@@ -93,7 +93,7 @@ Grouped<Row> clustersOf(const Replay& unwaiting, const Progress& progress) {
         const std::size_t end = settled.windows[i].endEvent;
         if (i + 1 < settled.windows.size() && settled.windows[i + 1].firstEvent < end)
             continue;
-        clusters.starts.push_back(end);
+        clusters.closeGroupAt(end);
         std::ranges::sort(clusters[clusters.groups() - 1]);
     }
     return clusters;

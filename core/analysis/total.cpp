@@ -6,11 +6,6 @@ Total::Total(const std::vector<Figure>& figures, const Subject& subject)
     : figure_(subject.figure ? &figures.at(*subject.figure) : nullptr), index_(subject.figure.value_or(0)),
       part_(subject.part), metric_(subject.metric) {}
 
-bool Total::needsEvents() const {
-    const FigureKind kind = figure_ ? figure_->kind() : FigureKind::Count;
-    return kind == FigureKind::Distinct || kind == FigureKind::Min || kind == FigureKind::Max;
-}
-
 void Total::addWindow(KeyId key, Span window, std::span<const Tally> tallies, int sign) {
     if (metric_) {
         addSession(key, window, sign);

@@ -16,7 +16,7 @@ public:
     Total(const std::vector<Figure>& figures, const Subject& subject);
 
     /// Whether to call addEvent() instead of addWindow().
-    bool needsEvents() const;
+    bool needsEvents() const { return figure_ && !figure_->addsUp(); }
     /// `sign` is 1 to add and -1 to take away again.
     void addWindow(KeyId key, Span window, std::span<const Tally> tallies, int sign);
     void addEvent(Row row, int sign);

@@ -95,7 +95,7 @@ std::optional<Decimal> parseLong(std::string_view text, bool* rounded) {
 }
 
 Int128 unitsAt(Decimal value, int scale) {
-    return checkedProduct(value.units, powerOfTen(scale - value.scale));
+    return scale == value.scale ? value.units : checkedProduct(value.units, powerOfTen(scale - value.scale));
 }
 
 } // namespace
@@ -155,6 +155,8 @@ Decimal operator-(Decimal a, Decimal b) {
 }
 
 std::strong_ordering operator<=>(Decimal a, Decimal b) {
+    if (a.scale == b.scale)
+        return a.units <=> b.units;
     // Whole parts first: bringing both to one scale could overflow.
     const Int128 aOne = powerOfTen(a.scale);
     const Int128 bOne = powerOfTen(b.scale);

@@ -94,6 +94,10 @@ struct EventLog {
     std::optional<Instant> lastArrival() const {
         return size() == 0 ? std::nullopt : std::optional(arrivalTime.values.back());
     }
+    /// From the first arrival to the last; empty if there is none.
+    Span arrivalSpan() const {
+        return size() == 0 ? Span{} : Span{arrivalTime.values.front(), arrivalTime.values.back()};
+    }
     std::string lineOf(Row row) const { return source->lineName(place[row], line[row]); }
     std::string idOf(Row row) const { return idColumn.empty() ? lineOf(row) : source->cell(place[row], idColumn); }
 };

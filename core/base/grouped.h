@@ -1,8 +1,12 @@
 #pragma once
 
+#include "core/base/error.h"
+
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 namespace tideline {
@@ -10,8 +14,11 @@ namespace tideline {
 /// Many short lists in one allocation: group g is items[starts[g]] up to items[starts[g + 1]].
 template <typename T>
 struct Grouped {
+    /// With a group for each key or window, the starts weigh as much as the items. Only text needs 64 bits.
+    using Index = std::conditional_t<std::is_same_v<T, char>, std::size_t, std::uint32_t>;
+
     std::vector<T> items;
-    std::vector<std::size_t> starts{0};
+    std::vector<Index> starts{0};
 
     std::span<const T> operator[](std::size_t group) const {
         return std::span(items).subspan(starts[group], starts[group + 1] - starts[group]);
@@ -23,7 +30,13 @@ struct Grouped {
     std::size_t groups() const { return starts.size() - 1; }
     /// The items pushed since the last closeGroup().
     std::span<T> openGroup() { return std::span(items).subspan(starts.back()); }
-    void closeGroup() { starts.push_back(items.size()); }
+    void closeGroup() { closeGroupAt(items.size()); }
+    /// Throws Error beyond what an Index holds.
+    void closeGroupAt(std::size_t end) {
+        if (end > std::numeric_limits<Index>::max())
+            throw Error("the windows hold more than four billion events in all; use fewer windows for each event");
+        starts.push_back(static_cast<Index>(end));
+    }
 };
 
 /// A stable counting sort of `count` items into `groups` groups.

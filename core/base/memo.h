@@ -21,10 +21,16 @@ public:
             return found->second;
         lock.unlock();
         auto made = std::make_shared<const Value>(make());
-        lock.lock();
-        kept_.emplace_front(key, made);
-        kept_.resize(std::min(kept_.size(), most_));
+        put(key, made);
         return made;
+    }
+
+    /// For a result that was made elsewhere.
+    void put(const Key& key, std::shared_ptr<const Value> value) {
+        const std::lock_guard lock(mutex_);
+        std::erase_if(kept_, [&key](const Entry& entry) { return entry.first == key; });
+        kept_.emplace_front(key, std::move(value));
+        kept_.resize(std::min(kept_.size(), most_));
     }
 
 private:

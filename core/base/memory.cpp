@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <fstream>
 #include <limits>
+#include <malloc.h>
 #include <optional>
 #include <string>
 #include <sys/mman.h>
@@ -74,6 +75,12 @@ void requireMemory(std::size_t bytes, std::string_view purpose) {
                                 "with tideline slice, spread it with run --spark, or narrow it with --where",
                                 purpose, grouped(bytes / megabyte), grouped(available / megabyte)));
     }
+}
+
+void returnFreeMemory() {
+#ifdef __GLIBC__
+    ::malloc_trim(0);
+#endif
 }
 
 void preferHugePages(void* start, std::size_t bytes) {

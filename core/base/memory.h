@@ -12,6 +12,9 @@ namespace tideline {
 /// Throws an Error when the system cannot give `bytes` more, so that the user gets a message instead of a kill.
 void requireMemory(std::size_t bytes, std::string_view purpose);
 
+/// Gives back to the system what the allocator is keeping for later.
+void returnFreeMemory();
+
 /// Asks for huge pages, which make a large array much cheaper to fill and to jump about in.
 void preferHugePages(void* start, std::size_t bytes);
 
@@ -62,7 +65,7 @@ template <typename T>
 void appendAll(Grouped<T>& groups, const Grouped<T>& more, double share) {
     makeRoom(groups.starts, more.groups(), share);
     for (std::size_t group = 1; group <= more.groups(); ++group)
-        groups.starts.push_back(groups.items.size() + more.starts[group]);
+        groups.closeGroupAt(groups.items.size() + more.starts[group]);
     appendAll(groups.items, more.items, share);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/decimal.h"
 #include "core/base/row.h"
+#include "core/base/touch.h"
 
 #include <cstdint>
 #include <optional>
@@ -22,10 +23,7 @@ public:
     bool has(Row row) const { return complete_ || present_[row]; }
     Int128 units(Row row) const { return wide_.empty() ? narrow_[row] : wide_[row]; }
 
-    /// For __builtin_prefetch.
-    const void* addressOf(Row row) const {
-        return wide_.empty() ? static_cast<const void*>(&narrow_[row]) : &wide_[row];
-    }
+    void touchRow(Row row) const { wide_.empty() ? touch(narrow_[row]) : touch(wide_[row]); }
 
 private:
     void rescale(int scale);

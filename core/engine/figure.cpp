@@ -21,6 +21,16 @@ Tally Figure::tallyOf(Row row) const {
     return {numbers_ ? numbers_->units(row) : 1, {}, 1};
 }
 
+void Figure::touchRows(std::span<const Row> rows) const {
+    if (numbers_) {
+        for (const Row row : rows)
+            numbers_->touchRow(row);
+    } else if (texts_) {
+        for (const Row row : rows)
+            touch(texts_->ids[row]);
+    }
+}
+
 void Figure::merge(Tally& into, const Tally& other) const {
     if (into.count == 0 || other.count == 0) {
         into = into.count == 0 ? other : into;

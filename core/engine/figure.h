@@ -4,6 +4,7 @@
 #include "core/settings/figure_spec.h"
 
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace tideline {
@@ -24,6 +25,10 @@ public:
     Figure(const FigureSpec& spec, const EventLog& log);
 
     FigureKind kind() const { return kind_; }
+    /// Whether its value over several windows follows from their tallies, without their events.
+    bool addsUp() const {
+        return kind_ != FigureKind::Distinct && kind_ != FigureKind::Min && kind_ != FigureKind::Max;
+    }
     /// The decimal places of its column, if it reads numbers.
     int scale() const { return numbers_ ? numbers_->scale() : 0; }
     /// Whether the event meets the figure's condition and has a value for it.
@@ -36,13 +41,8 @@ public:
     /// What makes an event distinct.
     TextId textOf(Row row) const { return texts_->ids[row]; }
 
-    /// Starts fetching what the event adds, for a caller that jumps about the log.
-    void prefetch(Row row) const {
-        if (numbers_)
-            __builtin_prefetch(numbers_->addressOf(row));
-        if (texts_)
-            __builtin_prefetch(&texts_->ids[row]);
-    }
+    /// Brings what these events add into the cache.
+    void touchRows(std::span<const Row> rows) const;
     /// Adds an event that counts. Not for `distinct`.
     void add(Tally& into, Row row) const {
         if (kind_ == FigureKind::Count) {

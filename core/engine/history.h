@@ -13,6 +13,11 @@ using RevisionId = std::uint32_t;
 /// What ended a revision's time as the latest word on its window.
 enum class Outcome : std::uint8_t { Standing, Restated, Retracted, Final };
 
+/// Whether consumers should still hold a revision with this outcome.
+constexpr bool stands(Outcome outcome) {
+    return outcome == Outcome::Standing || outcome == Outcome::Final;
+}
+
 /// One set of values that was told to consumers.
 struct Revision {
     Span window;
@@ -48,6 +53,9 @@ struct Miss {
 
     auto operator<=>(const Miss&) const = default;
 };
+
+/// Whether a replay fills in History::added.
+enum class AddedEvents : std::uint8_t { Forget, Keep };
 
 /// Stage 2 of a replay: what each key's windows did. The groups are keys, except where a comment says revisions.
 struct History {

@@ -7,6 +7,7 @@
 #include "core/engine/key_batches.h"
 #include "core/engine/recording.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace tideline {
@@ -48,7 +49,7 @@ void guardAndClimb(Intake& intake, const EventLog& log, const PipelineSettings& 
     intake.staircase.finish();
 }
 
-/// A counting sort that asks for each place before it writes there, since the places lie all over.
+/// A counting sort that touches each place before it writes there, since the places lie all over.
 Grouped<Row> groupByKey(const EventLog& log, const PerRow<bool>* selected) {
     const std::vector<KeyId>& keys = log.keys.ids.values;
     const auto counts = [selected](std::size_t index) { return !selected || selected->values[index]; };
@@ -58,14 +59,17 @@ Grouped<Row> groupByKey(const EventLog& log, const PerRow<bool>* selected) {
     Grouped<Row> rows;
     reserveLarge(rows.starts, next.size() + 1);
     for (std::uint32_t& place : next) {
-        const std::size_t start = rows.starts.back();
-        rows.starts.push_back(start + std::exchange(place, static_cast<std::uint32_t>(start)));
+        const std::uint32_t start = rows.starts.back();
+        rows.starts.push_back(start + std::exchange(place, start));
     }
     rows.items = largeVector<Row>(rows.starts.back());
     for (std::uint32_t i = 0; i < keys.size(); ++i) {
-        if (i + 2 * prefetchDistance < keys.size()) {
-            __builtin_prefetch(&next[keys[i + 2 * prefetchDistance]]);
-            __builtin_prefetch(rows.items.data() + next[keys[i + prefetchDistance]]);
+        const std::span<const KeyId> coming = upcoming(keys, i);
+        for (const KeyId key : coming)
+            touch(next[key]);
+        for (const KeyId key : coming) {
+            if (next[key] < rows.items.size())
+                touch(rows.items[next[key]]);
         }
         if (counts(i))
             rows.items[next[keys[i]]++] = Row{i};
@@ -85,6 +89,7 @@ Intake takeIn(const EventLog& log, const PipelineSettings& pipeline, const Progr
         if (!(*selected)[row] && !isGuarded(intake.verdicts[row]))
             intake.verdicts[row] = Fate::Unselected;
     }
+    intake.passesAll = std::ranges::all_of(intake.verdicts.values, [](Fate fate) { return fate == Fate::OnTime; });
     return intake;
 }
 

@@ -17,6 +17,11 @@ struct Intake {
     std::vector<Position> jobRuns;
     /// The selected rows of each key, ascending.
     Grouped<Row> rowsByKey;
+    /// Every verdict is Fate::OnTime.
+    bool passesAll = false;
+
+    /// Spares a jump into `verdicts` where it can.
+    Fate verdictOf(Row row) const { return passesAll ? Fate::OnTime : verdicts[row]; }
 };
 
 Intake takeIn(const EventLog& log, const PipelineSettings& pipeline, const Progress& progress);

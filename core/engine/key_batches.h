@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/in_order.h"
-#include "core/base/prefetch.h"
+#include "core/base/touch.h"
 #include "core/engine/figure.h"
 #include "core/engine/intake.h"
 
@@ -29,15 +29,15 @@ inline std::vector<KeyBatch> keyBatches(const Grouped<Row>& rowsByKey) {
     return batches;
 }
 
-/// A key's rows lie all over the log, so each would wait for memory unless it were asked for this many rows earlier.
-inline constexpr std::size_t prefetchDistance = 16;
-
-[[gnu::flatten]] inline void prefetchEvent(const EventLog& log, const Intake& intake,
-                                           const std::vector<Figure>& figures, Row row) {
-    prefetch(&log.eventTime[row]);
-    prefetch(&intake.verdicts[row]);
+/// A key's rows lie all over the log, so each would wait for memory unless they were touched together beforehand.
+inline void touchEvents(const EventLog& log, const Intake& intake, const std::vector<Figure>& figures,
+                        std::span<const Row> rows) {
+    for (const Row row : rows) {
+        touch(log.eventTime[row]);
+        touch(intake.verdictOf(row));
+    }
     for (const Figure& figure : figures)
-        figure.prefetch(row);
+        figure.touchRows(rows);
 }
 
 } // namespace tideline

@@ -24,7 +24,6 @@ struct LiveWindow {
     bool split = false;
     /// Its published forms that still stand, by start. A merged session has several until it publishes.
     absl::InlinedVector<RevisionId, 2> standing;
-    std::vector<Row> added;
 };
 
 /// Sliding windows multiply a log, so what fitted when it was read may not fit here.
@@ -54,6 +53,11 @@ public:
         if (!key_)
             key_ = log_.keyOf(row);
         catchUp(now.steps);
+        if (LiveWindow* session = sessionSimplyJoinedBy(time)) {
+            session->span.end = std::max(session->span.end, time + rule_.size());
+            add(*session, row, now);
+            return Fate::OnTime;
+        }
 
         bool taken = false;
         bool refused = false;
@@ -91,6 +95,8 @@ public:
         for (const auto& [start, window] : live_) {
             if (window.open)
                 history.open.items.push_back({window.span, window.events, window.firstRow});
+            if (keepsAdded_)
+                addedTo(window).clear();
             accumulators_.release(window.slot);
         }
         std::ranges::sort(history.misses.openGroup());
@@ -109,6 +115,15 @@ public:
 private:
     /// By start. A key's live windows never nest, so that is also the order of their ends.
     using Live = absl::btree_map<Instant, LiveWindow>;
+
+    /// A shortcut for most events: one that is on time and continues its key's newest session is never refused, and
+    /// touches no other.
+    LiveWindow* sessionSimplyJoinedBy(Instant time) {
+        if (!rule_.merges() || time < watermark_ || live_.empty())
+            return nullptr;
+        LiveWindow& newest = live_.rbegin()->second;
+        return newest.span.start <= time && time < newest.span.end ? &newest : nullptr;
+    }
 
     std::pair<Live::iterator, Live::iterator> joinedBy(Span span) {
         // Nearly every event belongs to its key's newest window or comes after it.
@@ -132,7 +147,7 @@ private:
     /// Makes one window of `span` and the live windows that it joins.
     LiveWindow& merge(Live::iterator first, Live::iterator last, Span span) {
         if (first == last)
-            return live_.emplace_hint(last, span.start, LiveWindow{span, accumulators_.acquire()})->second;
+            return live_.emplace_hint(last, span.start, newWindow(span))->second;
         LiveWindow& kept = first->second;
         const bool alone = first == std::prev(last);
         for (auto other = alone ? last : std::next(first); other != last; ++other)
@@ -151,7 +166,19 @@ private:
         kept.events += later.events;
         kept.firstRow = std::min(kept.firstRow, later.firstRow);
         kept.standing.insert(kept.standing.end(), later.standing.begin(), later.standing.end());
-        kept.added.insert(kept.added.end(), later.added.begin(), later.added.end());
+        if (keepsAdded_) {
+            std::ranges::copy(addedTo(later), std::back_inserter(addedTo(kept)));
+            addedTo(later).clear();
+        }
+    }
+
+    std::vector<Row>& addedTo(const LiveWindow& window) { return added_[static_cast<std::size_t>(window.slot)]; }
+
+    LiveWindow newWindow(Span span) {
+        const Accumulators::Slot slot = accumulators_.acquire();
+        if (keepsAdded_ && static_cast<std::size_t>(slot) == added_.size())
+            added_.emplace_back();
+        return {span, slot};
     }
 
     void add(LiveWindow& window, Row row, Position now) {
@@ -161,7 +188,7 @@ private:
         if (!std::exchange(window.open, true) && pipeline_.publishesByBatch())
             batch_.push_back(window.span.start);
         if (keepsAdded_)
-            window.added.push_back(row);
+            addedTo(window).push_back(row);
         if (rule_.merges() && !window.split && rule_.reaches(lastFinalEnd_, window.span.start)) {
             window.split = true;
             history.splitters.push_back(row);
@@ -229,9 +256,10 @@ private:
         }
         history.replaced.closeGroup();
         if (keepsAdded_) {
-            history.added.items.insert(history.added.items.end(), window.added.begin(), window.added.end());
+            std::vector<Row>& added = addedTo(window);
+            history.added.items.insert(history.added.items.end(), added.begin(), added.end());
             history.added.closeGroup();
-            window.added.clear();
+            added.clear();
         }
         const auto tallies = accumulators_.tallies(window.slot);
         history.tallies.insert(history.tallies.end(), tallies.begin(), tallies.end());
@@ -263,6 +291,8 @@ private:
     const bool keepsAdded_;
     WindowRule rule_;
     Accumulators accumulators_;
+    /// For each slot, the events that its window has not published.
+    std::vector<std::vector<Row>> added_;
 
     std::optional<KeyId> key_;
     Live live_;

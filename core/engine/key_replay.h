@@ -8,8 +8,6 @@
 
 namespace tideline {
 
-enum class AddedEvents : std::uint8_t { Forget, Keep };
-
 /// Replays keys one after another against a staircase. This is the only place that knows the rules of windows.
 ///
 /// A key catches up with the watermark only when it has an event or ends, and dates each change by the step that

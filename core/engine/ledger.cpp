@@ -22,7 +22,7 @@ struct Announcement {
 
 Ledger mergeLedger(const History& history) {
     const std::size_t most = 2 * history.revisions.items.size();
-    requireMemory(most * 2 * sizeof(Announcement), "a ledger this long");
+    requireMemory(most * (sizeof(Announcement) + sizeof(LedgerEntry)), "a ledger this long");
     std::vector<Announcement> announcements;
     reserveLarge(announcements, most);
     for (const Revision& revision : history.revisions.items) {

@@ -19,6 +19,8 @@ struct Replay {
     History history;
     Ledger ledger;
     Recomputation recomputation;
+    /// What addedEvents() gives for all keys. Null unless it was asked for.
+    std::shared_ptr<const Grouped<Row>> added;
 
     const Staircase& staircase() const { return intake->staircase; }
     Position end() const { return staircase().end(); }
@@ -27,10 +29,17 @@ struct Replay {
 
 /// The log must have been read for this pipeline. Throws Error.
 Replay replay(std::shared_ptr<const EventLog> log, const PipelineSettings& pipeline,
-              const Progress& progress = Progress());
+              const Progress& progress = Progress(), AddedEvents addedEvents = AddedEvents::Forget);
+
+/// Throws the Error that replay() would begin with.
+void requireReplayable(const EventLog& log, const PipelineSettings& pipeline);
+/// The stages of replay() that follow takeIn().
+Replay replayKeys(std::shared_ptr<const EventLog> log, const PipelineSettings& pipeline,
+                  std::shared_ptr<const Intake> intake, AddedEvents addedEvents, const Progress& progress);
 
 /// The same log and watermark under another policy and grace.
-Replay replayUnder(const Replay& original, Policy policy, Duration grace, const Progress& progress);
+Replay replayUnder(const Replay& original, Policy policy, Duration grace, const Progress& progress,
+                   AddedEvents addedEvents = AddedEvents::Forget);
 
 /// For each revision, the events that are new in it. Only `key`'s revisions are filled in, if it is given.
 Grouped<Row> addedEvents(const Replay& replay, std::optional<KeyId> key, const Progress& progress);

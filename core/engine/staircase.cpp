@@ -1,13 +1,21 @@
 #include "core/engine/staircase.h"
 
 #include "core/base/memory.h"
+#include "core/base/touch.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace tideline {
 namespace {
 
-constexpr std::size_t stepsPerLanding = 64;
+constexpr std::size_t stepsPerStretch = 32;
+
+/// Unsigned, since the distance from `noWatermark` would overflow.
+std::uint64_t distance(Instant from, Instant to) {
+    return static_cast<std::uint64_t>(to.time_since_epoch().count()) -
+           static_cast<std::uint64_t>(from.time_since_epoch().count());
+}
 
 /// Without a branch to mispredict.
 std::size_t countBelow(const Instant* first, std::size_t count, Instant value) {
@@ -44,9 +52,28 @@ void Staircase::reserve(std::size_t rows) {
 }
 
 void Staircase::finish() {
-    landings_.clear();
-    for (std::size_t last = stepsPerLanding - 1; last < values_.size(); last += stepsPerLanding)
-        landings_.push_back(values_[last]);
+    directory_.clear();
+    const std::size_t stretches = values_.size() / stepsPerStretch;
+    if (stretches < 2)
+        return;
+    // The flush and a few stray times must not widen the stretches.
+    const std::size_t strays = values_.size() / 100 + 1;
+    origin_ = values_[strays];
+    shift_ =
+        std::min<unsigned>(std::bit_width(distance(origin_, values_[values_.size() - 1 - strays]) / stretches), 63);
+    for (auto value = std::ranges::lower_bound(values_, origin_); value != values_.end(); ++value) {
+        const std::size_t reached = std::min<std::uint64_t>(distance(origin_, *value) >> shift_, stretches);
+        directory_.resize(reached + 1, static_cast<std::uint32_t>(value - values_.begin()));
+    }
+}
+
+void Staircase::touchRows(std::span<const Row> rows) const {
+    for (const Row row : rows)
+        touch(stepsBefore_[row]);
+    for (const Row row : rows) {
+        if (stepsBefore_[row] > 0)
+            touch(values_[stepsBefore_[row] - 1]);
+    }
 }
 
 Position Staircase::after(Row row) const {
@@ -70,15 +97,28 @@ Position Staircase::previous(Position position) const {
 }
 
 std::optional<Position> Staircase::reaching(Instant value) const {
-    const std::size_t landing = countBelow(landings_.data(), landings_.size(), value);
-    const std::size_t first = landing * stepsPerLanding;
-    const std::size_t count = landing < landings_.size() ? stepsPerLanding : values_.size() - first;
-    // Asked for together, these cost one wait for memory instead of four.
-    for (std::size_t step = first; step < first + std::min(count, stepsPerLanding); step += 8) {
-        __builtin_prefetch(&values_[step]);
-        __builtin_prefetch(&rows_[step]);
+    std::size_t first = 0;
+    std::size_t end = values_.size();
+    if (!directory_.empty() && value >= origin_) {
+        const std::uint64_t offset = distance(origin_, value);
+        const std::size_t stretch = std::min<std::uint64_t>(offset >> shift_, directory_.size() - 1);
+        first = directory_[stretch];
+        if (stretch + 1 < directory_.size()) {
+            end = directory_[stretch + 1];
+            // At an even pace the step is near here, and checking that costs one wait for memory instead of three.
+            constexpr std::size_t near = 7;
+            const double along =
+                static_cast<double>(offset - (stretch << shift_)) / static_cast<double>(1ULL << shift_);
+            const std::size_t guess = first + static_cast<std::size_t>(along * static_cast<double>(end - first));
+            const std::size_t low = std::max(guess, first + near) - near;
+            const std::size_t high = std::min(guess + near, end);
+            touch(rows_[low]);
+            touch(rows_[high]);
+            first = values_[low] < value ? low : first;
+            end = values_[high] >= value ? high : end;
+        }
     }
-    const std::size_t below = first + countBelow(values_.data() + first, count, value);
+    const std::size_t below = first + countBelow(values_.data() + first, end - first, value);
     if (below == values_.size())
         return std::nullopt;
     return ofStep(static_cast<std::uint32_t>(below) + 1);

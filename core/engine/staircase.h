@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -44,9 +45,8 @@ public:
     /// The watermark that an event meets.
     Instant metBy(Row row) const { return valueAt(takingOf(row)); }
 
-    /// Starts fetching what takingOf and then metBy will read, for a caller that jumps about the log.
-    void prefetchTaking(Row row) const { __builtin_prefetch(&stepsBefore_[row]); }
-    void prefetchMetBy(Row row) const { __builtin_prefetch(values_.data() + stepsBefore_[row]); }
+    /// Brings what takingOf and metBy read for these rows into the cache.
+    void touchRows(std::span<const Row> rows) const;
 
     /// Where windows take or refuse the row, before it moves the watermark.
     Position takingOf(Row row) const { return {row.number(), stepsBefore_[row]}; }
@@ -80,8 +80,11 @@ private:
     /// For each step, or empty if no step has one. Instant::min() and 0 stand for none.
     std::vector<Instant> timers_;
     std::vector<std::uint64_t> rowNumbers_;
-    /// Every 64th value, so that a search stays in the cache.
-    std::vector<Instant> landings_;
+    /// Event time from `origin_` on is cut into stretches of 2^`shift_` microseconds. For each, how many values lie
+    /// before it.
+    std::vector<std::uint32_t> directory_;
+    Instant origin_;
+    unsigned shift_ = 0;
 };
 
 } // namespace tideline

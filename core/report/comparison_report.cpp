@@ -151,7 +151,7 @@ std::vector<std::string> comparisonRemarks(const OptionComparison& comparison) {
     const Option& first = comparison.options.front();
     lines.push_back(fmt::format("Errors add up each {}'s distance from its settled value, as of {}. Waits run from {}.",
                                 windowNoun(first.pipeline),
-                                timesFor(*first.log, first.pipeline).time(arrivalsOf(*first.log).end),
+                                timesFor(*first.log, first.pipeline).time(first.log->arrivalSpan().end),
                                 first.pipeline.window.isSession() ? "a session's last event" : "a window's end"));
     if (first.pipeline.window.slide < first.pipeline.window.size)
         lines.emplace_back("Sliding windows overlap, so totals can count an event more than once.");

@@ -65,7 +65,7 @@ KeyMoment momentOf(const PaperBasis& basis, const Stop& stop, const Progress& pr
     if (!stop.key.empty())
         moment.slot.key = replay.log->keys.find(stop.key);
     try {
-        const auto [position, time] = typedMoment(stop.at, replay, arrivalsOf(*replay.log).start);
+        const auto [position, time] = typedMoment(stop.at, replay, replay.log->arrivalSpan().start);
         moment.slot.position = position;
         moment.title = capitalised(whenText(replay, position, time)) +
                        (pipelines.size() > 1 ? ", in " + replay.pipeline.name : "");

@@ -120,7 +120,7 @@ public:
         paper_.say(basis_.baseline.scenario.description);
         paper_.heading("The promise to consumers");
         addPromise(paper_, basis_);
-        Summary outcome = runSummary(run_, progress_);
+        Summary outcome = runSummary(run_, settledTotals(run_), progress_);
         std::erase_if(outcome,
                       [](const SummaryLine& line) { return line.label == "Promise" || line.label == "Pipeline"; });
         paper_.blocks.emplace_back(outcome);

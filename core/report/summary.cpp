@@ -59,10 +59,15 @@ void addCounts(Summary& summary, const Run& run) {
                                 {counts.splitSessions, "split from a final session"}})});
 }
 
-std::string totalText(const Run& run, std::optional<std::size_t> figure, const Progress& progress) {
+bool overlaps(const WindowSpec& window) {
+    return window.slide < window.size;
+}
+
+std::string totalText(const Run& run, std::optional<std::size_t> figure, const SettledTotals& totals,
+                      const Progress& progress) {
     const Subject subject{figure};
     const std::string name = subjectName(run.pipeline, figure);
-    const std::string settled = amountText(settledValue(run.settled, subject));
+    const std::string settled = amountText(totals[figure ? *figure + 1 : 0]);
     if (!run.replay)
         return fmt::format("{}: {} settled", name, settled);
     const std::optional<Decimal> held = heldAtEnd(*run.replay, subject, run.pipeline.consumer, progress);
@@ -111,7 +116,14 @@ std::string rolesText(const ReadReport& report) {
     return joined(parts, " · ");
 }
 
-Summary runSummary(const Run& run, const Progress& progress) {
+SettledTotals settledTotals(const Run& run) {
+    SettledTotals totals{settledValue(run.settled, {})};
+    for (std::size_t figure = 0; !overlaps(run.pipeline.window) && figure < run.pipeline.figures.size(); ++figure)
+        totals.push_back(settledValue(run.settled, {figure}));
+    return totals;
+}
+
+Summary runSummary(const Run& run, const SettledTotals& settled, const Progress& progress) {
     const EventLog& log = *run.log;
     const PipelineSettings& pipeline = run.pipeline;
     std::string settings = windowText(pipeline);
@@ -130,12 +142,12 @@ Summary runSummary(const Run& run, const Progress& progress) {
                                                     counted(job.neverCorrected.size(), "missed event"))});
     }
 
-    summary.push_back({"Totals", totalText(run, std::nullopt, progress)});
-    if (pipeline.window.slide < pipeline.window.size) {
+    summary.push_back({"Totals", totalText(run, std::nullopt, settled, progress)});
+    if (overlaps(pipeline.window)) {
         summary.push_back({"", "the figures are not added up, since sliding windows overlap"});
     } else {
         for (std::size_t figure = 0; figure < pipeline.figures.size(); ++figure)
-            summary.push_back({"", totalText(run, figure, progress)});
+            summary.push_back({"", totalText(run, figure, settled, progress)});
     }
     if (run.replay && pipeline.consumer != Consumer::Retract)
         summary.push_back({"", fmt::format("published as the {} consumer holds it", nameOf(pipeline.consumer))});

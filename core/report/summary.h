@@ -18,8 +18,12 @@ using Summary = std::vector<SummaryLine>;
 Summary readingSummary(const EventLog& log);
 /// The columns' parts on one line: "event time: ts (guessed) · key: user".
 std::string rolesText(const ReadReport& report);
-/// What the pipeline did with it.
-Summary runSummary(const Run& run, const Progress& progress);
+
+/// The settled number of windows and then, unless windows overlap, each figure's settled total.
+using SettledTotals = std::vector<std::optional<Decimal>>;
+SettledTotals settledTotals(const Run& run);
+/// What the pipeline did with the log.
+Summary runSummary(const Run& run, const SettledTotals& settled, const Progress& progress);
 
 /// In two aligned columns, for a terminal.
 std::string plainText(const Summary& summary);

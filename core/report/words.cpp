@@ -90,10 +90,6 @@ std::vector<std::string> readingCaveats(const EventLog& log) {
     return lines;
 }
 
-Span arrivalsOf(const EventLog& log) {
-    return log.size() == 0 ? Span{} : Span{log.arrivalTime.values.front(), log.arrivalTime.values.back()};
-}
-
 std::string windowName(const EventLog& log, const TimeWriter& times, KeyId key, Span window) {
     return (log.keyColumns.empty() ? "" : keyText(log, key) + " ") + times.span(window);
 }

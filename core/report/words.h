@@ -62,10 +62,8 @@ private:
     bool showsDate_;
 };
 
-/// From the first arrival to the last.
-Span arrivalsOf(const EventLog& log);
 inline TimeWriter timesFor(const EventLog& log, const PipelineSettings& pipeline) {
-    return {pipeline.reportZone, arrivalsOf(log)};
+    return {pipeline.reportZone, log.arrivalSpan()};
 }
 /// "u1 10:00–10:45".
 std::string windowName(const EventLog& log, const TimeWriter& times, KeyId key, Span window);

@@ -116,7 +116,7 @@ void Patch::takeFaults(const SourceSettings& source, const Progress& progress) {
         return;
 
     progress.report("Adding faults", 0, 0);
-    Traffic traffic{{log.arrivalTime.values.front(), log.arrivalTime.values.back()}};
+    Traffic traffic{log.arrivalSpan()};
     traffic.deliveries.reserve(log.size());
     for (Row row; row.index < log.size(); ++row.index)
         traffic.deliveries.push_back(deliveryOf(log, row));

@@ -47,7 +47,7 @@ std::string manifestText(const Run& run, const SourceSettings& source) {
     manifest["counts"] = countsJson(run);
     const std::optional<Instant> asOf = log.lastArrival();
     manifest["settled"] = {{"as_of", asOf ? Json(isoTime(*asOf)) : Json()},
-                           {"windows", run.settled.windows.size()},
+                           {"windows", run.settledWindows},
                            {"repeated_ids", run.settled.repeatedRows.size()}};
     return jsonText(manifest);
 }

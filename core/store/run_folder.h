@@ -13,5 +13,9 @@ void writeRunFolder(const Run& run, const SourceSettings& source, const std::str
 /// Writes a run's files into a folder that the caller commits. `prefix` is empty or a subfolder with its slash.
 void stageRun(const Run& run, const SourceSettings& source, StagedFolder& folder, const std::string& prefix,
               const Progress& progress);
+/// The two halves of stageRun(): what settleRun() makes, and all the rest.
+void stageSettled(const Run& run, StagedFolder& folder, const std::string& prefix, const Progress& progress);
+void stageRest(const Run& run, const SourceSettings& source, StagedFolder& folder, const std::string& prefix,
+               const Progress& progress);
 
 } // namespace tideline

@@ -5,6 +5,7 @@ A missed target is only reported. A wrong result ends it with the status 1.
 
 import argparse
 import os
+import re
 import resource
 import shlex
 import subprocess
@@ -142,11 +143,15 @@ class Parts:
         self.memory(f"{events:,} events", large, log, events)
 
     def window(self) -> None:
-        scenario = self.bench.scratch / "job.tideline.json"
-        self.bench.once([*self.usual(), "--save-scenario", scenario])
-        subprocess.run(
-            ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24", self.build / "tests/scrub_bench", scenario], check=True
-        )
+        """A `run` comes before and after, since the window takes minutes and the machine's pace drifts."""
+        scenario = self.bench.folder / "job.tideline.json"
+        before = self.bench.once([*self.usual(), "--save-scenario", scenario])
+        on_screen: Command = ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24", self.build / "tests/scrub_bench", scenario]
+        printed = subprocess.run(on_screen, check=True, stdout=subprocess.PIPE, text=True).stdout
+        print(printed, end="")
+        run = (before.wall + self.bench.once(self.usual()).wall) / 2
+        change = int(re.findall(r"a changed delay: median (\d+) ms", printed)[0]) / 1000
+        report("a changed delay / run", change / run, 0.5, f"run {run:.2f} s")
 
 
 def main() -> None:

@@ -141,6 +141,10 @@ public:
         std::cout << "explain, the first question: " << qRound(timeOf(1min)) << " ms\n";
         timeMany("all keys, 5 min apart", 5min);
         timeMany("all keys, 1 h apart", 1h);
+        untilShown([&] { document_.show({.figure = document_.pipeline().figures.back().name}); });
+        waitFor([&inquiry] { return !inquiry.busy(); });
+        timeMany("the last figure, all keys, 5 min apart", 5min);
+        timeMany("the last figure, all keys, 1 h apart", 1h);
         const ui::Study& study = *document_.study();
         untilShown(
             [&] { document_.show({.key = std::string(study.log.keys.text(study.landmarks.keyOrder.front()))}); });

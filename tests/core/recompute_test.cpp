@@ -92,7 +92,8 @@ private Q_SLOTS:
     }
 
     void theRunFolderKeepsFastAndCorrectedApart() {
-        VERIFY_CONTAINS(plainText(runSummary(runOf(ordersWith()), Progress())),
+        const Run withJob = runOf(ordersWith());
+        VERIFY_CONTAINS(plainText(runSummary(withJob, settledTotals(withJob), Progress())),
                         "revenue: 13.00 fast, 33.00 corrected, 73.00 settled");
         QCOMPARE(columnsOf(rowsOf(ordersWith(), "figures.csv"), {"revenue"}), "10.00|1.00|2.00"s);
         QCOMPARE(columnsOf(rowsOf(ordersWith(), "corrected.csv"), {"status", "revenue"}),

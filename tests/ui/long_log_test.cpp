@@ -1,4 +1,5 @@
 #include "tests/ui/driver.h"
+#include "ui/state/text_line.h"
 #include "ui/timeline/clocks_view.h"
 
 using namespace tideline;
@@ -44,6 +45,16 @@ private Q_SLOTS:
         QVERIFY(marks && marks->size() < events / 50);
         QCOMPARE(std::ranges::count(*marks, lateRow, &Overview::Mark::row), 1);
         QVERIFY(!study.overview.marks(1s, 1s));
+    }
+
+    void onlyTextThatReadsWithoutShapingGoesWithout() {
+        const auto isShaped = [](const QString& text, const QFont& font) {
+            return (fontFor(text, font).styleStrategy() & QFont::PreferNoShaping) == 0;
+        };
+        QVERIFY(!isShaped("Zoë · 10:00–10:45 →", QFont()));
+        // Arabic letters join, and a combining accent must be placed.
+        for (const QString& text : {QString("\u0633\u0644\u0627\u0645"), QString("e\u0301")})
+            QVERIFY(isShaped(text, fontFor("plain", QFont())));
     }
 
     void theSettledAnswerIsKeptOnlyWhileItsSettingsAre() {

@@ -10,20 +10,6 @@ namespace {
 
 constexpr int buckets = 300;
 
-struct Extremes {
-    Decimal least;
-    Decimal greatest;
-    Decimal last;
-
-    /// It runs on the GUI thread for millions of values, nearly always of one scale.
-    void add(Decimal value) {
-        const auto below = [](Decimal a, Decimal b) { return a.scale == b.scale ? a.units < b.units : a < b; };
-        least = below(value, least) ? value : least;
-        greatest = below(greatest, value) ? value : greatest;
-        last = value;
-    }
-};
-
 double xOf(const Staircase& staircase, const EventLog& log, Span arrivals, Position position) {
     if (position.rows == 0)
         return 0;
@@ -44,11 +30,8 @@ QList<QPointF> stepPoints(const Series& series, const Staircase& staircase, cons
         const double x = xOf(staircase, log, arrivals, series.position(first));
         const Instant bucketEnd = TimeScale{arrivals}.timeAt((std::floor(x * buckets) + 1) / buckets);
         const Position last = std::max(staircase.at(bucketEnd, log), series.position(first));
-        std::optional<Extremes> values;
-        for (; first < series.size() && series.position(first) <= last; ++first) {
-            if (const auto value = series.value(first))
-                (values ? *values : values.emplace(Extremes{*value, *value})).add(*value);
-        }
+        const std::size_t end = series.countUpTo(last);
+        const std::optional<Series::Extremes> values = series.extremes(std::exchange(first, end), end);
         if (!values)
             continue;
         if (!points.isEmpty())

@@ -7,6 +7,7 @@
 #include "ui/charts/chart_points.h"
 #include "ui/charts/step_chart.h"
 #include "ui/state/qt_text.h"
+#include "ui/state/text_line.h"
 #include "ui/state/theme.h"
 #include "ui/state/time_scale.h"
 #include "ui/state/widgets.h"
@@ -28,7 +29,7 @@ PolicyCharts::PolicyCharts(Workspace& workspace) : workspace_(workspace) {
                             new ElidedLabel("muted", Qt::AlignLeft),
                             new StepChart};
         column.value->setObjectName(name + "Value");
-        column.value->setFont(scaledFont(font(), 1.6, QFont::Bold));
+        column.value->setFont(fontFor({}, scaledFont(font(), 1.6, QFont::Bold)));
         column.footnote->setObjectName(name + "Footnote");
         column.chart->setObjectName(name + "Chart");
         column.chart->setAccessibleName(tr("The figure under %1").arg(name));

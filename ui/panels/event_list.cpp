@@ -2,6 +2,7 @@
 
 #include "ui/state/marker.h"
 #include "ui/state/qt_text.h"
+#include "ui/state/text_line.h"
 #include "ui/state/theme.h"
 #include "ui/state/widgets.h"
 
@@ -31,14 +32,15 @@ public:
         painter->drawRoundedRect(box, 6, 6);
         QRectF line(box.left() + 28, box.top() + 5, box.width() - 34, (box.height() - 10) / 3);
         drawMarker(*painter, {box.left() + 15, line.center().y()}, fate, 4.5 * typeScale());
-        bool first = true;
-        for (const QString& text : index.data().toString().split('\n')) {
-            painter->setFont(scaledFont(option.font, first ? 0.95 : 0.88, first ? QFont::DemiBold : QFont::Normal));
-            painter->setPen(first ? theme().text : theme().muted);
-            const Qt::TextElideMode elide = std::exchange(first, false) ? Qt::ElideMiddle : Qt::ElideRight;
-            painter->drawText(line, Qt::AlignVCenter,
-                              painter->fontMetrics().elidedText(text, elide, qRound(line.width())));
+        const QStringList lines = index.data().toString().split('\n');
+        painter->setFont(scaledFont(option.font, 0.95, QFont::DemiBold));
+        painter->setPen(theme().text);
+        drawTextLine(*painter, line, Qt::AlignLeft, lines.front(), Qt::ElideMiddle);
+        painter->setFont(scaledFont(option.font, 0.88));
+        painter->setPen(theme().muted);
+        for (const QString& text : lines.mid(1)) {
             line.translate(0, line.height());
+            drawTextLine(*painter, line, Qt::AlignLeft, text, Qt::ElideRight);
         }
         painter->restore();
     }
@@ -120,6 +122,7 @@ EventList::EventList(Workspace& workspace, const QString& name, EventListModel::
     : workspace_(workspace), model_(workspace, std::move(rows)), view_(makeTable(name)),
       empty_(makeLabel({}, "muted")) {
     view_->setModel(&model_);
+    view_->setFont(fontFor({}, font()));
     view_->setItemDelegate(new EventDelegate(this));
     view_->horizontalHeader()->hide();
     view_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);

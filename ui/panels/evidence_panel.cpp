@@ -95,7 +95,7 @@ EvidencePanel::EvidencePanel(Workspace& workspace, Inquiry& inquiry)
         connect(view, &QTableView::clicked, view, &QTableView::activated);
     connect(eventsView, &QTableView::activated, this, [this](const QModelIndex& index) {
         const Row row = rows_[static_cast<std::size_t>(index.row())];
-        Q_EMIT replayWanted();
+        Q_EMIT workspace_.pageWanted(Page::Replay, {});
         workspace_.goTo(row);
     });
     connect(historyView, &QTableView::activated, this,
@@ -114,7 +114,7 @@ const Cause* EvidencePanel::cause() const {
 void EvidencePanel::goToRevision(RevisionId id) {
     const Study& study = *result_->study;
     const Revision& revision = study.replay.history[id];
-    Q_EMIT replayWanted();
+    Q_EMIT workspace_.pageWanted(Page::Replay, {});
     workspace_.playhead.moveTo(std::max(revision.published, study.staircase.after(Row{revision.published.rows - 1})));
     workspace_.selectWindow({revision.window, revision.key});
 }

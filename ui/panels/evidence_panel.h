@@ -19,8 +19,6 @@ public:
 
 Q_SIGNALS:
     void causeChosen(std::size_t index);
-    /// The playhead has moved to something that the user wants to see.
-    void replayWanted();
 
 private:
     void reset();

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "ui/state/marker.h"
 #include "ui/state/qt_text.h"
+#include "ui/state/text_line.h"
 #include "ui/state/theme.h"
 #include "ui/state/widgets.h"
 #include "ui/timeline/correction_painter.h"
@@ -39,20 +40,20 @@ void Legend::paintEvent(QPaintEvent* /*event*/) {
     for (const Fate fate : fates_) {
         drawMarker(painter, {8, line.center().y()}, fate, 4.5);
         painter.setPen(theme().text);
-        painter.drawText(line, Qt::AlignVCenter, qs(fateLabel(fate)));
+        drawTextLine(painter, line, Qt::AlignLeft, qs(fateLabel(fate)));
         if (isNotable(fate)) {
             painter.setPen(fate == Fate::InGrace ? theme().restatedText : theme().of(fate));
-            painter.drawText(line, Qt::AlignVCenter | Qt::AlignRight,
-                             qs(grouped(workspace_.study()->landmarks.rowsWith(fate, workspace_.position()).size())));
+            drawTextLine(painter, line, Qt::AlignRight,
+                         qs(grouped(workspace_.study()->landmarks.rowsWith(fate, workspace_.position()).size())));
         }
         line.translate(0, line.height());
     }
     if (const Study* study = workspace_.study(); study && !study->landmarks.jobRuns.empty()) {
         drawJobMark(painter, {8, line.center().y()}, 4);
-        painter.drawText(line, Qt::AlignVCenter | Qt::AlignRight,
-                         qs(grouped(study->replay.recomputation.between({}, workspace_.position()).size())));
+        drawTextLine(painter, line, Qt::AlignRight,
+                     qs(grouped(study->replay.recomputation.between({}, workspace_.position()).size())));
         painter.setPen(theme().text);
-        painter.drawText(line, Qt::AlignVCenter, tr("Corrected by the job"));
+        drawTextLine(painter, line, Qt::AlignLeft, tr("Corrected by the job"));
     }
 }
 

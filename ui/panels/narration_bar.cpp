@@ -2,6 +2,7 @@
 
 #include "ui/state/marker.h"
 #include "ui/state/qt_text.h"
+#include "ui/state/text_line.h"
 #include "ui/state/theme.h"
 #include "ui/state/widgets.h"
 
@@ -33,7 +34,7 @@ void NarrationBar::refresh() {
 void NarrationBar::fitText() {
     text_->setGeometry(rect().adjusted(38, 2, -10, -2));
     for (const double size : {1.05, 0.92, 0.82}) {
-        text_->setFont(scaledFont(font(), size));
+        text_->setFont(fontFor(text_->text(), scaledFont(font(), size)));
         if (text_->heightForWidth(text_->width()) <= text_->height())
             break;
     }

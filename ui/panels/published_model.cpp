@@ -11,7 +11,13 @@
 namespace tideline::ui {
 namespace {
 
-constexpr std::size_t firstFetch = 40;
+constexpr std::size_t firstFetch = 24;
+
+/// Fractions of a second would push the other columns out of view. The tooltip has them.
+Span shortened(Span window) {
+    using namespace std::chrono_literals;
+    return window.length() < 1min ? window : Span{floorTo(window.start, 1s), floorTo(window.end, 1s)};
+}
 
 QVariant alignmentOf(int column) {
     if (column == PublishedModel::Missed)
@@ -74,7 +80,7 @@ QString PublishedModel::text(const WindowState& state, int column) const {
     const Study& study = *workspace_.study();
     switch (column) {
     case Key: return qs(keyText(study.log, state.key));
-    case Window: return qs(study.times.span(state.window));
+    case Window: return qs(study.times.span(shortened(state.window)));
     case Missed: return state.missed > 0 ? qs(grouped(state.missed)) : QString();
     case State: return qs(nameOf(state.status)).replace('-', ' ');
     default: break;

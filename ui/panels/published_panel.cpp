@@ -2,6 +2,7 @@
 
 #include "core/base/enum_names.h"
 #include "ui/state/qt_text.h"
+#include "ui/state/text_line.h"
 #include "ui/state/theme.h"
 
 #include <QBoxLayout>
@@ -9,7 +10,9 @@
 #include <QPainter>
 #include <QStyledItemDelegate>
 #include <QTableView>
+#include <QtMath>
 
+#include <cmath>
 #include <numeric>
 
 namespace tideline::ui {
@@ -29,7 +32,7 @@ public:
         const QString text = index.data().toString();
         if (text.isEmpty())
             return;
-        QFont font = option.font;
+        QFont font = fontFor(text, option.font);
         if (index.data(Qt::FontRole).value<QFont>().strikeOut())
             font.setStrikeOut(true);
         painter->setFont(font);
@@ -37,8 +40,7 @@ public:
         const QRect room = option.rect.adjusted(3, 0, -3, 0);
         // Keys are cut in the middle, where hashes and paths differ least; words are cut at the end.
         const Qt::TextElideMode elide = index.column() == PublishedModel::Key ? Qt::ElideMiddle : Qt::ElideRight;
-        painter->drawText(room, index.data(Qt::TextAlignmentRole).toInt() | Qt::TextDontClip,
-                          option.fontMetrics.elidedText(text, elide, room.width()));
+        drawTextLine(*painter, room, Qt::Alignment(index.data(Qt::TextAlignmentRole).toInt()), text, elide);
     }
 };
 
@@ -48,7 +50,7 @@ PublishedPanel::PublishedPanel(Workspace& workspace)
     : Card(tr("Published now")), workspace_(workspace), model_(workspace), table_(makeTable("published")),
       heldCaption_(new ElidedLabel("muted", Qt::AlignLeft)) {
     table_->setModel(&model_);
-    table_->setFont(scaledFont(font(), 0.9));
+    table_->setFont(fontFor({}, scaledFont(font(), 0.9)));
     table_->setItemDelegate(new CellDelegate(this));
     table_->horizontalHeader()->setMinimumSectionSize(20);
     body()->addWidget(table_, 1);
@@ -108,14 +110,14 @@ void PublishedPanel::fitColumns(bool afresh) {
         return;
     if (afresh)
         widths_ = {};
-    const QFontMetrics metrics(table_->font());
+    const auto widthOf = [font = table_->font()](const QVariant& text) {
+        return qCeil(widthOfLine(text.toString(), font));
+    };
     for (int column = 0; column < PublishedModel::ColumnCount; ++column) {
         int& width = widths_[static_cast<std::size_t>(column)];
-        width = std::max(
-            width,
-            metrics.horizontalAdvance(model_.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()) + 8);
+        width = std::max(width, widthOf(model_.headerData(column, Qt::Horizontal, Qt::DisplayRole)) + 8);
         for (int row = 0; row < std::min(model_.rowCount(), 16); ++row)
-            width = std::max(width, metrics.horizontalAdvance(model_.index(row, column).data().toString()) + 9);
+            width = std::max(width, widthOf(model_.index(row, column).data()) + 8);
     }
     const bool keyed = !workspace_.study()->log.keyColumns.empty();
     auto widths = widths_;
@@ -157,8 +159,10 @@ void PublishedPanel::showConsumers() {
     for (std::size_t i = 0; i < held_.size(); ++i) {
         const std::optional<Decimal> value = comparison.consumers[i].at(workspace_.position());
         const QString text = qs(amountText(value));
-        const double room = (width() - 50) / 3.0 / std::max(fontMetrics().horizontalAdvance(text), 1) / 1.25;
-        held_[i]->setFont(scaledFont(font(), std::clamp(room, 0.7, 1.6), QFont::Bold));
+        const double room = (width() - 50) / 3.0 / std::max(widthOfLine(text, font()), 1.0) / 1.25;
+        // In steps, since each new size is a new font to load.
+        held_[i]->setFont(
+            fontFor(text, scaledFont(font(), std::floor(10 * std::clamp(room, 0.7, 1.6)) / 10, QFont::Bold)));
         held_[i]->setText(text);
         if (const QString style = "color: " + (value == right ? theme().finalText : theme().dropped).name();
             style != held_[i]->styleSheet())

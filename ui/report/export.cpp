@@ -76,7 +76,7 @@ Export::Export(ExportOrder order, const Progress& progress) : order_(std::move(o
         if (mask) {
             auto masked = std::make_shared<const Replay>(
                 replay(mask->masked(study->log), scenario.pipelines[pipeline], progress));
-            study = std::make_shared<const Study>(OpenTable(), std::move(masked), progress);
+            study = std::make_shared<const Study>(OpenTable(), masked, progress);
             if (subject.key)
                 subject.key = study->log.keys.find(mask->keyName(own.log.keys.text(*subject.key)));
         }

@@ -71,6 +71,7 @@ public:
     const std::shared_ptr<const Study>& sharedStudy() const { return study_; }
     /// Belongs to study().
     const PolicyComparison* comparison() const { return comparison_.get(); }
+    const std::shared_ptr<const PolicyComparison>& sharedComparison() const { return comparison_; }
     /// Null while it is being made.
     const Inspection* inspection() const { return inspection_.get(); }
     /// Why study() does not show scenario(); empty when it does or soon will.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/memory.h"
+
 #include <QThreadPool>
 
 #include <memory>
@@ -12,7 +14,10 @@ template <typename T>
 std::shared_ptr<T> freedInBackground(std::shared_ptr<T> object) {
     T* pointer = object.get();
     return {pointer, [holder = std::make_shared<std::shared_ptr<T>>(std::move(object))](T*) {
-                QThreadPool::globalInstance()->start([holder] { holder->reset(); });
+                QThreadPool::globalInstance()->start([holder] {
+                    holder->reset();
+                    returnFreeMemory();
+                });
             }};
 }
 

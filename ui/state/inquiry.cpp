@@ -55,6 +55,10 @@ void Inquiry::start() {
     const auto fail = [this](const QString& message) { finish(nullptr, qs(capitalised(message.toStdString())) + "."); };
     if (!recall_)
         recall_ = freedInBackground(std::make_shared<Recall>(study->replay, study->settled));
+    const std::shared_ptr<const PolicyComparison>& charted = workspace_.document.sharedComparison();
+    for (const Consumer consumer : {Consumer::Upsert, Consumer::Retract, Consumer::Append})
+        recall_->held.put({charted->subject, consumer},
+                          {charted, &charted->consumers[static_cast<std::size_t>(consumer)]});
     try {
         const auto job = [this, study, recall = recall_,
                           asked = complaint()](const Progress& progress) -> JobRunner::Delivery {

@@ -2,6 +2,8 @@
 
 #include "ui/state/qt_text.h"
 
+#include <unistd.h>
+
 namespace tideline::ui {
 
 using namespace std::chrono_literals;
@@ -27,6 +29,8 @@ void JobRunner::start(Job job, std::function<void(const QString&)> onFailure) {
     });
     threads_.push_back(std::async(std::launch::async, [this, number, progress = current_, job = std::move(job),
                                                        onFailure = std::move(onFailure)]() mutable {
+        // On Linux this holds for the one thread and those that it starts, which then give way to the GUI thread.
+        [[maybe_unused]] const int niceness = ::nice(10);
         Delivery delivery;
         try {
             delivery = std::exchange(job, nullptr)(*progress);

@@ -5,6 +5,8 @@
 #include "core/source/log_reader.h"
 #include "core/source/table.h"
 
+#include <future>
+
 namespace tideline::ui {
 namespace {
 
@@ -16,7 +18,7 @@ std::shared_ptr<const Replay> replayOf(const OpenTable& opened, const PipelineSe
     const auto log = sameLog
                          ? earlier->replay.log
                          : std::make_shared<const EventLog>(readTable(opened.table, opened.source, pipeline, progress));
-    return std::make_shared<const Replay>(replay(log, pipeline, progress));
+    return std::make_shared<const Replay>(replay(log, pipeline, progress, AddedEvents::Keep));
 }
 
 /// The watermark and the promise have no part in the settled answer.
@@ -36,7 +38,7 @@ std::shared_ptr<const Settled> settledOf(const Replay& replay, const Study* earl
 }
 
 Span firstToLastArrival(const EventLog& log) {
-    return log.size() == 0 ? emptyScenarioHour() : Span{log.arrivalTime.values.front(), log.arrivalTime.values.back()};
+    return log.size() == 0 ? emptyScenarioHour() : log.arrivalSpan();
 }
 
 Span withMargins(Span span) {
@@ -53,10 +55,23 @@ OpenTable OpenTable::reopenedFor(const SourceSettings& wanted, const Progress& p
 Study::Study(const OpenTable& opened, const PipelineSettings& settings, const Study* earlier, const Progress& progress)
     : Study(opened, replayOf(opened, settings, earlier, progress), progress, earlier) {}
 
-Study::Study(OpenTable opened, std::shared_ptr<const Replay> replayed, const Progress& progress, const Study* earlier)
-    : origin(std::move(opened)), sharedReplay(std::move(replayed)), replay(*sharedReplay), log(*replay.log),
+/// Each index is mostly the work of one thread, so they are made beside the other policy's replay.
+struct Study::Indexing {
+    std::shared_ptr<const Replay> replay;
+    std::future<AsOf> asOf = std::async(std::launch::async, [of = replay] { return AsOf(of); });
+    std::future<Landmarks> landmarks = std::async(std::launch::async, [of = replay] { return Landmarks(*of); });
+    std::future<Overview> overview = std::async(std::launch::async, [of = replay] { return Overview(*of); });
+};
+
+Study::Study(OpenTable opened, const std::shared_ptr<const Replay>& replayed, const Progress& progress,
+             const Study* earlier)
+    : Study(std::move(opened), Indexing{replayed}, progress, earlier) {}
+
+Study::Study(OpenTable opened, Indexing indexing, const Progress& progress, const Study* earlier)
+    : origin(std::move(opened)), sharedReplay(indexing.replay), replay(*sharedReplay), log(*replay.log),
       pipeline(replay.pipeline), staircase(replay.staircase()), sharedSettled(settledOf(replay, earlier, progress)),
-      settled(*sharedSettled), asOf(sharedReplay), landmarks(replay), policies(replayPolicies(sharedReplay, progress)),
+      settled(*sharedSettled), policies(replayPolicies(sharedReplay, progress)), asOf(indexing.asOf.get()),
+      landmarks(indexing.landmarks.get()), overview(indexing.overview.get()),
       arrivals(withMargins(firstToLastArrival(log))),
       narrator(replay, asOf, TimeWriter(pipeline.reportZone, firstToLastArrival(log))), times(narrator.times()) {}
 

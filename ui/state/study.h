@@ -25,7 +25,7 @@ struct OpenTable {
 struct Study {
     /// Takes over from `earlier` the log and the settled answer, if the settings that shape them are the same.
     Study(const OpenTable& opened, const PipelineSettings& settings, const Study* earlier, const Progress& progress);
-    Study(OpenTable opened, std::shared_ptr<const Replay> replayed, const Progress& progress,
+    Study(OpenTable opened, const std::shared_ptr<const Replay>& replayed, const Progress& progress,
           const Study* earlier = nullptr);
     Study(const Study&) = delete;
     Study& operator=(const Study&) = delete;
@@ -38,14 +38,18 @@ struct Study {
     const Staircase& staircase;
     std::shared_ptr<const Settled> sharedSettled;
     const Settled& settled;
+    PolicyReplays policies;
     AsOf asOf;
     Landmarks landmarks;
-    Overview overview{replay};
-    PolicyReplays policies;
+    Overview overview;
     /// The arrival times, with a margin before the first event and one for the flush.
     Span arrivals;
     Narrator narrator;
     const TimeWriter& times;
+
+private:
+    struct Indexing;
+    Study(OpenTable opened, Indexing indexing, const Progress& progress, const Study* earlier);
 };
 
 } // namespace tideline::ui

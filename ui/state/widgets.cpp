@@ -1,5 +1,7 @@
 #include "ui/state/widgets.h"
 
+#include "ui/state/text_line.h"
+
 #include <QBoxLayout>
 #include <QHeaderView>
 #include <QMessageBox>
@@ -81,7 +83,7 @@ ElidedLabel::ElidedLabel(const char* role, Qt::Alignment alignment) {
 
 void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
-    painter.drawText(rect(), static_cast<int>(alignment()), fontMetrics().elidedText(text(), Qt::ElideRight, width()));
+    drawTextLine(painter, rect(), alignment(), text(), Qt::ElideRight);
 }
 
 Card::Card(const QString& title)

@@ -26,7 +26,10 @@ QFont scaledFont(QFont font, double factor, QFont::Weight weight = QFont::Normal
 class ElidedLabel : public QLabel {
 public:
     explicit ElidedLabel(const char* role, Qt::Alignment alignment);
-    QSize minimumSizeHint() const override { return {0, QLabel::minimumSizeHint().height()}; }
+    /// These leave the text out of it, which would be measured again with every change.
+    QSize minimumSizeHint() const override { return {0, fontMetrics().height()}; }
+    QSize sizeHint() const override { return minimumSizeHint(); }
+    int heightForWidth(int /*width*/) const override { return -1; }
 
 protected:
     void paintEvent(QPaintEvent* event) override;

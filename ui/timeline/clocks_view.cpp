@@ -2,6 +2,7 @@
 
 #include "ui/state/marker.h"
 #include "ui/state/qt_text.h"
+#include "ui/state/text_line.h"
 #include "ui/state/theme.h"
 #include "ui/state/widgets.h"
 
@@ -33,7 +34,7 @@ void ClocksView::paintArrivalAxis(QPainter& painter, const TimeScale& down) cons
     const double line = painter.fontMetrics().height();
     const double now = down.pixel(workspace().playhead.time());
     const auto label = [&](double y, const std::string& text) {
-        painter.drawText(QRectF(0, y - line, scale().from, 2 * line), Qt::AlignVCenter, qs(text));
+        drawTextLine(painter, QRectF(0, y, scale().from, 0), Qt::AlignLeft, qs(text));
     };
     painter.setPen(theme().muted);
     for (const Tick& tick : down.ticks(study.times, 1.7 * line)) {
@@ -77,6 +78,8 @@ void ClocksView::paintCallout(QPainter& painter, Row row, const TimeScale& down,
 }
 
 void ClocksView::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    paintGround(painter);
     const Study* study = workspace().study();
     if (!study)
         return;
@@ -93,9 +96,6 @@ void ClocksView::paintEvent(QPaintEvent* /*event*/) {
     const TimeScale& down = down_;
     scene_ = layOutClocks(*study, position, now, across, down);
 
-    QPainter painter(this);
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setFont(scaledFont(font(), 0.88));
     const QRectF plot(QPointF(across.from, 0), QPointF(across.to, height()));
     painter.setClipRect(plot);
     painter.setPen(Qt::NoPen);

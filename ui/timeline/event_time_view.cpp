@@ -2,7 +2,9 @@
 
 #include "core/base/text.h"
 #include "ui/state/qt_text.h"
+#include "ui/state/text_line.h"
 #include "ui/state/theme.h"
+#include "ui/state/widgets.h"
 
 #include <QPainter>
 #include <QToolTip>
@@ -15,6 +17,7 @@ namespace tideline::ui {
 
 EventTimeView::EventTimeView(Workspace& workspace) : workspace_(workspace) {
     setMouseTracking(true);
+    setAttribute(Qt::WA_OpaquePaintEvent);
     setFocusPolicy(Qt::StrongFocus);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     const auto repaint = qOverload<>(&QWidget::update);
@@ -34,19 +37,26 @@ void EventTimeView::setEditor(EventEditor& editor) {
 }
 
 TimeScale EventTimeView::scale() const {
-    return {workspace_.viewport.span(), fontMetrics().horizontalAdvance("00 Jan 00:00") + 4.0, width() - 10.0};
+    if (!margin_)
+        margin_ = fontMetrics().horizontalAdvance("00 Jan 00:00") + 4.0;
+    return {workspace_.viewport.span(), *margin_, width() - 10.0};
+}
+
+void EventTimeView::paintGround(QPainter& painter) const {
+    painter.fillRect(rect(), theme().card);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setFont(fontFor({}, scaledFont(font(), 0.88)));
 }
 
 void EventTimeView::paintGrid(QPainter& painter, const QRectF& plot, bool labelled) const {
     const TimeScale across = scale();
     for (const Tick& tick : across.ticks(workspace_.study()->times, 92 * typeScale())) {
-        const double x = std::round(across.pixel(tick.time)) + 0.5;
-        painter.setPen(QPen(withAlpha(theme().muted, 0.17), 1));
-        painter.drawLine(QPointF(x, plot.top()), QPointF(x, plot.bottom()));
+        const int x = qRound(across.pixel(tick.time));
+        painter.fillRect(QRect(x, qRound(plot.top()), 1, qRound(plot.height())), withAlpha(theme().muted, 0.17));
         painter.setPen(theme().muted);
-        if (labelled && x + painter.fontMetrics().horizontalAdvance(qs(tick.label)) / 2.0 < width())
-            painter.drawText(QRectF(x - 200, plot.bottom() + 3, 400, 20 * typeScale()), Qt::AlignHCenter | Qt::AlignTop,
-                             qs(tick.label));
+        if (labelled && x + widthOfLine(qs(tick.label), painter.font()) / 2 < width())
+            drawTextLine(painter, QRectF(x, plot.bottom() + 3, 0, painter.fontMetrics().height()), Qt::AlignHCenter,
+                         qs(tick.label));
     }
 }
 
@@ -92,6 +102,8 @@ QString EventTimeView::toolTipAt(QPointF point) const {
 }
 
 bool EventTimeView::event(QEvent* event) {
+    if (event->type() == QEvent::FontChange)
+        margin_.reset();
     if (event->type() != QEvent::ToolTip || !workspace_.study())
         return QWidget::event(event);
     const auto* help = static_cast<QHelpEvent*>(event);

@@ -35,6 +35,8 @@ protected:
     /// Null unless an event is being dragged.
     const EventEditor::Drag* drag() const { return editor_ && editor_->drag() ? &*editor_->drag() : nullptr; }
 
+    /// Comes first: these views cover all that is behind them, which spares painting that.
+    void paintGround(QPainter& painter) const;
     void paintGrid(QPainter& painter, const QRectF& plot, bool labelled) const;
     /// A ring where the dragged event would land, with its times.
     void paintDrag(QPainter& painter, double y) const;
@@ -56,6 +58,8 @@ private:
 
     Workspace& workspace_;
     EventEditor* editor_ = nullptr;
+    /// The width of the labels at the left, measured once for each font.
+    mutable std::optional<double> margin_;
     std::optional<Dot> grabbedDot_;
     /// The clocks that the drag has clearly moved along. A shaky hand leaves the other alone.
     Qt::Orientations draggedAlong_;

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "ui/state/qt_text.h"
+#include "ui/state/text_line.h"
 #include "ui/state/theme.h"
 #include "ui/state/widgets.h"
 #include "ui/timeline/lane_painter.h"
@@ -198,23 +199,20 @@ void LanesView::paintKey(QPainter& painter, const Lane& lane) const {
     const bool shown = workspace().document.comparison()->subject.key == lane.key;
     painter.setPen(shown ? theme().accent : theme().text);
     const QRectF room(0, lane.rect.top() + metrics.barTop, plot().left() - 6, metrics.barHeight);
-    painter.drawText(
-        room, Qt::AlignVCenter | Qt::TextDontClip,
-        painter.fontMetrics().elidedText(qs(keyText(study.log, lane.key)), Qt::ElideMiddle, qRound(room.width())));
+    drawTextLine(painter, room, Qt::AlignLeft, qs(keyText(study.log, lane.key)), Qt::ElideMiddle);
 }
 
 void LanesView::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    paintGround(painter);
     const Study* study = workspace().study();
     if (!study)
         return;
     layOut();
-    QPainter painter(this);
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setFont(scaledFont(font(), 0.88));
     const WatermarkPainter watermark{painter, *study, scale(), plot(), workspace().motion.watermark()};
     watermark.paintZones();
     paintGrid(painter, plot(), true);
-    painter.setClipRect(plot());
+    painter.setClipRect(plot().toRect());
     LanePainter lanePainter(painter, workspace(), scale());
     for (const Lane& lane : lanes_)
         lanePainter.paint(lane);

@@ -3,6 +3,7 @@
 #include "core/report/typed.h"
 #include "ui/state/marker.h"
 #include "ui/state/qt_text.h"
+#include "ui/state/text_line.h"
 #include "ui/state/theme.h"
 #include "ui/state/widgets.h"
 #include "ui/timeline/correction_painter.h"
@@ -114,7 +115,7 @@ void Scrubber::paintEvent(QPaintEvent* /*event*/) {
         painter.fillRect(QRectF(std::floor(x), trackY() - (arrivals_.size() > 100 ? 6 : 10), 2, 8),
                          theme().tint(theme().muted, 0.4));
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setFont(scaledFont(font(), 0.88));
+    painter.setFont(fontFor({}, scaledFont(font(), 0.88)));
     painter.setPen(theme().muted);
     for (const Tick& tick : along.ticks(study->times, 90 * typeScale())) {
         const double half = painter.fontMetrics().horizontalAdvance(qs(tick.label)) / 2.0;

@@ -34,9 +34,13 @@ void paintCaption(QPainter& painter, const QRectF& room, const QStringList& choi
 
 void WatermarkPainter::paintZones() const {
     const double closed = xIn(*this, closedUpTo(study, shown));
-    painter.fillRect(QRectF(plot.topLeft(), QPointF(closed, plot.bottom())), theme().tint(theme().accent, 0.13));
-    painter.fillRect(QRectF(QPointF(closed, plot.top()), QPointF(xIn(*this, shown), plot.bottom())),
-                     theme().tint(theme().accent, 0.05));
+    // Whole pixels fill many times faster.
+    const auto fill = [this](double from, double to, double strength) {
+        painter.fillRect(QRect(qRound(from), qRound(plot.top()), qRound(to) - qRound(from), qRound(plot.height())),
+                         theme().tint(theme().accent, strength));
+    };
+    fill(plot.left(), closed, 0.13);
+    fill(closed, xIn(*this, shown), 0.05);
 }
 
 void WatermarkPainter::paintLine(Instant value) const {

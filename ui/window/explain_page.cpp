@@ -38,7 +38,6 @@ ExplainPage::ExplainPage(Workspace& workspace)
     connect(&inquiry_, &Inquiry::changed, this, &ExplainPage::showAnswer);
     connect(waterfall_, &Waterfall::causeChosen, evidence_, &EvidencePanel::chooseCause);
     connect(evidence_, &EvidencePanel::causeChosen, waterfall_, &Waterfall::setChosen);
-    connect(evidence_, &EvidencePanel::replayWanted, this, &ExplainPage::replayWanted);
 }
 
 ExplainPage::~ExplainPage() {

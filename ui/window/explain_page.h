@@ -23,9 +23,6 @@ public:
     bool busy() const;
     const Inquiry& inquiry() const { return inquiry_; }
 
-Q_SIGNALS:
-    void replayWanted();
-
 protected:
     void showEvent(QShowEvent* event) override;
     void hideEvent(QHideEvent* event) override;

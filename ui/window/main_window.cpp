@@ -105,10 +105,9 @@ MainWindow::MainWindow() {
 
 QWidget* MainWindow::makePages(HeaderBar& header, ReplayPage& replay) {
     auto* pages = new QStackedWidget;
-    auto* explain = new ExplainPage(workspace_);
     QTabBar* tabs = header.pageTabs();
     for (const auto& [page, title] : {std::pair<QWidget*, QString>(&replay, tr("Replay")),
-                                      {explain, tr("Explain")},
+                                      {new ExplainPage(workspace_), tr("Explain")},
                                       {new PeriodsPage(workspace_), tr("Periods")},
                                       {new ComparePage(workspace_), tr("Compare")},
                                       {new TunePage(workspace_), tr("Tune")}}) {
@@ -124,7 +123,6 @@ QWidget* MainWindow::makePages(HeaderBar& header, ReplayPage& replay) {
     });
     connect(&workspace_, &Workspace::pageWanted, tabs,
             [tabs](Page page) { tabs->setCurrentIndex(static_cast<int>(page)); });
-    connect(explain, &ExplainPage::replayWanted, tabs, [tabs] { tabs->setCurrentIndex(0); });
     connect(&workspace_.document, &Document::studyChanged, pages, [pages](bool, bool fresh) {
         pages->show();
         if (fresh)
