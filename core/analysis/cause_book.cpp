@@ -1,7 +1,7 @@
 #include "core/analysis/cause_book.h"
 
 #include "core/analysis/total.h"
-#include "core/base/parallel.h"
+#include "core/base/radix_sort.h"
 
 #include <algorithm>
 
@@ -55,6 +55,10 @@ struct Ranked {
 
     bool operator<(const Ranked& other) const { return rank != other.rank ? rank < other.rank : row < other.row; }
     bool operator==(const Ranked&) const = default;
+    /// Amounts beyond 32 bits all come first, and are left to be compared.
+    std::uint64_t leadingBits() const {
+        return rank <= -Int128{UINT32_MAX} ? 0 : static_cast<std::uint64_t>(rank + UINT32_MAX) << 32U | row.index;
+    }
 };
 
 /// Keeps the events that have a part in the subject, each once and the largest first, in each window and in the cause.
@@ -76,24 +80,14 @@ void listEvents(Cause& cause, const Replay& replay, const Subject& subject) {
             added.resize(run.size() - static_cast<std::size_t>(first));
             std::transform(run.begin() + first, run.end(), added.begin(), [](const Ranked& each) { return each.row; });
         }
-        std::sort(run.begin(), run.end());
     });
-    while (runs.size() > 1) {
-        std::vector<std::vector<Ranked>> merged((runs.size() + 1) / 2);
-        runs.resize(2 * merged.size());
-        parallelFor(merged.size(), [&](std::size_t task) {
-            const std::vector<Ranked> a = std::move(runs[2 * task]);
-            const std::vector<Ranked> b = std::move(runs[2 * task + 1]);
-            merged[task].resize(a.size() + b.size());
-            std::merge(a.begin(), a.end(), b.begin(), b.end(), merged[task].begin());
-        });
-        runs = std::move(merged);
-    }
-    for (const std::vector<Ranked>& run : runs) {
-        for (const Ranked& each : run) {
-            if (cause.events.empty() || cause.events.back() != each.row)
-                cause.events.push_back(each.row);
-        }
+    std::vector<Ranked> all;
+    for (const std::vector<Ranked>& run : runs)
+        appendAll(all, run, static_cast<double>(&run - runs.data() + 1) / static_cast<double>(runs.size()));
+    radixSort(all, [](const Ranked& each) { return each.leadingBits(); });
+    for (const Ranked& each : all) {
+        if (cause.events.empty() || cause.events.back() != each.row)
+            cause.events.push_back(each.row);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "core/analysis/holdings.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
 
@@ -10,7 +11,12 @@ namespace tideline {
 class Holdings::Reader {
 public:
     Reader(Holdings& holdings, Consumer consumer)
-        : holdings_(holdings), consumer_(consumer), series_(holdings.total_.value()) {}
+        : holdings_(holdings), consumer_(consumer), series_(holdings.total_.value()) {
+        if (consumer != Consumer::Upsert)
+            return;
+        for (const Row row : holdings.replay_.history.splitters)
+            splitKeys_.insert(holdings.replay_.log->keyOf(row));
+    }
 
     void read(const Publication& publication) {
         const Replay& replay = holdings_.replay_;
@@ -23,10 +29,8 @@ public:
             for (const RevisionId old : edition.replaced)
                 withdraw(old);
         }
-        if (consumer_ == Consumer::Upsert && selected(edition)) {
-            if (const auto [row, isNew] = upserted_.try_emplace(rowOf(edition), publication.id); !isNew)
-                holdings_.hold(std::exchange(row->second, publication.id), -1);
-        }
+        if (consumer_ == Consumer::Upsert && selected(edition))
+            upsert(edition, publication.id);
         series_.set(publication.position, holdings_.total_.value());
     }
 
@@ -39,6 +43,18 @@ private:
         return {edition.key, edition.window.start.time_since_epoch().count()};
     }
     bool selected(const Edition& edition) const { return holdings_.subject_.selects(edition.key, edition.window); }
+
+    void upsert(const Edition& edition, RevisionId id) {
+        if (const auto row = upserted_.find(rowOf(edition)); row != upserted_.end()) {
+            holdings_.hold(row->second, -1);
+            upserted_.erase(row);
+        }
+        // Nothing but the job or a split session starts where a window stands to the end, so few need remembering.
+        const Replay& replay = holdings_.replay_;
+        if (!replay.recomputation.corrections.empty() || !stands(replay.history[id].outcome) ||
+            splitKeys_.contains(edition.key))
+            upserted_.emplace(rowOf(edition), id);
+    }
 
     void withdraw(RevisionId id) {
         const Edition edition = editionOf(holdings_.replay_, id);
@@ -57,6 +73,7 @@ private:
     Consumer consumer_;
     Series series_;
     absl::flat_hash_map<UpsertedRow, RevisionId> upserted_;
+    absl::flat_hash_set<KeyId> splitKeys_;
 };
 
 Holdings::Holdings(const Replay& replay, const Subject& subject, const Progress& progress,

@@ -1,12 +1,9 @@
 #include "core/analysis/policy_comparison.h"
 
-#include "core/analysis/delays.h"
 #include "core/analysis/holdings.h"
 #include "core/analysis/shortfall.h"
 #include "core/base/in_order.h"
 #include "core/engine/window_rule.h"
-
-#include <algorithm>
 
 namespace tideline {
 namespace {
@@ -53,27 +50,6 @@ void addCurveTasks(Tasks& tasks, PolicyCurves& curves, const Replay& replay, boo
 }
 
 } // namespace
-
-std::pair<Duration, GraceSource> graceToCompare(const Replay& chosen) {
-    if (chosen.pipeline.grace)
-        return {*chosen.pipeline.grace, GraceSource::Set};
-    const std::optional<Duration> grace = suggestedGrace(chosen);
-    return {grace.value_or(Duration{}), grace ? GraceSource::Percentile : GraceSource::NoLateEvents};
-}
-
-PolicyReplays replayPolicies(const std::shared_ptr<const Replay>& chosen, const Progress& progress) {
-    // Only the charts read the other replay, and only some figures need its events.
-    const bool needsEvents =
-        std::ranges::any_of(chosen->figures, [](const Figure& figure) { return !figure.addsUp(); });
-    const auto under = [&](Policy policy, Duration grace) {
-        return std::make_shared<const Replay>(
-            replayUnder(*chosen, policy, grace, progress, needsEvents ? AddedEvents::Keep : AddedEvents::Forget));
-    };
-    if (chosen->pipeline.policy == Policy::Restate)
-        return {under(Policy::Divert, {}), chosen};
-    const auto [grace, source] = graceToCompare(*chosen);
-    return {chosen, under(Policy::Restate, grace), source};
-}
 
 PolicyComparison comparePolicies(const Replay& chosen, const PolicyReplays& replays, const Settled& settled,
                                  const Subject& subject, const Progress& progress) {

@@ -1,7 +1,6 @@
 #include "core/base/text_column.h"
 
 #include "core/base/radix_sort.h"
-#include "core/base/touch.h"
 
 #include <absl/hash/hash.h>
 #include <absl/strings/string_view.h>
@@ -133,16 +132,16 @@ void TextColumnBuilder::append(const Grouped<char>& texts) {
     std::array<TextId, hashes.size()> likely{};
     for (std::size_t first = 0; first < texts.groups(); first += hashes.size()) {
         const std::size_t count = std::min(hashes.size(), texts.groups() - first);
-        for (std::size_t i = 0; i < count; ++i)
+        for (std::size_t i = 0; i < count; ++i) {
             hashes[i] = hashOf(textAt(texts, first + i));
-        for (std::size_t i = 0; i < count; ++i)
-            touch(state.slotOf(hashes[i]));
-        for (std::size_t i = 0; i < count; ++i)
+            __builtin_prefetch(&state.slotOf(hashes[i]));
+        }
+        for (std::size_t i = 0; i < count; ++i) {
             likely[i] = state.likelyId(hashes[i]);
+            __builtin_prefetch(&state.texts.starts[likely[i]]);
+        }
         for (std::size_t i = 0; i < count; ++i)
-            touch(state.texts.starts[likely[i]]);
-        for (std::size_t i = 0; i < count && state.texts.groups() > 0; ++i)
-            touchEnds(state.texts[likely[i]]);
+            __builtin_prefetch(state.texts.items.data() + state.texts.starts[likely[i]]);
         for (std::size_t i = 0; i < count; ++i)
             state.ids.values.push_back(state.intern(textAt(texts, first + i), hashes[i]));
     }
@@ -157,9 +156,10 @@ TextColumn TextColumnBuilder::finish() {
     reserveLarge(column.texts.starts, order.size() + 1);
     std::vector<TextId> rank = largeVector<TextId>(order.size());
     for (std::size_t i = 0; i < order.size(); ++i) {
-        for (const auto& [head, id] : upcoming(order, i)) {
-            touchEnds(state->texts[id]);
-            touch(rank[id]);
+        if (constexpr std::size_t ahead = 16; i + 2 * ahead < order.size()) {
+            __builtin_prefetch(&state->texts.starts[order[i + 2 * ahead].second]);
+            __builtin_prefetch(state->texts.items.data() + state->texts.starts[order[i + ahead].second]);
+            __builtin_prefetch(&rank[order[i + ahead].second]);
         }
         const std::string_view text = textAt(state->texts, order[i].second);
         rank[order[i].second] = static_cast<TextId>(i);

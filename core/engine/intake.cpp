@@ -1,10 +1,10 @@
 #include "core/engine/intake.h"
 
+#include "core/base/in_order.h"
 #include "core/base/memory.h"
 #include "core/engine/climber.h"
 #include "core/engine/guards.h"
 #include "core/engine/job_runs.h"
-#include "core/engine/key_batches.h"
 #include "core/engine/recording.h"
 
 #include <algorithm>
@@ -49,7 +49,7 @@ void guardAndClimb(Intake& intake, const EventLog& log, const PipelineSettings& 
     intake.staircase.finish();
 }
 
-/// A counting sort that touches each place before it writes there, since the places lie all over.
+/// A counting sort that asks for each place before it writes there, since the places lie all over.
 Grouped<Row> groupByKey(const EventLog& log, const PerRow<bool>* selected) {
     const std::vector<KeyId>& keys = log.keys.ids.values;
     const auto counts = [selected](std::size_t index) { return !selected || selected->values[index]; };
@@ -64,12 +64,9 @@ Grouped<Row> groupByKey(const EventLog& log, const PerRow<bool>* selected) {
     }
     rows.items = largeVector<Row>(rows.starts.back());
     for (std::uint32_t i = 0; i < keys.size(); ++i) {
-        const std::span<const KeyId> coming = upcoming(keys, i);
-        for (const KeyId key : coming)
-            touch(next[key]);
-        for (const KeyId key : coming) {
-            if (next[key] < rows.items.size())
-                touch(rows.items[next[key]]);
+        if (constexpr std::size_t ahead = 16; i + 2 * ahead < keys.size()) {
+            __builtin_prefetch(&next[keys[i + 2 * ahead]]);
+            __builtin_prefetch(rows.items.data() + next[keys[i + ahead]]);
         }
         if (counts(i))
             rows.items[next[keys[i]]++] = Row{i};

@@ -1,7 +1,6 @@
 #include "core/source/repeated_ids.h"
 
 #include "core/base/radix_sort.h"
-#include "core/base/touch.h"
 #include "core/source/row_fetcher.h"
 
 #include <absl/hash/hash.h>
@@ -29,9 +28,10 @@ std::vector<Candidate> candidatesIn(const std::vector<std::uint64_t>& hashes) {
     };
     std::vector<std::uint64_t> seen = largeVector<std::uint64_t>(std::bit_ceil(hashes.size() / 5 + 1));
     std::vector<std::uint64_t> again(seen.size() / 32 + (seen.size() < 32 ? 1 : 0));
+    constexpr std::size_t ahead = 32;
     for (std::size_t i = 0; i < hashes.size(); ++i) {
-        for (const std::uint64_t hash : upcoming(hashes, i))
-            touch(seen[hash & (seen.size() - 1)]);
+        if (i + ahead < hashes.size())
+            __builtin_prefetch(&seen[hashes[i + ahead] & (seen.size() - 1)]);
         const std::uint64_t bits = bitsOf(hashes[i]);
         std::uint64_t& word = seen[hashes[i] & (seen.size() - 1)];
         if ((word & bits) == bits)

@@ -1,7 +1,5 @@
 #include "core/source/row_fetcher.h"
 
-#include "core/base/touch.h"
-
 namespace tideline {
 
 RowFetcher::RowFetcher(const EventLog& log) : log_(log), table_(dynamic_cast<const Table*>(log.source.get())) {
@@ -23,11 +21,9 @@ std::string RowFetcher::json(Row row) const {
     return table_ ? table_->uncheckedJson(log_.place[row]) : log_.source->json(log_.place[row]);
 }
 
-void RowFetcher::touchRow(Row row) const {
-    touch(log_.eventTime[row]);
-    touch(log_.arrivalTime[row]);
+void RowFetcher::prefetch(Row row) const {
     if (table_)
-        table_->touchRecord(log_.place[row]);
+        table_->prefetch(log_.place[row]);
 }
 
 } // namespace tideline

@@ -13,8 +13,8 @@ public:
     /// It lasts until the next call.
     std::string_view idOf(Row row);
     std::string json(Row row) const;
-    /// Brings the row's times and text into the cache.
-    void touchRow(Row row) const;
+    /// Starts fetching the row's text.
+    void prefetch(Row row) const;
 
 private:
     const EventLog& log_;

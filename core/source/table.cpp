@@ -1,8 +1,8 @@
 #include "core/source/table.h"
 
 #include "core/base/error.h"
+#include "core/base/prefetch.h"
 #include "core/base/text.h"
-#include "core/base/touch.h"
 #include "core/source/csv_table.h"
 #include "core/source/json_table.h"
 
@@ -206,12 +206,11 @@ void Table::verifyUnchanged() const {
         part.file->text.verifyUnchanged();
 }
 
-void Table::touchRecord(Place place) const {
+void Table::prefetch(Place place) const {
     const Part& part = partAt(place);
     const std::string_view text = part.file->text.view();
-    const std::string_view start =
-        text.substr(std::min(static_cast<std::uint64_t>(place) - part.base, text.size()), 64);
-    touchEnds(std::span(start));
+    for (const std::size_t further : {0U, 64U})
+        tideline::prefetch(&text[std::min(static_cast<std::uint64_t>(place) - part.base + further, text.size() - 1)]);
 }
 
 const Table::Part& Table::partAt(Place place) const {

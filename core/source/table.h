@@ -80,7 +80,7 @@ public:
     /// For a caller that fetches many rows and checks once.
     void verifyUnchanged() const;
     std::string uncheckedJson(Place place) const;
-    void touchRecord(Place place) const;
+    void prefetch(Place place) const;
 
     std::string lineName(Place place, std::uint32_t line) const override;
     std::vector<std::string> cells(Place place, const std::vector<std::string>& columns) const override;

@@ -2,8 +2,8 @@
 
 #include "core/base/duration_text.h"
 #include "core/base/enum_names.h"
+#include "core/base/prefetch.h"
 #include "core/base/radix_sort.h"
-#include "core/base/touch.h"
 #include "core/source/row_fetcher.h"
 #include "core/store/correction_files.h"
 #include "core/store/csv_writer.h"
@@ -20,7 +20,23 @@ std::optional<Instant> shown(Instant watermark) {
     return watermark == noWatermark || watermark == flushedWatermark ? std::nullopt : std::optional(watermark);
 }
 
-/// The tables are in order of time and the results in order of key, so what their rows need is touched beforehand.
+/// The tables are in order of time and the results in order of key, so what a row needs is asked for this far ahead.
+constexpr std::size_t ahead = 8;
+
+template <typename T>
+void prefetchAll(std::span<const T> items) {
+    if (items.empty())
+        return;
+    const auto* bytes = reinterpret_cast<const char*>(items.data());
+    prefetch(bytes);
+    prefetch(bytes + items.size_bytes() - 1);
+}
+
+void prefetchRevision(const History& history, RevisionId id) {
+    prefetchAll(std::span(&history[id], 1));
+    prefetchAll(history.talliesOf(id));
+}
+
 class RunWriter {
 public:
     RunWriter(const Run& run, StagedFolder& folder, std::string prefix, const Progress& progress)
@@ -31,12 +47,11 @@ public:
         CsvWriter table = tableWithFigures("ledger.csv", "row,at,watermark,change,key,window_start,window_end");
         table.rows(ledger.size(), progress_, "Writing the ledger", [&](CsvWriter& out, std::size_t i, std::size_t end) {
             for (; i < end; ++i) {
-                const std::span<const LedgerEntry> coming = upcoming(ledger, i);
-                for (const LedgerEntry& entry : coming) {
-                    touchEnds(std::span(&replay.history[entry.revision], 1));
-                    touchEnds(replay.history.talliesOf(entry.revision));
+                if (i + 2 * ahead < end) {
+                    prefetchRevision(replay.history, ledger[i + 2 * ahead].revision);
+                    prefetchKey(replay.history[ledger[i + ahead].revision].key,
+                                replay.history[ledger[i + ahead / 2].revision].key);
                 }
-                touchKeys(coming, [&](const LedgerEntry& entry) { return replay.history[entry.revision].key; });
                 const auto& [position, id, change] = ledger[i];
                 writePosition(out, replay, position).word(nameOf(change));
                 writeWindow(out, replay.history[id].key, replay.history[id].window);
@@ -66,15 +81,16 @@ public:
         const std::vector<WindowState>& all = run_.ending.windows;
         CsvWriter table = tableWithFigures("figures.csv", "key,window_start,window_end,status,missed");
         table.rows(all.size(), progress_, "Writing the figures", [&](CsvWriter& out, std::size_t i, std::size_t end) {
-            const auto talliesOf = [&](const WindowState& state) {
-                return state.revision ? replay.history.talliesOf(*state.revision) : std::span<const Tally>();
+            const auto talliesAt = [&](std::size_t at) {
+                return all[at].revision ? replay.history.talliesOf(*all[at].revision) : std::span<const Tally>();
             };
             for (; i < end; ++i) {
-                for (const WindowState& state : upcoming(all, i))
-                    touchEnds(talliesOf(state));
-                touchKeys(upcoming(all, i), [](const WindowState& state) { return state.key; });
+                if (i + ahead < end) {
+                    prefetchAll(talliesAt(i + ahead));
+                    prefetchKey(all[i + ahead].key, all[i + ahead / 2].key);
+                }
                 writeWindow(out, all[i].key, all[i].window).word(nameOf(all[i].status)).count(all[i].missed);
-                endWithFigures(out, talliesOf(all[i]));
+                endWithFigures(out, talliesAt(i));
             }
         });
         table.close();
@@ -93,11 +109,11 @@ public:
         const auto windowAt = [&](std::size_t i) -> const SettledWindow& { return settled.windows[order[i].second]; };
         const auto writePart = [&](CsvWriter& out, std::size_t i, std::size_t end) {
             for (; i < end; ++i) {
-                for (const auto& [start, index] : upcoming(order, i)) {
-                    touch(settled.windows[index]);
-                    touchEnds(settled.talliesOf(index));
+                if (i + 2 * ahead < end) {
+                    prefetchAll(std::span(&windowAt(i + 2 * ahead), 1));
+                    prefetchAll(settled.talliesOf(order[i + 2 * ahead].second));
+                    prefetchKey(windowAt(i + ahead).key, windowAt(i + ahead / 2).key);
                 }
-                touchKeys(upcoming(order, i), [&](const auto& entry) { return settled.windows[entry.second].key; });
                 writeWindow(out, windowAt(i).key, windowAt(i).window).word(nameOf(Status::Settled));
                 endWithFigures(out, settled.talliesOf(order[i].second));
             }
@@ -112,8 +128,7 @@ public:
         table.word("row,line,id,key,event_time,arrival_time,window_start,window_end,watermark,late_by,fate").endRow();
         table.rows(late.size(), progress_, "Writing late events", [&](CsvWriter& out, std::size_t i, std::size_t end) {
             for (RowFetcher source(log_); i < end; ++i) {
-                for (const LateRecord& coming : upcoming(late, i))
-                    source.touchRow(coming.row);
+                source.prefetch(late[std::min(i + ahead, end - 1)].row);
                 const auto& [row, window, published] = late[i];
                 const Instant time = log_.eventTime[row];
                 const Instant watermark = replay.staircase().metBy(row);
@@ -135,8 +150,7 @@ public:
         const auto writePart = [&](CsvWriter& out, std::size_t i, std::size_t end) {
             std::string record;
             for (const RowFetcher source(log_); i < end; ++i) {
-                for (const LateRecord& coming : upcoming(late, i))
-                    source.touchRow(coming.row);
+                source.prefetch(late[std::min(i + ahead, end - 1)].row);
                 // Of a sliding event's windows the record names the last, whose closing left it nowhere to go.
                 const bool lastOfRow = i + 1 == late.size() || late[i + 1].row != late[i].row;
                 if (!lastOfRow || replay.fates[late[i].row] != Fate::Diverted)
@@ -184,12 +198,9 @@ private:
     }
 
     /// A key's text is two look-ups away.
-    template <typename Item, typename KeyOf>
-    void touchKeys(std::span<const Item> items, KeyOf keyOf) const {
-        for (const Item& item : items)
-            touch(log_.keys.texts.starts[keyOf(item)]);
-        for (const Item& item : items)
-            touchEnds(log_.keys.texts[keyOf(item)]);
+    void prefetchKey(KeyId later, KeyId sooner) const {
+        prefetch(&log_.keys.texts.starts[later]);
+        prefetchAll(log_.keys.texts[sooner]);
     }
 
     CsvWriter& writeWindow(CsvWriter& out, KeyId key, Span window) const {

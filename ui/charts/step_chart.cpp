@@ -28,6 +28,7 @@ StepChart::StepChart()
       up_(new QCategoryAxis) {
     setRenderHint(QPainter::Antialiasing);
     setFrameShape(QFrame::NoFrame);
+    viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
     setFocusPolicy(Qt::NoFocus);
     setMinimumSize(90, 60);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);

@@ -1,6 +1,8 @@
 #include "ui/panels/evidence_panel.h"
 
+#include "ui/panels/cell_delegate.h"
 #include "ui/state/qt_text.h"
+#include "ui/state/text_line.h"
 
 #include <QComboBox>
 #include <QGridLayout>
@@ -13,7 +15,8 @@ namespace {
 QTableView* tableOver(TextTableModel& model, const char* name) {
     QTableView* table = makeTable(name);
     table->setModel(&model);
-    table->setFont(scaledFont(table->font(), 0.92));
+    table->setFont(fontFor({}, scaledFont(table->font(), 0.92)));
+    table->setItemDelegate(new CellDelegate(table));
     table->setMinimumSize(120, 60);
     table->horizontalHeader()->setStretchLastSection(true);
     table->horizontalHeader()->setResizeContentsPrecision(30);

@@ -3,6 +3,7 @@
 #include "ui/panels/event_list.h"
 #include "ui/panels/findings_panel.h"
 #include "ui/state/qt_text.h"
+#include "ui/state/text_line.h"
 
 #include <QBoxLayout>
 #include <QTabBar>
@@ -21,6 +22,7 @@ ExceptionsPanel::ExceptionsPanel(Workspace& workspace)
                              [](const Study& study) { return std::span<const Row>(study.landmarks.guarded); })) {
     tabs_->setObjectName("exceptions");
     tabs_->tabBar()->setDrawBase(false);
+    tabs_->tabBar()->setFont(fontFor({}, font()));
     tabs_->setUsesScrollButtons(false);
     tabs_->addTab(refused_, {});
     tabs_->addTab(guarded_, {});
@@ -37,7 +39,9 @@ ExceptionsPanel::ExceptionsPanel(Workspace& workspace)
 void ExceptionsPanel::retitle() {
     const bool diverts = workspace_.study()->pipeline.diverts();
     const auto setTitle = [this](int tab, const QString& name, std::size_t count) {
-        tabs_->setTabText(tab, count == 0 ? name : name + " · " + qs(grouped(count)));
+        // Setting even the same text lays all the tabs out again.
+        if (const QString title = count == 0 ? name : name + " · " + qs(grouped(count)); title != tabs_->tabText(tab))
+            tabs_->setTabText(tab, title);
     };
     const Inspection* inspection = workspace_.document.inspection();
     setTitle(0, diverts ? tr("Repair channel") : tr("Dropped"), static_cast<std::size_t>(refused_->count()));

@@ -1,14 +1,13 @@
 #include "ui/panels/published_panel.h"
 
 #include "core/base/enum_names.h"
+#include "ui/panels/cell_delegate.h"
 #include "ui/state/qt_text.h"
 #include "ui/state/text_line.h"
 #include "ui/state/theme.h"
 
 #include <QBoxLayout>
 #include <QHeaderView>
-#include <QPainter>
-#include <QStyledItemDelegate>
 #include <QTableView>
 #include <QtMath>
 
@@ -17,42 +16,14 @@
 
 namespace tideline::ui {
 
-namespace {
-
-/// Every cell changes in every frame, and the style sheet's way of drawing one is slow.
-class CellDelegate : public QStyledItemDelegate {
-public:
-    using QStyledItemDelegate::QStyledItemDelegate;
-
-    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-        const bool selected = option.state.testFlag(QStyle::State_Selected);
-        if (const QColor ground = selected ? theme().accentSoft : index.data(Qt::BackgroundRole).value<QColor>();
-            ground.isValid())
-            painter->fillRect(option.rect, ground);
-        const QString text = index.data().toString();
-        if (text.isEmpty())
-            return;
-        QFont font = fontFor(text, option.font);
-        if (index.data(Qt::FontRole).value<QFont>().strikeOut())
-            font.setStrikeOut(true);
-        painter->setFont(font);
-        painter->setPen(index.data(Qt::ForegroundRole).value<QColor>());
-        const QRect room = option.rect.adjusted(3, 0, -3, 0);
-        // Keys are cut in the middle, where hashes and paths differ least; words are cut at the end.
-        const Qt::TextElideMode elide = index.column() == PublishedModel::Key ? Qt::ElideMiddle : Qt::ElideRight;
-        drawTextLine(*painter, room, Qt::Alignment(index.data(Qt::TextAlignmentRole).toInt()), text, elide);
-    }
-};
-
-} // namespace
-
 PublishedPanel::PublishedPanel(Workspace& workspace)
     : Card(tr("Published now")), workspace_(workspace), model_(workspace), table_(makeTable("published")),
       heldCaption_(new ElidedLabel("muted", Qt::AlignLeft)) {
     table_->setModel(&model_);
     table_->setFont(fontFor({}, scaledFont(font(), 0.9)));
-    table_->setItemDelegate(new CellDelegate(this));
+    table_->setItemDelegate(new CellDelegate(this, PublishedModel::Key));
     table_->horizontalHeader()->setMinimumSectionSize(20);
+    table_->horizontalHeader()->setFont(table_->font());
     body()->addWidget(table_, 1);
     body()->addWidget(heldCaption_);
 

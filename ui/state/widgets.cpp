@@ -1,10 +1,12 @@
 #include "ui/state/widgets.h"
 
 #include "ui/state/text_line.h"
+#include "ui/state/theme.h"
 
 #include <QBoxLayout>
 #include <QHeaderView>
 #include <QMessageBox>
+#include <QPaintEvent>
 #include <QPainter>
 #include <QPushButton>
 #include <QRegularExpression>
@@ -12,6 +14,19 @@
 #include <QTableView>
 
 namespace tideline::ui {
+namespace {
+
+/// The style sheet would have the page and the card painted under every change of its cells.
+class OpaqueTable : public QTableView {
+protected:
+    void paintEvent(QPaintEvent* event) override {
+        viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
+        QPainter(viewport()).fillRect(event->rect(), theme().card);
+        QTableView::paintEvent(event);
+    }
+};
+
+} // namespace
 
 QLabel* makeLabel(const QString& text, const char* role) {
     auto* label = new QLabel(text);
@@ -31,7 +46,7 @@ QPushButton* makeLinkButton(const QString& text, const QString& toolTip) {
 }
 
 QTableView* makeTable(const QString& name) {
-    auto* table = new QTableView;
+    auto* table = new OpaqueTable;
     styleTable(*table, name);
     return table;
 }

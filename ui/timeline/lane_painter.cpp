@@ -21,6 +21,14 @@ double cornerOf(const QRectF& rect) {
     return std::min({6.0, rect.height() / 3, rect.width() / 3});
 }
 
+/// Zoomed in, a bar can be thousands of pixels wide, and an outline costs as much out of sight as in it.
+QRectF nearView(QRectF rect, const TimeScale& scale) {
+    constexpr double beyond = 40;
+    rect.setCoords(std::max(rect.left(), std::min(scale.from, rect.right()) - beyond), rect.top(),
+                   std::min(rect.right(), std::max(scale.to, rect.left()) + beyond), rect.bottom());
+    return rect;
+}
+
 QString firstThatFits(const QFontMetricsF& metrics, double width, const QStringList& choices) {
     for (const QString& text : choices) {
         if (metrics.horizontalAdvance(text) <= width)
@@ -95,7 +103,8 @@ bool LanePainter::paintJoining(const Bar& bar, double progress) {
     return true;
 }
 
-void LanePainter::paintBody(const QRectF& rect, Status status, std::optional<double> tailFrom) {
+void LanePainter::paintBody(const QRectF& whole, Status status, std::optional<double> tailFrom) {
+    const QRectF rect = nearView(whole, scale_);
     const QColor colour = theme().of(status);
     if (rect.width() < 5) {
         painter_.fillRect(rect, theme().tint(colour, 0.7));
@@ -122,7 +131,8 @@ void LanePainter::paintBody(const QRectF& rect, Status status, std::optional<dou
     if (tailFrom && *tailFrom > body.left() + 2) {
         // The gap after a session's last event stays as the lighter tail.
         painter_.setBrush(theme().tint(colour, published ? 0.3 : 0.13));
-        painter_.drawRoundedRect(QRectF(body.topLeft(), QPointF(*tailFrom, body.bottom())), corner, corner);
+        painter_.drawRoundedRect(QRectF(body.topLeft(), QPointF(std::min(*tailFrom, body.right()), body.bottom())),
+                                 corner, corner);
     }
     // Each status has an outline of its own, so that it reads without colour.
     QPen outline(colour, (status == Status::Final ? 2.2 : 1.2) * typeScale());
@@ -179,8 +189,9 @@ void LanePainter::paintLabel(const Bar& bar, const Lane& lane) {
 void LanePainter::paintGhost(const Bar& ghost, const Lane& lane) {
     const double risen = phase(workspace_.motion.progressOf(ghost.state.changed), 0.35, 0.95);
     const double barTop = lane.rect.top() + LaneMetrics(study_.pipeline, lane.rect.height()).barTop;
-    const QRectF rect =
-        ghost.rect.translated(0, (barTop - ghost.rect.top()) * (1 - risen)).adjusted(0.7, 0.5, -0.7, -0.5);
+    const QRectF rect = nearView(ghost.rect, scale_)
+                            .translated(0, (barTop - ghost.rect.top()) * (1 - risen))
+                            .adjusted(0.7, 0.5, -0.7, -0.5);
     painter_.setOpacity(risen);
     painter_.setPen(QPen(theme().muted, 1, Qt::DotLine));
     painter_.setBrush(theme().tint(theme().muted, 0.09));

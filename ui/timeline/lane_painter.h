@@ -17,7 +17,7 @@ public:
 private:
     void paintBar(const Bar& bar, const Lane& lane);
     bool paintJoining(const Bar& bar, double progress);
-    void paintBody(const QRectF& rect, Status status, std::optional<double> tailFrom);
+    void paintBody(const QRectF& whole, Status status, std::optional<double> tailFrom);
     void paintLabel(const Bar& bar, const Lane& lane);
     void paintGhost(const Bar& ghost, const Lane& lane);
     void paintDot(const Dot& dot, double radius);

@@ -3,12 +3,12 @@
 #include "core/report/typed.h"
 #include "ui/state/marker.h"
 #include "ui/state/qt_text.h"
-#include "ui/state/text_line.h"
 #include "ui/state/theme.h"
 #include "ui/state/widgets.h"
 #include "ui/timeline/correction_painter.h"
 
 #include <QMouseEvent>
+#include <QPaintEngine>
 #include <QPainter>
 #include <QToolTip>
 
@@ -34,6 +34,7 @@ Scrubber::Scrubber(Workspace& workspace) : workspace_(workspace) {
     setObjectName("scrubber");
     setAccessibleName(tr("Playhead, in arrival time"));
     setFocusPolicy(Qt::StrongFocus);
+    setAttribute(Qt::WA_OpaquePaintEvent);
     setMinimumSize(200, 56);
     setCursor(Qt::PointingHandCursor);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
@@ -53,6 +54,7 @@ void Scrubber::layOut() {
         return;
     const TimeScale along = scale();
     const auto arrivalOf = [study](Row row) { return study->log.arrivalTime[row]; };
+    ground_ = {};
     marks_.clear();
     for (const std::vector<Row>& rows : study->landmarks.byFate) {
         for (auto row = rows.begin(); row != rows.end();) {
@@ -105,30 +107,50 @@ bool Scrubber::event(QEvent* event) {
     return true;
 }
 
-void Scrubber::paintEvent(QPaintEvent* /*event*/) {
-    const Study* study = workspace_.study();
-    if (!study)
-        return;
+void Scrubber::paintGround(QPainter& painter) const {
     const TimeScale along = scale();
-    QPainter painter(this);
+    painter.fillRect(rect(), theme().card);
     for (const double x : arrivals_)
         painter.fillRect(QRectF(std::floor(x), trackY() - (arrivals_.size() > 100 ? 6 : 10), 2, 8),
                          theme().tint(theme().muted, 0.4));
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setFont(fontFor({}, scaledFont(font(), 0.88)));
+    painter.setFont(scaledFont(font(), 0.88));
     painter.setPen(theme().muted);
-    for (const Tick& tick : along.ticks(study->times, 90 * typeScale())) {
+    for (const Tick& tick : along.ticks(workspace_.study()->times, 90 * typeScale())) {
         const double half = painter.fontMetrics().horizontalAdvance(qs(tick.label)) / 2.0;
         if (const double x = along.pixel(tick.time); x > half && x < width() - half)
             painter.drawText(QPointF(x - half, height() - 3), qs(tick.label));
     }
+    for (const Mark& mark : marks_)
+        drawMarker(painter, {mark.x, markY(mark.fate)}, mark.fate, (marks_.size() > 40 ? 3 : 4.5) * typeScale());
+}
+
+void Scrubber::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    const Study* study = workspace_.study();
+    if (!study) {
+        painter.fillRect(rect(), theme().card);
+        return;
+    }
+    const double ratio = devicePixelRatioF();
+    if (painter.paintEngine()->type() != QPaintEngine::Raster || painter.deviceTransform().m11() != ratio) {
+        paintGround(painter); // an export wants the shapes themselves
+    } else {
+        if (std::exchange(groundTheme_, &theme()) != &theme() || ground_.size() != size() * ratio) {
+            ground_ = QPixmap(size() * ratio);
+            ground_.setDevicePixelRatio(ratio);
+            QPainter drawing(&ground_);
+            paintGround(drawing);
+        }
+        painter.drawPixmap(0, 0, ground_);
+    }
+    const TimeScale along = scale();
+    painter.setRenderHint(QPainter::Antialiasing);
     const double now = along.pixel(workspace_.playhead.time());
     for (const auto& [end, colour] : {std::pair(along.to, theme().border), std::pair(now, theme().accent)}) {
         painter.setPen(QPen(colour, 5, Qt::SolidLine, Qt::RoundCap));
         painter.drawLine(QPointF(along.from, trackY()), QPointF(end, trackY()));
     }
-    for (const Mark& mark : marks_)
-        drawMarker(painter, {mark.x, markY(mark.fate)}, mark.fate, (marks_.size() > 40 ? 3 : 4.5) * typeScale());
     painter.setFont(scaledFont(font(), 0.75, QFont::DemiBold));
     for (const auto& [x, number] : stops_) {
         const double radius = 6.5 * typeScale();

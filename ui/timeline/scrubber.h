@@ -1,8 +1,10 @@
 #pragma once
 
+#include "ui/state/theme.h"
 #include "ui/state/time_scale.h"
 #include "ui/state/workspace.h"
 
+#include <QPixmap>
 #include <QWidget>
 
 #include <map>
@@ -36,6 +38,8 @@ protected:
 private:
     void layOut();
     void layOutStops();
+    /// All that the playhead does not move.
+    void paintGround(QPainter& painter) const;
     const Mark* markUnder(QPointF point) const;
 
     Workspace& workspace_;
@@ -44,6 +48,8 @@ private:
     std::vector<double> arrivals_;
     /// The pixels of a lesson's stops, each with the number of the first stop there.
     std::map<int, std::size_t> stops_;
+    QPixmap ground_;
+    const Theme* groundTheme_ = nullptr;
     bool dragging_ = false;
 };
 

@@ -5,12 +5,21 @@
 #include "ui/panels/question_panel.h"
 #include "ui/panels/showing_panel.h"
 #include "ui/state/qt_text.h"
+#include "ui/state/text_line.h"
 #include "ui/window/page_layout.h"
 
 #include <QBoxLayout>
 #include <QSplitter>
 
 namespace tideline::ui {
+namespace {
+
+void setTextAndFont(QLabel& label, const QString& text) {
+    label.setFont(fontFor(text, label.font()));
+    label.setText(text);
+}
+
+} // namespace
 
 ExplainPage::ExplainPage(Workspace& workspace)
     : inquiry_(workspace), headline_(makeLabel({})), remarks_(makeLabel({})), waterfall_(new Waterfall),
@@ -60,14 +69,14 @@ void ExplainPage::hideEvent(QHideEvent* /*event*/) {
 void ExplainPage::showAnswer() {
     const Inquiry::Result* result = inquiry_.result().get();
     if (!result) {
-        headline_->setText(inquiry_.problem().isEmpty() ? tr("Working it out…") : inquiry_.problem());
+        setTextAndFont(*headline_, inquiry_.problem().isEmpty() ? tr("Working it out…") : inquiry_.problem());
         remarks_->clear();
         waterfall_->clear();
         return;
     }
     const AnswerWords words = result->words();
-    headline_->setText(qs(words.headline()));
-    remarks_->setText(qs(joined(words.remarks(), "\n\n")));
+    setTextAndFont(*headline_, qs(words.headline()));
+    setTextAndFont(*remarks_, qs(joined(words.remarks(), "\n\n")));
     waterfall_->setExplanation(result->answer.explanation, qs(capitalised(words.firstMoment())),
                                qs(capitalised(words.secondMoment())));
 }
