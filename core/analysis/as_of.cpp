@@ -5,7 +5,6 @@
 #include "core/engine/key_replay.h"
 
 #include <algorithm>
-#include <map>
 #include <tuple>
 
 namespace tideline {
@@ -151,63 +150,6 @@ std::vector<WindowState> AsOf::lookUp(KeyId key, Span range, Position position, 
 
     std::erase_if(found, [range](const WindowState& state) { return !overlap(state.window, range); });
     std::ranges::sort(found, {}, [](const WindowState& state) { return std::tuple(state.window, state.changed); });
-    return found;
-}
-
-std::map<KeyId, Span> AsOf::recentSpans(const Subject& subject, Position position, std::size_t most) const {
-    if (subject.key)
-        return {{*subject.key, subject.period}};
-    const Replay& replay = *replay_;
-    std::map<KeyId, Span> spans;
-    std::size_t count = 0;
-    const auto include = [&](KeyId key, Span window) {
-        if (!subject.selects(key, window))
-            return;
-        Span& span = spans.try_emplace(key, window).first->second;
-        span = hullOf(span, window);
-        ++count;
-    };
-    const std::span<const LedgerEntry> told = entriesBetween(replay.ledger, {}, position);
-    Position oldest;
-    for (auto entry = told.rbegin(); entry != told.rend() && count < most; ++entry) {
-        if (entry->change == Change::Final)
-            continue;
-        const Revision& revision = replay.history[entry->revision];
-        if (entry->change == Change::Retract || stands(revision.outcomeAt(position)))
-            include(revision.key, revision.window);
-        oldest = entry->position;
-    }
-    // A miss from before that many changes cannot be among the latest.
-    const Row earliest{count < most ? 0 : std::max(oldest.rows, 1U) - 1};
-    WindowRule rule(replay.pipeline);
-    const auto arrived = std::ranges::lower_bound(missedRows_, Row{position.rows});
-    count = 0;
-    for (auto row = std::make_reverse_iterator(arrived); row != missedRows_.rend() && *row >= earliest && count < most;
-         ++row)
-        rule.forEachWindow(replay.log->eventTime[*row], [&](Span span) { include(replay.log->keyOf(*row), span); });
-    return spans;
-}
-
-std::vector<WindowState> AsOf::latest(const Subject& subject, Position position, std::size_t most) const {
-    const Replay& replay = *replay_;
-    std::vector<WindowState> found;
-    for (const auto& [key, range] : recentSpans(subject, position, most)) {
-        for (const WindowState& state : lookUp(key, range, position, Unpublished::WithMisses)) {
-            if ((state.revision || state.missed > 0) && subject.selects(key, state.window))
-                found.push_back(state);
-        }
-    }
-    // A retracted session follows the one that replaced it.
-    const auto rank = [&replay](const WindowState& state) {
-        const bool retracted = state.status == Status::Retracted && state.revision;
-        const Instant end =
-            retracted ? replay.history[replay.history[*state.revision].successor].window.end : state.window.end;
-        return std::tuple(state.changed, end, -static_cast<std::int64_t>(state.key), !retracted,
-                          -state.window.start.time_since_epoch());
-    };
-    const auto kept = found.begin() + static_cast<std::ptrdiff_t>(std::min(most, found.size()));
-    std::ranges::partial_sort(found, kept, std::greater(), rank);
-    found.erase(kept, found.end());
     return found;
 }
 

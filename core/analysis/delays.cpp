@@ -3,6 +3,7 @@
 #include "core/base/memory.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace tideline {
@@ -13,14 +14,18 @@ std::size_t indexOfPercentile(std::size_t count, int percent) {
     return std::max<std::size_t>((count * static_cast<std::size_t>(percent) + 99) / 100, 1) - 1;
 }
 
-/// Puts in order only as much as the percentiles need.
+/// Puts many delays in order only as far as the percentiles need.
 DelaySpread spreadWithin(std::span<Duration> delays) {
     if (delays.empty())
         return {};
+    const bool few = delays.size() <= 500;
+    if (few)
+        std::ranges::sort(delays);
     auto unsorted = delays.begin();
     const auto next = [&](int percent) {
         const auto wanted = delays.begin() + static_cast<std::ptrdiff_t>(indexOfPercentile(delays.size(), percent));
-        std::nth_element(std::exchange(unsorted, wanted), wanted, delays.end());
+        if (!few)
+            std::nth_element(std::exchange(unsorted, wanted), wanted, delays.end());
         return *wanted;
     };
     return {delays.size(), next(0), next(25), next(50), next(75), next(90), next(99), next(100)};
@@ -45,18 +50,18 @@ DelaySpread overallDelays(const EventLog& log) {
 }
 
 std::vector<DelaySpread> delaysBy(const EventLog& log, const TextColumn& column) {
-    const Grouped<Row> groups = groupBy(
-        column.ids.values.size(), column.distinct(), [](std::uint32_t index) { return Row{index}; },
-        [&column](Row row) { return column.ids[row]; });
-    std::vector<DelaySpread> spreads;
-    spreads.reserve(groups.groups());
-    std::vector<Duration> delays;
-    for (TextId id = 0; id < groups.groups(); ++id) {
-        delays.clear();
-        for (const Row row : groups[id])
-            delays.push_back(log.delayOf(row));
-        spreads.push_back(spreadWithin(delays));
-    }
+    // Sending each delay to its group reads the log in order; fetching a group's delays would jump all over it.
+    const std::vector<TextId>& ids = column.ids.values;
+    std::vector<std::uint32_t> ends(column.distinct() + 1);
+    for (const TextId id : ids)
+        ++ends[id + 1];
+    std::partial_sum(ends.begin(), ends.end(), ends.begin());
+    std::vector<Duration> delays = largeVector<Duration>(ids.size());
+    for (Row row; row.index < ids.size(); ++row.index)
+        delays[ends[ids[row.index]]++] = log.delayOf(row);
+    std::vector<DelaySpread> spreads(column.distinct());
+    for (std::size_t id = 0, first = 0; id < spreads.size(); first = ends[id++])
+        spreads[id] = spreadWithin(std::span(delays).subspan(first, ends[id] - first));
     return spreads;
 }
 

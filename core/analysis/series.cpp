@@ -40,6 +40,17 @@ std::optional<Series::Extremes> Series::extremes(std::size_t first, std::size_t 
     if (first == end)
         return std::nullopt;
     const auto decimalAt = [this](std::size_t index) { return Decimal{unitsOf(index), scales_[index]}; };
+    const auto scales = std::span(scales_).subspan(first, end - first);
+    if (wide_.empty() && std::ranges::count(scales, scales.front()) == std::ssize(scales)) {
+        // The usual case, and it runs on the GUI thread for millions of points.
+        std::int64_t low = points_[first].units;
+        std::int64_t high = low;
+        for (const Point& point : std::span(points_).subspan(first, end - first)) {
+            low = std::min(low, point.units);
+            high = std::max(high, point.units);
+        }
+        return Extremes{{low, scales.front()}, {high, scales.front()}, decimalAt(end - 1)};
+    }
     const auto below = [&](std::size_t a, std::size_t b) {
         return scales_[a] == scales_[b] ? unitsOf(a) < unitsOf(b) : decimalAt(a) < decimalAt(b);
     };

@@ -5,7 +5,7 @@
 #include <span>
 
 // For loops that jump about large arrays. Each jump waits for memory, but in a loop that only touches what the next
-// hundred items need, the waits overlap. Prefetch instructions spread through the real loop hid far less of them.
+// hundred items need, the waits overlap. Where an item needs only one or two places, prefetch() is faster.
 namespace tideline {
 
 /// Reads a byte of it into the cache.

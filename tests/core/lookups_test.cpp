@@ -86,6 +86,12 @@ private Q_SLOTS:
         const Series::Extremes all = series.extremes(0, series.size()).value();
         QVERIFY(all.least == Decimal{-2} && all.greatest == huge && all.last == Decimal{3});
         QVERIFY(!series.extremes(5, 6));
+
+        Series plain(Decimal{5});
+        for (const auto& [rows, units] : {std::pair(1U, -4), {2U, 9}, {3U, 6}})
+            plain.set({rows, 0}, Decimal{units});
+        const Series::Extremes some = plain.extremes(1, 4).value();
+        QVERIFY(some.least == Decimal{-4} && some.greatest == Decimal{9} && some.last == Decimal{6});
     }
 
     void aSpreadHasTheNearestRanks() {

@@ -178,8 +178,8 @@ void Document::adopt(std::shared_ptr<const Study> study, std::shared_ptr<const P
     if (study_ != earlier) {
         inspection_.reset();
         const auto job = [this, inspected = study_](const Progress& progress) -> JobRunner::Delivery {
-            auto inspection = std::make_shared<const Inspection>(
-                inspect(inspected->log, inspected->pipeline, &inspected->replay, inspected->settled, progress));
+            auto inspection = freedInBackground(std::make_shared<const Inspection>(
+                inspect(inspected->log, inspected->pipeline, &inspected->replay, inspected->settled, progress)));
             return [this, inspection] {
                 inspection_ = inspection;
                 Q_EMIT inspectionChanged();

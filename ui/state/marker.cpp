@@ -70,7 +70,7 @@ void drawMarker(QPainter& painter, QPointF centre, Fate fate, double radius) {
     // A cached sprite draws over ten times faster than the shape.
     static std::map<std::tuple<Fate, int, double, const Theme*>, QImage> sprites;
     const int halves = qRound(2 * radius);
-    const double ratio = painter.device()->devicePixelRatioF();
+    const double ratio = painter.paintEngine()->paintDevice()->devicePixelRatioF();
     QImage& sprite = sprites[{fate, halves, ratio, &theme()}];
     if (sprite.isNull())
         sprite = markerPixmap(fate, halves / 2.0, ratio).toImage();

@@ -123,9 +123,17 @@ void LanePainter::paintBody(const QRectF& whole, Status status, std::optional<do
                               theme().tint(colour, 0.3));
         return;
     }
-    const QRectF body = rect.adjusted(0.7, 0.5, -0.7, -0.5);
-    const double corner = cornerOf(body);
+    // Each status has an outline of its own, so that it reads without colour. A pen of over a pixel is slow, so the
+    // thick one is the rim of a fill.
+    const double rim = status == Status::Final ? std::min(2.2 * typeScale(), rect.height() / 3) : 0;
+    const QRectF outer = status == Status::Final ? rect.adjusted(0, -0.5, 0, 0.5) : rect.adjusted(0.7, 0.5, -0.7, -0.5);
+    const QRectF body = outer.adjusted(rim, rim, -rim, -rim);
+    const double corner = std::max(cornerOf(outer) - rim / 2, 0.0);
     painter_.setPen(Qt::NoPen);
+    if (rim > 0) {
+        painter_.setBrush(colour);
+        painter_.drawRoundedRect(outer, corner + rim, corner + rim);
+    }
     painter_.setBrush(theme().tint(colour, published ? (tailFrom ? 0.11 : 0.24) : 0.0));
     painter_.drawRoundedRect(body, corner, corner);
     if (tailFrom && *tailFrom > body.left() + 2) {
@@ -134,8 +142,9 @@ void LanePainter::paintBody(const QRectF& whole, Status status, std::optional<do
         painter_.drawRoundedRect(QRectF(body.topLeft(), QPointF(std::min(*tailFrom, body.right()), body.bottom())),
                                  corner, corner);
     }
-    // Each status has an outline of its own, so that it reads without colour.
-    QPen outline(colour, (status == Status::Final ? 2.2 : 1.2) * typeScale());
+    if (rim > 0)
+        return;
+    QPen outline(colour, typeScale());
     if (status == Status::Flushed)
         outline.setDashPattern({9, 2, 1, 2});
     if (!published)
