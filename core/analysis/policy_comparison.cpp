@@ -1,9 +1,12 @@
 #include "core/analysis/policy_comparison.h"
 
+#include "core/analysis/delays.h"
 #include "core/analysis/holdings.h"
 #include "core/analysis/shortfall.h"
 #include "core/base/in_order.h"
 #include "core/engine/window_rule.h"
+
+#include <algorithm>
 
 namespace tideline {
 namespace {
@@ -51,6 +54,30 @@ void addCurveTasks(Tasks& tasks, PolicyCurves& curves, const Replay& replay, boo
 
 } // namespace
 
+std::pair<Duration, GraceSource> graceToCompare(const Replay& chosen) {
+    if (chosen.pipeline.grace)
+        return {*chosen.pipeline.grace, GraceSource::Set};
+    const std::optional<Duration> grace = suggestedGrace(chosen);
+    return {grace.value_or(Duration{}), grace ? GraceSource::Percentile : GraceSource::NoLateEvents};
+}
+
+PolicyReplays replayPolicies(const std::shared_ptr<const Replay>& chosen, const Progress& progress) {
+    // Only the charts read the other replay, and only some figures need its events.
+    const bool needsEvents =
+        std::ranges::any_of(chosen->figures, [](const Figure& figure) { return !figure.addsUp(); });
+    const auto under = [&](Policy policy, Duration grace) {
+        return std::make_shared<const Replay>(
+            replayUnder(*chosen, policy, grace, progress, needsEvents ? AddedEvents::Keep : AddedEvents::Forget));
+    };
+    if (chosen->pipeline.policy == Policy::Restate)
+        return {under(Policy::Divert, {}), chosen};
+    return {chosen, under(Policy::Restate, graceToCompare(*chosen).first)};
+}
+
+PolicyReplays chosenAlone(const std::shared_ptr<const Replay>& chosen) {
+    return chosen->pipeline.policy == Policy::Restate ? PolicyReplays{nullptr, chosen} : PolicyReplays{chosen, nullptr};
+}
+
 PolicyComparison comparePolicies(const Replay& chosen, const PolicyReplays& replays, const Settled& settled,
                                  const Subject& subject, const Progress& progress) {
     PolicyComparison comparison{subject};
@@ -62,8 +89,12 @@ PolicyComparison comparePolicies(const Replay& chosen, const PolicyReplays& repl
     };
     Series due;
     Tasks tasks{[&] { due = settledSoFar(settled, *chosen.intake, subject); }};
-    addCurveTasks(tasks, divert, *replays.withoutGrace, true, subject, progress);
-    addCurveTasks(tasks, restate, *replays.restating, replays.restating->pipeline.diverts(), subject, progress);
+    divert.pending = !replays.withoutGrace;
+    restate.pending = !replays.restating;
+    if (!divert.pending)
+        addCurveTasks(tasks, divert, *replays.withoutGrace, true, subject, progress);
+    if (!restate.pending)
+        addCurveTasks(tasks, restate, *replays.restating, replays.restating->pipeline.diverts(), subject, progress);
     for (const Consumer consumer : {Consumer::Upsert, Consumer::Retract, Consumer::Append}) {
         if (consumer != chosen.pipeline.consumer)
             tasks.emplace_back([&, consumer] { heldBy(consumer) = heldSeries(chosen, subject, consumer, progress); });
@@ -71,9 +102,12 @@ PolicyComparison comparePolicies(const Replay& chosen, const PolicyReplays& repl
     tasks.emplace_back([&] { comparison.settled = settledValue(settled, subject); });
     parallelFor(tasks.size(), [&tasks](std::size_t task) { tasks[task](); });
 
+    const auto addShortfall = [&due](PolicyCurves& curves) {
+        if (!curves.pending)
+            curves.shortfall = difference(due, curves.published);
+    };
     bothAtOnce(
-        due.size(), [&] { divert.shortfall = difference(due, divert.published); },
-        [&] { restate.shortfall = difference(due, restate.published); });
+        due.size(), [&] { addShortfall(divert); }, [&] { addShortfall(restate); });
     drop = divert;
     drop.recoverable.reset();
     // The chosen policy's curve is already what the pipeline's own consumer holds.

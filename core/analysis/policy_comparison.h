@@ -5,6 +5,7 @@
 #include "core/analysis/subject.h"
 #include "core/engine/replay.h"
 
+#include <algorithm>
 #include <array>
 
 namespace tideline {
@@ -18,10 +19,11 @@ std::pair<Duration, GraceSource> graceToCompare(const Replay& chosen);
 struct PolicyReplays {
     std::shared_ptr<const Replay> withoutGrace;
     std::shared_ptr<const Replay> restating;
-    GraceSource graceSource = GraceSource::Set;
 };
 
 PolicyReplays replayPolicies(const std::shared_ptr<const Replay>& chosen, const Progress& progress);
+/// With null in place of the other replay, so that the chosen policy need not wait for it.
+PolicyReplays chosenAlone(const std::shared_ptr<const Replay>& chosen);
 
 /// A subject under one policy.
 struct PolicyCurves {
@@ -34,6 +36,8 @@ struct PolicyCurves {
     /// Counts of the subject's key, or of all keys.
     Series refused;
     Series corrections;
+    /// Its replay was not given, so the rest is empty.
+    bool pending = false;
 };
 
 struct PolicyComparison {
@@ -43,6 +47,8 @@ struct PolicyComparison {
     /// The chosen policy as each consumer holds it, in the order of Consumer.
     std::array<Series, 3> consumers;
     std::optional<Decimal> settled;
+
+    bool whole() const { return std::ranges::none_of(policies, &PolicyCurves::pending); }
 };
 
 PolicyComparison comparePolicies(const Replay& chosen, const PolicyReplays& replays, const Settled& settled,

@@ -6,7 +6,6 @@
 #include "core/base/text.h"
 #include "core/engine/key_batches.h"
 #include "core/engine/key_replay.h"
-#include "core/engine/variants.h"
 #include "core/settings/engines.h"
 #include "core/settings/scenario.h"
 
@@ -15,50 +14,32 @@
 namespace tideline {
 namespace {
 
-/// One pipeline's part in a pass over the keys.
-struct Target {
-    const PipelineSettings& pipeline;
-    AddedEvents addedEvents;
-    /// Where to note what became of the events, if anywhere.
-    PerRow<Fate>* fates = nullptr;
-};
-
-void offer(KeyReplay& keys, Row row, Fate verdict, PerRow<Fate>* fates) {
-    if (verdict == Fate::Stale) {
-        keys.missStale(row);
-    } else if (verdict == Fate::OnTime) {
-        // Most stay as they are, and not writing those keeps the threads out of each other's caches.
-        if (const Fate fate = keys.take(row); fate != Fate::OnTime && fates)
-            (*fates)[row] = fate;
-    }
-}
-
-/// Takes a batch's keys through the windows of each target, which all have the log, figures and intake of `setup`.
-std::vector<History> replayBatch(const Replay& setup, KeyBatch batch, std::span<const Target> targets,
-                                 const Progress& progress) {
+/// Takes a batch's keys through their windows. With `fates`, it notes there what became of their events.
+History replayBatch(const Replay& setup, KeyBatch batch, AddedEvents addedEvents, PerRow<Fate>* fates,
+                    const Progress& progress) {
+    const EventLog& log = *setup.log;
     const Intake& intake = *setup.intake;
     const Grouped<Row>& rowsByKey = intake.rowsByKey;
-    std::vector<std::unique_ptr<KeyReplay>> engines;
-    for (const Target& target : targets)
-        engines.push_back(
-            std::make_unique<KeyReplay>(*setup.log, target.pipeline, intake.staircase, target.addedEvents));
+    KeyReplay keys(log, setup.pipeline, intake.staircase, addedEvents);
     for (KeyId key = batch.first; key < batch.end; ++key) {
         for (std::size_t i = rowsByKey.starts[key]; i < rowsByKey.starts[key + 1]; ++i) {
             if (const std::span<const Row> coming = upcoming(rowsByKey.items, i); !coming.empty()) {
                 progress.tick("Replaying", i, rowsByKey.items.size());
-                touchEvents(*setup.log, intake, setup.figures, coming);
+                touchEvents(log, intake, setup.figures, coming);
                 intake.staircase.touchRows(coming);
             }
             const Row row = rowsByKey.items[i];
-            for (std::size_t target = 0; target < targets.size(); ++target)
-                offer(*engines[target], row, intake.verdictOf(row), targets[target].fates);
+            if (intake.verdictOf(row) == Fate::Stale) {
+                keys.missStale(row);
+            } else if (intake.verdictOf(row) == Fate::OnTime) {
+                // Most stay as they are, and not writing those keeps the threads out of each other's caches.
+                if (const Fate fate = keys.take(row); fate != Fate::OnTime && fates)
+                    (*fates)[row] = fate;
+            }
         }
-        for (const std::unique_ptr<KeyReplay>& engine : engines)
-            engine->endKey(intake.staircase.steps());
+        keys.endKey(intake.staircase.steps());
     }
-    std::vector<History> histories(engines.size());
-    std::ranges::transform(engines, histories.begin(), &KeyReplay::finish);
-    return histories;
+    return keys.finish();
 }
 
 /// `later` numbers its revisions from 0.
@@ -86,17 +67,16 @@ void join(History& history, History& later, double share) {
     appendAll(history.splitters, later.splitters, share);
 }
 
-std::vector<History> replayBatches(const Replay& setup, std::span<const Target> targets, const Progress& progress) {
-    std::vector<History> wholes(targets.size(), {.figureCount = setup.figures.size()});
+History replayBatches(const Replay& setup, AddedEvents addedEvents, PerRow<Fate>* fates, const Progress& progress) {
+    History whole{.figureCount = setup.figures.size()};
     const std::vector<KeyBatch> batches = keyBatches(setup.intake->rowsByKey);
     parallelInOrder(batches.size(), progress, "Replaying", [&](std::size_t i) -> OrderedStep {
-        return
-            [&wholes, share = batches[i].share, parts = replayBatch(setup, batches[i], targets, progress)]() mutable {
-                for (std::size_t target = 0; target < parts.size(); ++target)
-                    join(wholes[target], parts[target], share);
-            };
+        return [&whole, share = batches[i].share,
+                part = replayBatch(setup, batches[i], addedEvents, fates, progress)]() mutable {
+            join(whole, part, share);
+        };
     });
-    return wholes;
+    return whole;
 }
 
 } // namespace
@@ -112,43 +92,17 @@ void requireReplayable(const EventLog& log, const PipelineSettings& pipeline) {
                     grouped(log.report.outOfOrder), counted(log.size(), "row")));
 }
 
-std::vector<Replay> replayTogether(std::shared_ptr<const EventLog> log, std::shared_ptr<const Intake> intake,
-                                   std::span<const Variant> variants, const Progress& progress) {
-    std::vector<Replay> results(variants.size(), {.log = std::move(log), .intake = std::move(intake)});
-    std::vector<Target> targets;
-    for (Replay& result : results) {
-        const Variant& variant = variants[targets.size()];
-        result.pipeline = variant.pipeline;
-        result.figures = bindFigures(result.pipeline.figures, *result.log);
-        appendAll(result.fates.values, result.intake->verdicts.values, 1);
-        targets.push_back({result.pipeline, variant.addedEvents, &result.fates});
-    }
-    std::vector<History> histories = replayBatches(results.front(), targets, progress);
-    for (std::size_t i = 0; i < results.size(); ++i) {
-        Replay& result = results[i];
-        result.history = std::move(histories[i]);
-        if (variants[i].addedEvents == AddedEvents::Keep)
-            result.added = std::make_shared<const Grouped<Row>>(std::exchange(result.history.added, {}));
-    }
-    // Much of a merge is the work of one thread.
-    parallelFor(results.size(), [&](std::size_t i) { results[i].ledger = mergeLedger(results[i].history); });
-    for (Replay& result : results)
-        result.recomputation = recompute(result, result.end(), progress);
-    return results;
-}
-
-PipelineSettings underPolicy(const PipelineSettings& original, Policy policy, Duration grace) {
-    const bool lacksGrace = policy == Policy::Restate && original.engine == Engine::Spark;
-    PipelineSettings pipeline = lacksGrace ? underEngine(original, Engine::Flink) : original;
-    pipeline.policy = policy;
-    pipeline.grace = grace;
-    return pipeline;
-}
-
 Replay replayKeys(std::shared_ptr<const EventLog> log, const PipelineSettings& pipeline,
                   std::shared_ptr<const Intake> intake, AddedEvents addedEvents, const Progress& progress) {
-    const std::array alone{Variant{pipeline, addedEvents}};
-    return std::move(replayTogether(std::move(log), std::move(intake), alone, progress).front());
+    Replay result{std::move(log), pipeline, {}, std::move(intake)};
+    result.figures = bindFigures(pipeline.figures, *result.log);
+    appendAll(result.fates.values, result.intake->verdicts.values, 1);
+    result.history = replayBatches(result, addedEvents, &result.fates, progress);
+    if (addedEvents == AddedEvents::Keep)
+        result.added = std::make_shared<const Grouped<Row>>(std::exchange(result.history.added, {}));
+    result.ledger = mergeLedger(result.history);
+    result.recomputation = recompute(result, result.end(), progress);
+    return result;
 }
 
 Replay replay(std::shared_ptr<const EventLog> log, const PipelineSettings& pipeline, const Progress& progress,
@@ -160,16 +114,18 @@ Replay replay(std::shared_ptr<const EventLog> log, const PipelineSettings& pipel
 
 Replay replayUnder(const Replay& original, Policy policy, Duration grace, const Progress& progress,
                    AddedEvents addedEvents) {
-    return replayKeys(original.log, underPolicy(original.pipeline, policy, grace), original.intake, addedEvents,
-                      progress);
+    const bool lacksGrace = policy == Policy::Restate && original.pipeline.engine == Engine::Spark;
+    PipelineSettings pipeline = lacksGrace ? underEngine(original.pipeline, Engine::Flink) : original.pipeline;
+    pipeline.policy = policy;
+    pipeline.grace = grace;
+    return replayKeys(original.log, pipeline, original.intake, addedEvents, progress);
 }
 
 Grouped<Row> addedEvents(const Replay& replay, std::optional<KeyId> key, const Progress& progress) {
-    const std::array tracing{Target{replay.pipeline, AddedEvents::Keep}};
     if (!key)
-        return std::move(replayBatches(replay, tracing, progress).front().added);
+        return replayBatches(replay, AddedEvents::Keep, nullptr, progress).added;
     // Empty groups for the revisions of the other keys keep the ids the same.
-    Grouped<Row> added = std::move(replayBatch(replay, {*key, *key + 1}, tracing, progress).front().added);
+    Grouped<Row> added = replayBatch(replay, {*key, *key + 1}, AddedEvents::Keep, nullptr, progress).added;
     added.starts.insert(added.starts.begin(), replay.history.revisions.starts[*key], 0);
     added.starts.resize(replay.history.revisions.items.size() + 1, static_cast<std::uint32_t>(added.items.size()));
     return added;

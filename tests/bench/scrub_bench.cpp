@@ -113,13 +113,22 @@ public:
 
     void timeSetting() {
         std::vector<double> millis;
+        std::vector<double> allCharts;
         for (int change = 0; change < 5; ++change) {
             PipelineSettings pipeline = document_.pipeline();
             pipeline.delay += 1s;
-            millis.push_back(untilShown([&] { document_.edit(document_.scenario().source, pipeline); }));
+            QElapsedTimer timer;
+            timer.start();
+            document_.edit(document_.scenario().source, pipeline);
+            waitFor([&] { return document_.study()->pipeline.delay == pipeline.delay; });
+            waitForPaint();
+            millis.push_back(millisOf(timer));
+            untilShown([] {});
+            allCharts.push_back(millisOf(timer));
             waitFor([this] { return document_.inspection() != nullptr; });
         }
         report("a changed delay", millis);
+        report("a changed delay, with the other policies", allCharts);
         reportMemory("after changing it");
     }
 
@@ -172,12 +181,16 @@ private:
         }
     }
 
+    void waitForPaint() {
+        waitFor([turns = 0]() mutable { return turns++ == 2; });
+    }
+
     double untilShown(const std::function<void()>& change) {
         QElapsedTimer timer;
         timer.start();
         change();
         waitFor([this] { return !document_.jobs().busy(); });
-        waitFor([painted = false]() mutable { return std::exchange(painted, true); });
+        waitForPaint();
         return millisOf(timer);
     }
 

@@ -81,7 +81,7 @@ private Q_SLOTS:
         const Run run = runOf(sample("hourly-orders"));
         const auto chosen = std::make_shared<const Replay>(*run.replay);
         const PolicyReplays replays = replayPolicies(chosen, Progress());
-        QVERIFY(replays.graceSource == GraceSource::Percentile && replays.restating->pipeline.grace == 9min);
+        QVERIFY(graceToCompare(*chosen).second == GraceSource::Percentile && replays.restating->pipeline.grace == 9min);
         const auto [drop, divert, restate] = comparePolicies(*chosen, replays, run.settled, {0}, Progress()).policies;
         QCOMPARE(toString(drop.shortfall.last().value()), "149.00"s);
         QCOMPARE(toString(divert.recoverable.value().last().value()), "149.00"s);

@@ -1,6 +1,10 @@
+#include "core/base/in_order.h"
 #include "tests/ui/driver.h"
 #include "ui/state/text_line.h"
 #include "ui/timeline/clocks_view.h"
+
+#include <QLabel>
+#include <QScopeGuard>
 
 using namespace tideline;
 using namespace tideline::test;
@@ -45,6 +49,28 @@ private Q_SLOTS:
         QVERIFY(marks && marks->size() < events / 50);
         QCOMPARE(std::ranges::count(*marks, lateRow, &Overview::Mark::row), 1);
         QVERIFY(!study.overview.marks(1s, 1s));
+    }
+
+    void theOtherPoliciesFollowTheChosenOne() {
+        Driver app(sample("session-merge"));
+        const Document& document = app.workspace.document;
+        const auto valueOf = [&app](const std::string& policy) {
+            return app.find<QLabel>((policy + "Value").c_str())->text();
+        };
+        QStringList seen;
+        connect(&document, &Document::comparisonChanged, this,
+                [&] { seen.append(valueOf("drop") + " " + valueOf("restate")); });
+        const QString whole = valueOf("drop") + " " + valueOf("restate");
+        const QString early = "… " + valueOf("restate");
+
+        shrinkTasks(1'000'000); // so that it counts as long
+        const QScopeGuard restore([] { shrinkTasks(1); });
+        PipelineSettings pipeline = document.pipeline();
+        pipeline.delay += 1s;
+        app.workspace.document.edit(document.scenario().source, pipeline);
+        app.settle();
+        QCOMPARE(seen, (QStringList{early, whole}));
+        QVERIFY(document.inspection());
     }
 
     void onlyTextThatReadsWithoutShapingGoesWithout() {

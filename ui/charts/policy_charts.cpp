@@ -77,7 +77,8 @@ void PolicyCharts::redraw() {
     for (const Column& column : columns_) {
         StepChart::Content& content = contents.emplace_back();
         content.colour = theme().of(column.policy);
-        content.curve = stepPoints(seriesOf(column), *study);
+        if (!curvesOf(column).pending)
+            content.curve = stepPoints(seriesOf(column), *study);
         if (const auto& recoverable = curvesOf(column).recoverable; recoverable && mode_ == ChartMode::Shortfall)
             content.band = stepPoints(*recoverable, *study);
         if (comparison.settled && mode_ == ChartMode::Published)
@@ -100,6 +101,8 @@ void PolicyCharts::redraw() {
 
 QString PolicyCharts::noteOf(const Column& column) const {
     const PolicyCurves& curves = curvesOf(column);
+    if (curves.pending)
+        return {};
     const Position position = workspace_.position();
     QString refused =
         (curves.recoverable ? tr("%1 to repair") : tr("%1 lost")).arg(qs(amountText(curves.refused.at(position))));
@@ -113,10 +116,10 @@ QString PolicyCharts::footnoteOf(const Column& column) const {
     if (!termOf(study.pipeline.engine, "policy", nameOf(column.policy)).lack.empty())
         return tr("not possible in %1").arg(qs(titleOf(study.pipeline.engine)));
     if (column.policy == Policy::Restate) {
-        const QString grace = qs(shortWords(study.policies.restating->pipeline.graceInForce()));
-        if (study.policies.graceSource == GraceSource::Percentile)
+        const QString grace = qs(shortWords(study.chartedGrace.first));
+        if (study.chartedGrace.second == GraceSource::Percentile)
             return tr("grace %1: p%2 of lateness").arg(grace).arg(gracePercentile);
-        return study.policies.graceSource == GraceSource::Set ? tr("grace %1").arg(grace) : tr("no event is late");
+        return study.chartedGrace.second == GraceSource::Set ? tr("grace %1").arg(grace) : tr("no event is late");
     }
     if (const auto& recoverable = curvesOf(column).recoverable; recoverable && mode_ == ChartMode::Shortfall)
         return tr("band: repair recovers %1").arg(qs(amountText(recoverable->at(workspace_.position()))));
@@ -136,9 +139,10 @@ void PolicyCharts::showValues() {
                                      qs(study.times.time(study.log.lastArrival().value_or(Instant{}))),
                                      qs(counted(study.settled.repeatedRows.size(), "repeated id")));
     for (const Column& column : columns_) {
-        column.value->setText(qs(amountText(seriesOf(column).at(workspace_.position()))));
-        column.unit->setText(
-            (mode_ == ChartMode::Published ? tr("%1 published") : tr("%1 short of settled")).arg(figure));
+        const bool pending = curvesOf(column).pending;
+        const QString unit = mode_ == ChartMode::Published ? tr("%1 published") : tr("%1 short of settled");
+        column.value->setText(pending ? "…" : qs(amountText(seriesOf(column).at(workspace_.position()))));
+        column.unit->setText(pending ? tr("still replaying") : unit.arg(figure));
         column.card->setNote(noteOf(column));
         column.footnote->setText(footnoteOf(column));
         column.chart->setToolTip(settled);

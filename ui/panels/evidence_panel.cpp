@@ -18,6 +18,7 @@ QTableView* tableOver(TextTableModel& model, const char* name) {
     table->setFont(fontFor({}, scaledFont(table->font(), 0.92)));
     table->setItemDelegate(new CellDelegate(table));
     table->setMinimumSize(120, 60);
+    table->horizontalHeader()->setDefaultSectionSize(60);
     table->horizontalHeader()->setStretchLastSection(true);
     table->horizontalHeader()->setResizeContentsPrecision(30);
     QObject::connect(&model, &QAbstractItemModel::modelReset, table, [table, &model] {

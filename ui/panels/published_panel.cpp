@@ -130,7 +130,7 @@ void PublishedPanel::showConsumers() {
     for (std::size_t i = 0; i < held_.size(); ++i) {
         const std::optional<Decimal> value = comparison.consumers[i].at(workspace_.position());
         const QString text = qs(amountText(value));
-        const double room = (width() - 50) / 3.0 / std::max(widthOfLine(text, font()), 1.0) / 1.25;
+        const double room = (width() - 50) / 3.0 / std::max(widthOfLine(text, font()), 1.0) / 1.35;
         // In steps, since each new size is a new font to load.
         held_[i]->setFont(
             fontFor(text, scaledFont(font(), std::floor(10 * std::clamp(room, 0.7, 1.6)) / 10, QFont::Bold)));

@@ -82,7 +82,7 @@ Export::Export(ExportOrder order, const Progress& progress) : order_(std::move(o
         }
         return scenes_[pipeline] = {scenario, pipeline, study,
                                     std::make_shared<const PolicyComparison>(comparePolicies(
-                                        study->replay, study->policies, study->settled, subject, progress))};
+                                        study->replay, study->policies(progress), study->settled, subject, progress))};
     };
     const Scene& shown = sceneOf(order_.pipeline);
     if (!isPaper(format_))

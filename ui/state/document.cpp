@@ -1,5 +1,6 @@
 #include "ui/state/document.h"
 
+#include "core/base/in_order.h"
 #include "core/report/typed.h"
 #include "core/source/log_reader.h"
 #include "core/source/table.h"
@@ -25,9 +26,13 @@ Subject subjectOf(const Showing& showing, const Study& study) {
     return subject;
 }
 
-std::shared_ptr<const PolicyComparison> compare(const Study& study, const Showing& showing, const Progress& progress) {
+/// A long log is shown as soon as its own replay is done, and the other policy's charts follow.
+std::shared_ptr<const PolicyComparison> compare(const Study& study, bool isNew, const Showing& showing,
+                                                const Progress& progress) {
+    const bool early = isNew && study.log.size() > taskSize(500'000);
+    const PolicyReplays replays = early ? chosenAlone(study.sharedReplay) : study.policies(progress);
     return freedInBackground(std::make_shared<const PolicyComparison>(
-        comparePolicies(study.replay, study.policies, study.settled, subjectOf(showing, study), progress)));
+        comparePolicies(study.replay, replays, study.settled, subjectOf(showing, study), progress)));
 }
 
 std::shared_ptr<const Study> makeStudy(const OpenTable& table, const PipelineSettings& pipeline, const Study* earlier,
@@ -43,7 +48,7 @@ void Document::open(const Opening& opening) {
         validate(scenario);
         const auto study = makeStudy(opening.table.reopenedFor(scenario.source, progress),
                                      scenario.pipelines.at(opening.pipeline), opening.sibling.get(), progress);
-        return [this, opening, study, comparison = compare(*study, {}, progress)] {
+        return [this, opening, study, comparison = compare(*study, true, {}, progress)] {
             shown_ = state_ = {opening.scenario, opening.pipeline};
             undo_.clear();
             redo_.clear();
@@ -149,6 +154,7 @@ void Document::cancel() {
     setProblem({});
     Q_EMIT scenarioChanged();
     Q_EMIT comparisonChanged();
+    carryOn();
 }
 
 void Document::refresh(bool reread) {
@@ -161,7 +167,7 @@ void Document::refresh(bool reread) {
                                sameSettings(table.source, earlier->origin.source) &&
                                sameSettings(pipeline, earlier->pipeline);
         const auto study = unchanged ? earlier : makeStudy(table, pipeline, earlier.get(), progress);
-        return [this, state, study, comparison = compare(*study, showing, progress)] {
+        return [this, state, study, comparison = compare(*study, !unchanged, showing, progress)] {
             shown_ = state;
             adopt(study, comparison, false);
         };
@@ -176,20 +182,33 @@ void Document::adopt(std::shared_ptr<const Study> study, std::shared_ptr<const P
     comparison_ = std::move(comparison);
     setProblem({});
     if (study_ != earlier) {
+        inspections_.cancel();
         inspection_.reset();
-        const auto job = [this, inspected = study_](const Progress& progress) -> JobRunner::Delivery {
-            auto inspection = freedInBackground(std::make_shared<const Inspection>(
-                inspect(inspected->log, inspected->pipeline, &inspected->replay, inspected->settled, progress)));
-            return [this, inspection] {
-                inspection_ = inspection;
-                Q_EMIT inspectionChanged();
-            };
-        };
-        inspections_.start(job, [this](const QString& message) { setProblem(message); });
         Q_EMIT studyChanged(earlier && &earlier->log == &study_->log, fresh);
         Q_EMIT inspectionChanged();
     }
     Q_EMIT comparisonChanged();
+    carryOn();
+}
+
+void Document::carryOn() {
+    if (!comparison_->whole()) {
+        // Whatever a view has started in reply ends with the whole comparison too.
+        if (!jobs_.busy())
+            refresh();
+        return;
+    }
+    if (inspection_ || inspections_.busy())
+        return;
+    const auto job = [this, inspected = study_](const Progress& progress) -> JobRunner::Delivery {
+        auto inspection = freedInBackground(std::make_shared<const Inspection>(
+            inspect(inspected->log, inspected->pipeline, &inspected->replay, inspected->settled, progress)));
+        return [this, inspection] {
+            inspection_ = inspection;
+            Q_EMIT inspectionChanged();
+        };
+    };
+    inspections_.start(job, [this](const QString& message) { setProblem(message); });
 }
 
 void Document::setProblem(const QString& problem) {

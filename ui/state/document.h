@@ -69,7 +69,7 @@ public:
     const Study* study() const { return study_.get(); }
     /// For a background job, which must keep it alive.
     const std::shared_ptr<const Study>& sharedStudy() const { return study_; }
-    /// Belongs to study().
+    /// Belongs to study(). For a long log it is not whole at first.
     const PolicyComparison* comparison() const { return comparison_.get(); }
     const std::shared_ptr<const PolicyComparison>& sharedComparison() const { return comparison_; }
     /// Null while it is being made.
@@ -99,6 +99,8 @@ private:
     void travel(std::vector<State>& from, std::vector<State>& to);
     void refresh(bool reread = false);
     void adopt(std::shared_ptr<const Study> study, std::shared_ptr<const PolicyComparison> comparison, bool fresh);
+    /// Starts what the study on screen still lacks: the other policy, and then the findings.
+    void carryOn();
     void setProblem(const QString& problem);
 
     State state_;

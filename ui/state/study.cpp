@@ -1,6 +1,5 @@
 #include "ui/state/study.h"
 
-#include "core/analysis/policy_replays.h"
 #include "core/settings/setting_table.h"
 #include "core/source/editing.h"
 #include "core/source/log_reader.h"
@@ -11,13 +10,15 @@
 namespace tideline::ui {
 namespace {
 
-std::shared_ptr<const EventLog> logOf(const OpenTable& opened, const PipelineSettings& pipeline, const Study* earlier,
-                                      const Progress& progress) {
+std::shared_ptr<const Replay> replayOf(const OpenTable& opened, const PipelineSettings& pipeline, const Study* earlier,
+                                       const Progress& progress) {
     const bool sameLog = earlier && earlier->origin.table == opened.table &&
                          sameSettings(earlier->origin.source, opened.source) &&
                          readsSameLog(earlier->pipeline, pipeline);
-    return sameLog ? earlier->replay.log
-                   : std::make_shared<const EventLog>(readTable(opened.table, opened.source, pipeline, progress));
+    const auto log = sameLog
+                         ? earlier->replay.log
+                         : std::make_shared<const EventLog>(readTable(opened.table, opened.source, pipeline, progress));
+    return std::make_shared<const Replay>(replay(log, pipeline, progress, AddedEvents::Keep));
 }
 
 /// The watermark and the promise have no part in the settled answer.
@@ -51,28 +52,31 @@ OpenTable OpenTable::reopenedFor(const SourceSettings& wanted, const Progress& p
     return {wanted, table && opensSameTable(source, wanted) ? table : openTable(wanted, progress)};
 }
 
+Study::Study(const OpenTable& opened, const PipelineSettings& settings, const Study* earlier, const Progress& progress)
+    : Study(opened, replayOf(opened, settings, earlier, progress), progress, earlier) {}
+
 /// Each index is mostly the work of one thread, so they are made side by side.
 struct Study::Indexing {
-    ChosenAndPolicies replays;
-    std::future<AsOf> asOf = std::async(std::launch::async, [of = replays.chosen] { return AsOf(of); });
-    std::future<Landmarks> landmarks = std::async(std::launch::async, [of = replays.chosen] { return Landmarks(*of); });
-    std::future<Overview> overview = std::async(std::launch::async, [of = replays.chosen] { return Overview(*of); });
+    std::shared_ptr<const Replay> replay;
+    std::future<AsOf> asOf = std::async(std::launch::async, [of = replay] { return AsOf(of); });
+    std::future<Landmarks> landmarks = std::async(std::launch::async, [of = replay] { return Landmarks(*of); });
+    std::future<Overview> overview = std::async(std::launch::async, [of = replay] { return Overview(*of); });
 };
-
-Study::Study(const OpenTable& opened, const PipelineSettings& settings, const Study* earlier, const Progress& progress)
-    : Study(opened, Indexing{replayWithPolicies(logOf(opened, settings, earlier, progress), settings, progress)},
-            progress, earlier) {}
 
 Study::Study(OpenTable opened, const std::shared_ptr<const Replay>& replayed, const Progress& progress,
              const Study* earlier)
-    : Study(std::move(opened), Indexing{{replayed, replayPolicies(replayed, progress)}}, progress, earlier) {}
+    : Study(std::move(opened), Indexing{replayed}, progress, earlier) {}
 
 Study::Study(OpenTable opened, Indexing indexing, const Progress& progress, const Study* earlier)
-    : origin(std::move(opened)), sharedReplay(indexing.replays.chosen), replay(*sharedReplay), log(*replay.log),
+    : origin(std::move(opened)), sharedReplay(indexing.replay), replay(*sharedReplay), log(*replay.log),
       pipeline(replay.pipeline), staircase(replay.staircase()), sharedSettled(settledOf(replay, earlier, progress)),
-      settled(*sharedSettled), policies(indexing.replays.policies), asOf(indexing.asOf.get()),
+      settled(*sharedSettled), chartedGrace(graceToCompare(replay)), asOf(indexing.asOf.get()),
       landmarks(indexing.landmarks.get()), overview(indexing.overview.get()),
       arrivals(withMargins(firstToLastArrival(log))),
       narrator(replay, asOf, TimeWriter(pipeline.reportZone, firstToLastArrival(log))), times(narrator.times()) {}
+
+PolicyReplays Study::policies(const Progress& progress) const {
+    return *policies_.get({}, [&] { return replayPolicies(sharedReplay, progress); });
+}
 
 } // namespace tideline::ui

@@ -3,8 +3,11 @@
 #include "core/analysis/landmarks.h"
 #include "core/analysis/overview.h"
 #include "core/analysis/policy_comparison.h"
+#include "core/base/memo.h"
 #include "core/report/narration.h"
 #include "core/settings/source_settings.h"
+
+#include <variant>
 
 namespace tideline {
 class Table;
@@ -30,6 +33,9 @@ struct Study {
     Study(const Study&) = delete;
     Study& operator=(const Study&) = delete;
 
+    /// The first call replays the log under the other policy.
+    PolicyReplays policies(const Progress& progress) const;
+
     OpenTable origin;
     std::shared_ptr<const Replay> sharedReplay;
     const Replay& replay;
@@ -38,7 +44,8 @@ struct Study {
     const Staircase& staircase;
     std::shared_ptr<const Settled> sharedSettled;
     const Settled& settled;
-    PolicyReplays policies;
+    /// The grace under which the charts restate.
+    std::pair<Duration, GraceSource> chartedGrace;
     AsOf asOf;
     Landmarks landmarks;
     Overview overview;
@@ -50,6 +57,8 @@ struct Study {
 private:
     struct Indexing;
     Study(OpenTable opened, Indexing indexing, const Progress& progress, const Study* earlier);
+
+    mutable Memo<std::monostate, PolicyReplays> policies_{1};
 };
 
 } // namespace tideline::ui
