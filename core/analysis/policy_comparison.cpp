@@ -40,11 +40,9 @@ Series correctionsSoFar(const Replay& replay, const Subject& subject) {
 
 using Tasks = std::vector<std::function<void()>>;
 
-/// All of the curves but the shortfall, which follows from them.
-void addCurveTasks(Tasks& tasks, PolicyCurves& curves, const Replay& replay, bool diverts, const Subject& subject,
+/// The curves that follow from the ledger and the fates.
+void addCurveTasks(Tasks& tasks, PolicyCurves& curves, const Replay& replay, const Subject& subject,
                    const Progress& progress) {
-    if (diverts)
-        tasks.emplace_back([&] { curves.recoverable = recoverable(replay, subject, progress); });
     tasks.emplace_back([&] { curves.published = heldSeries(replay, subject, replay.pipeline.consumer, progress); });
     tasks.emplace_back([&] {
         curves.refused = refusedSoFar(replay, subject);
@@ -87,14 +85,23 @@ PolicyComparison comparePolicies(const Replay& chosen, const PolicyReplays& repl
     const auto heldBy = [&](Consumer consumer) -> Series& {
         return comparison.consumers[static_cast<std::size_t>(consumer)];
     };
-    Series due;
-    Tasks tasks{[&] { due = settledSoFar(settled, *chosen.intake, subject); }};
     divert.pending = !replays.withoutGrace;
     restate.pending = !replays.restating;
+    Series due;
+    Tasks tasks;
+    if (comparison.whole())
+        tasks.emplace_back([&] { due = settledSoFar(settled, *chosen.intake, subject); });
+    const auto addTasks = [&](PolicyCurves& curves, const Replay& replay, bool diverts) {
+        if (diverts)
+            curves.recoverable.emplace();
+        if (diverts && comparison.whole())
+            tasks.emplace_back([&] { curves.recoverable = recoverable(replay, subject, progress); });
+        addCurveTasks(tasks, curves, replay, subject, progress);
+    };
     if (!divert.pending)
-        addCurveTasks(tasks, divert, *replays.withoutGrace, true, subject, progress);
+        addTasks(divert, *replays.withoutGrace, true);
     if (!restate.pending)
-        addCurveTasks(tasks, restate, *replays.restating, replays.restating->pipeline.diverts(), subject, progress);
+        addTasks(restate, *replays.restating, replays.restating->pipeline.diverts());
     for (const Consumer consumer : {Consumer::Upsert, Consumer::Retract, Consumer::Append}) {
         if (consumer != chosen.pipeline.consumer)
             tasks.emplace_back([&, consumer] { heldBy(consumer) = heldSeries(chosen, subject, consumer, progress); });
@@ -102,12 +109,11 @@ PolicyComparison comparePolicies(const Replay& chosen, const PolicyReplays& repl
     tasks.emplace_back([&] { comparison.settled = settledValue(settled, subject); });
     parallelFor(tasks.size(), [&tasks](std::size_t task) { tasks[task](); });
 
-    const auto addShortfall = [&due](PolicyCurves& curves) {
-        if (!curves.pending)
-            curves.shortfall = difference(due, curves.published);
-    };
-    bothAtOnce(
-        due.size(), [&] { addShortfall(divert); }, [&] { addShortfall(restate); });
+    if (comparison.whole()) {
+        bothAtOnce(
+            due.size(), [&] { divert.shortfall = difference(due, divert.published); },
+            [&] { restate.shortfall = difference(due, restate.published); });
+    }
     drop = divert;
     drop.recoverable.reset();
     // The chosen policy's curve is already what the pipeline's own consumer holds.

@@ -36,7 +36,7 @@ struct PolicyCurves {
     /// Counts of the subject's key, or of all keys.
     Series refused;
     Series corrections;
-    /// Its replay was not given, so the rest is empty.
+    /// Its replay was not given, so the rest is empty, and so are the shortfall and recoverable curves of all.
     bool pending = false;
 };
 

@@ -150,8 +150,8 @@ class Parts:
         printed = subprocess.run(on_screen, check=True, stdout=subprocess.PIPE, text=True).stdout
         print(printed, end="")
         run = (before.wall + self.bench.once(self.usual()).wall) / 2
-        for what, millis in re.findall(r"(a changed delay.*): median (\d+) ms", printed):
-            report(f"{what} / run", int(millis) / 1000 / run, 0.5, f"run {run:.2f} s")
+        own, every = (int(millis) / 1000 for millis in re.findall(r"a changed delay.*: median (\d+) ms", printed))
+        report("a changed delay / run", own / run, 0.5, f"run {run:.2f} s; with the other policies {every / run:.2f}")
 
 
 def main() -> None:

@@ -15,6 +15,14 @@
 #include <QBoxLayout>
 
 namespace tideline::ui {
+namespace {
+
+bool isPending(const PolicyComparison& comparison, Policy policy, ChartMode mode) {
+    return mode == ChartMode::Published ? comparison.policies[static_cast<std::size_t>(policy)].pending
+                                        : !comparison.whole();
+}
+
+} // namespace
 
 PolicyCharts::PolicyCharts(Workspace& workspace) : workspace_(workspace) {
     auto* row = new QHBoxLayout(this);
@@ -77,7 +85,7 @@ void PolicyCharts::redraw() {
     for (const Column& column : columns_) {
         StepChart::Content& content = contents.emplace_back();
         content.colour = theme().of(column.policy);
-        if (!curvesOf(column).pending)
+        if (!isPending(comparison, column.policy, mode_))
             content.curve = stepPoints(seriesOf(column), *study);
         if (const auto& recoverable = curvesOf(column).recoverable; recoverable && mode_ == ChartMode::Shortfall)
             content.band = stepPoints(*recoverable, *study);
@@ -121,6 +129,8 @@ QString PolicyCharts::footnoteOf(const Column& column) const {
             return tr("grace %1: p%2 of lateness").arg(grace).arg(gracePercentile);
         return study.chartedGrace.second == GraceSource::Set ? tr("grace %1").arg(grace) : tr("no event is late");
     }
+    if (isPending(*workspace_.document.comparison(), column.policy, mode_))
+        return {};
     if (const auto& recoverable = curvesOf(column).recoverable; recoverable && mode_ == ChartMode::Shortfall)
         return tr("band: repair recovers %1").arg(qs(amountText(recoverable->at(workspace_.position()))));
     if (mode_ == ChartMode::Shortfall)
@@ -139,7 +149,7 @@ void PolicyCharts::showValues() {
                                      qs(study.times.time(study.log.lastArrival().value_or(Instant{}))),
                                      qs(counted(study.settled.repeatedRows.size(), "repeated id")));
     for (const Column& column : columns_) {
-        const bool pending = curvesOf(column).pending;
+        const bool pending = isPending(*workspace_.document.comparison(), column.policy, mode_);
         const QString unit = mode_ == ChartMode::Published ? tr("%1 published") : tr("%1 short of settled");
         column.value->setText(pending ? "…" : qs(amountText(seriesOf(column).at(workspace_.position()))));
         column.unit->setText(pending ? tr("still replaying") : unit.arg(figure));
