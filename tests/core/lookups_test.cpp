@@ -7,6 +7,7 @@
 
 #include <numeric>
 #include <random>
+#include <set>
 
 using namespace tideline;
 using namespace tideline::test;
@@ -29,7 +30,7 @@ Identities sorted(Identities all) {
 
 template <typename Check>
 void forEachReplay(Check check) {
-    for (unsigned seed = 1; seed <= 80 && !QTest::currentTestFailed(); ++seed) {
+    for (unsigned seed = 1; seed <= 120 && !QTest::currentTestFailed(); ++seed) {
         const Scenario scenario = RandomCase(seed, static_cast<RandomCase::Rules>(seed % 2)).scenario;
         check(std::make_shared<const Replay>(
             replay(logOf(scenario), scenario.pipelines.front(), Progress(), AddedEvents::Keep)));
@@ -132,6 +133,18 @@ private Q_SLOTS:
                 QVERIFY(heldAtEnd(*replay, subject, Consumer::Retract, Progress()) ==
                         heldSeries(*replay, subject, Consumer::Retract, Progress()).last());
             }
+        });
+    }
+
+    void anUpsertingConsumerHoldsOneRowForEachKeyAndStartUnderAnyEngine() {
+        forEachReplay([](const std::shared_ptr<const Replay>& replay) {
+            const Series held = heldSeries(*replay, {}, Consumer::Upsert, Progress());
+            forEveryThirdPosition(*replay, [&](Position position) {
+                std::set<std::pair<KeyId, Instant>> rows;
+                for (const LedgerEntry& entry : entriesBetween(replay->ledger, {}, position))
+                    rows.emplace(replay->history[entry.revision].key, replay->history[entry.revision].window.start);
+                QVERIFY(held.at(position) == Decimal{static_cast<Int128>(rows.size())});
+            });
         });
     }
 
