@@ -79,7 +79,9 @@ private:
 Holdings::Holdings(const Replay& replay, const Subject& subject, const Progress& progress,
                    std::shared_ptr<const Grouped<Row>> added)
     : replay_(replay), subject_(subject), progress_(progress), total_(replay.figures, subject),
-      added_(added ? std::move(added) : replay.added) {
+      added_(std::move(added)) {
+    if (!added_)
+        added_ = replay.added;
     if (total_.needsEvents()) {
         if (!added_)
             added_ = std::make_shared<const Grouped<Row>>(addedEvents(replay, subject.key, progress));

@@ -146,8 +146,8 @@ class Parts:
         """A `run` comes before and after, since the window takes minutes and the machine's pace drifts."""
         scenario = self.bench.folder / "job.tideline.json"
         before = self.bench.once([*self.usual(), "--save-scenario", scenario])
-        on_screen: Command = ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24", self.build / "tests/scrub_bench", scenario]
-        printed = subprocess.run(on_screen, check=True, stdout=subprocess.PIPE, text=True).stdout
+        display = ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24"]
+        printed = subprocess.check_output([*display, self.build / "tests/scrub_bench", scenario], text=True)
         print(printed, end="")
         run = (before.wall + self.bench.once(self.usual()).wall) / 2
         own, every = (int(millis) / 1000 for millis in re.findall(r"a changed delay.*: median (\d+) ms", printed))
@@ -160,7 +160,7 @@ def main() -> None:
     parser.add_argument("--events", type=int, default=10_000_000)
     parser.add_argument("--rounds", type=int, default=5, help="how many runs a median is taken from")
     parser.add_argument("--build", type=Path, default=Path(__file__).parents[2] / "build")
-    parser.add_argument("--folder", type=Path, help="for the logs, 10 GB in all; by default bench in the build folder")
+    parser.add_argument("--folder", type=Path, help="for the logs, 15 GB in all; by default bench in the build folder")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {', '.join(sorted(unknown))}")
