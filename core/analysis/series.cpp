@@ -51,20 +51,12 @@ std::optional<Series::Extremes> Series::extremes(std::size_t first, std::size_t 
         }
         return Extremes{{low, scales.front()}, {high, scales.front()}, decimalAt(end - 1)};
     }
-    const auto below = [&](std::size_t a, std::size_t b) {
-        return scales_[a] == scales_[b] ? unitsOf(a) < unitsOf(b) : decimalAt(a) < decimalAt(b);
-    };
-    std::size_t least = first;
-    std::size_t greatest = first;
-    std::size_t latest = first;
-    for (std::size_t i = first + 1; i < end; ++i) {
-        if (scales_[i] == blank)
-            continue;
-        least = below(i, least) ? i : least;
-        greatest = below(greatest, i) ? i : greatest;
-        latest = i;
+    Extremes found{decimalAt(first), decimalAt(first)};
+    for (std::size_t i = first; i < end; ++i) {
+        if (const std::optional<Decimal> next = value(i))
+            found = {std::min(found.least, *next), std::max(found.greatest, *next), *next};
     }
-    return Extremes{decimalAt(least), decimalAt(greatest), decimalAt(latest)};
+    return found;
 }
 
 Series difference(const Series& a, const Series& b) {

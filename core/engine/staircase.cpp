@@ -1,6 +1,7 @@
 #include "core/engine/staircase.h"
 
 #include "core/base/memory.h"
+#include "core/base/radix_sort.h"
 #include "core/base/touch.h"
 
 #include <algorithm>
@@ -13,8 +14,7 @@ constexpr std::size_t stepsPerStretch = 32;
 
 /// Unsigned, since the distance from `noWatermark` would overflow.
 std::uint64_t distance(Instant from, Instant to) {
-    return static_cast<std::uint64_t>(to.time_since_epoch().count()) -
-           static_cast<std::uint64_t>(from.time_since_epoch().count());
+    return rankOf(to) - rankOf(from);
 }
 
 /// Without a branch to mispredict.
