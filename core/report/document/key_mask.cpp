@@ -140,6 +140,7 @@ KeyMask::KeyMask(const EventLog& log, const Scenario& scenario)
     keepIfCommon(scenario_.complaint.currency = scenario.complaint.currency);
     scenario_.target = scenario.target;
     scenario_.target.figure = figureName(scenario.target.figure);
+    scenario_.target.rehearsals.clear(); // they can name keys
 }
 
 std::string KeyMask::keptOr(Names& names, const std::string& name) const {
