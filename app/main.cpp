@@ -1,8 +1,9 @@
+#include "app/bus_errors.h"
 #include "app/cli/command.h"
 #include "core/base/error.h"
 #include "core/base/progress.h"
-
 #include "core/base/text.h"
+
 #include <csignal>
 #include <iostream>
 
@@ -23,6 +24,7 @@ int fail(const char* message, int status) {
 int main(int argc, char** argv) {
     // A file size limit should fail the write, as a full disk does, so that the half-written folder is removed.
     std::signal(SIGXFSZ, SIG_IGN);
+    handleBusErrors();
     try {
         const std::optional<Request> request = parseFlags({argv + 1, argv + argc});
         const int status = request ? commands().at(request->command).run(*request) : 0;

@@ -1,3 +1,4 @@
+#include "app/bus_errors.h"
 #include "core/base/version.h"
 #include "core/shard/worker/stages.h"
 
@@ -13,6 +14,7 @@ int main(int argc, char** argv) {
     }
     // When Spark abandons a task, the write should fail, so that the scratch folder is removed.
     std::signal(SIGPIPE, SIG_IGN);
+    tideline::app::handleBusErrors();
     std::ios::sync_with_stdio(false);
     std::cin.tie(nullptr);
     try {

@@ -387,7 +387,7 @@ Syntax parseWithoutLog(std::string_view text, ValueType type) {
     } catch (const Error& fault) {
         try {
             return parseExpression(text, type, {.anyText = true});
-        } catch (const Error&) {
+        } catch (const Error&) { // the strict reading names the fault better
             throw Error(fault);
         }
     }

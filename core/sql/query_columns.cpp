@@ -26,7 +26,7 @@ bool agrees(Typed& typed, QueryColumn& column, std::string_view cell, std::size_
         if (!value)
             column.missingWords.emplace(cell);
         return typed.form.see(cell, value);
-    } catch (const BadCell&) {
+    } catch (const BadCell&) { // the query leaves such a row out, as the replay does
         typed.hasUnreadable = true;
         return typed.form.see(cell, std::nullopt);
     }

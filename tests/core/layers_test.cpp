@@ -62,6 +62,14 @@ private Q_SLOTS:
         QVERIFY(checked > 500);
     }
 
+    void onlyProgramsHandleSignals() {
+        const QRegularExpression handler("\\b(sigaction|signal)\\(");
+        const QMap<QString, QString> sources = projectSources();
+        QVERIFY(sources["app/bus_errors.h"].contains(handler));
+        for (const QString& file : sources.keys())
+            QVERIFY2(file.startsWith("app/") || !sources[file].contains(handler), qPrintable(file));
+    }
+
     void eachRuleStaysWithItsOwner_data() {
         QTest::addColumn<QString>("pattern");
         QTest::addColumn<QString>("example");

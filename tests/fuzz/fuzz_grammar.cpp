@@ -1,28 +1,11 @@
-#include "core/base/error.h"
 #include "core/language/evaluator.h"
 #include "core/query/flink_job.h"
 #include "core/settings/having.h"
-
-#include <cstdlib>
+#include "tests/fuzz/checks.h"
 
 namespace {
 
 using namespace tideline;
-
-void require(bool holds) {
-    if (!holds)
-        std::abort();
-}
-
-/// An Error is the right answer to bad input. Any other exception is a fault.
-template <typename Parse>
-void attempt(Parse parse) {
-    try {
-        parse();
-    } catch (const Error&) {
-        return;
-    }
-}
 
 /// Every third column is null.
 class SomeRow : public Leaves {

@@ -2,27 +2,11 @@
 #include "core/report/commands/inspection_report.h"
 #include "core/source/cells/time_reader.h"
 #include "core/tideline.h"
-
-#include <cstdlib>
+#include "tests/fuzz/checks.h"
 
 namespace {
 
 using namespace tideline;
-
-void require(bool holds) {
-    if (!holds)
-        std::abort();
-}
-
-/// An Error is the right answer to bad input. Any other exception is a fault.
-template <typename Parse>
-void attempt(Parse parse) {
-    try {
-        parse();
-    } catch (const Error&) {
-        return;
-    }
-}
 
 void readAsLog(std::string_view text) {
     Scenario scenario{.source = {.events = std::string(text), .zone = Zone("Europe/Berlin")}};

@@ -39,7 +39,7 @@ void Driver::settle() {
         return !workspace.document.jobs().busy() && (!document.snapshot() || document.inspection()) &&
                !find<ui::TunePage>()->controller().jobs().busy() && !find<ui::ExplainPage>()->busy() &&
                !find<ui::OptionLanes>()->busy() && !window.findChild<ui::RunCommands*>()->busy() &&
-               !find<ui::DiffDialog>()->busy() &&
+               !find<ui::DiffDialog>()->busy() && !window.files().busy() &&
                std::ranges::none_of(window.findChildren<ui::BackgroundRefresher*>(), &ui::BackgroundRefresher::busy);
     };
     if (!QTest::qWaitFor(done, 60'000))

@@ -3,7 +3,7 @@
 #include "tests/support/tickets.h"
 #include "tests/ui/driver.h"
 #include "ui/charts/waterfall.h"
-#include "ui/dialogs/exports_dialog.h"
+#include "ui/dialogs/match_dialog.h"
 #include "ui/panels/evidence_panel.h"
 #include "ui/state/samples.h"
 
@@ -115,6 +115,7 @@ private Q_SLOTS:
         for (const PublishedFile& file : ticket.exports)
             paths.prepend(file.path.c_str());
         driver.window.files().openPaths(paths);
+        driver.settle();
         driver.click("findSettings");
         QTRY_VERIFY_WITH_TIMEOUT(!driver.workspace.document.scenario().published.empty(), 60'000);
         driver.settle();
@@ -199,7 +200,7 @@ private Q_SLOTS:
         Driver driver(scenario);
         const auto openExports = [&driver] {
             driver.click("addExport");
-            QTRY_VERIFY(!driver.find<ExportsDialog>()->busy());
+            QTRY_VERIFY(!driver.find<MatchDialog>()->busy());
         };
         VERIFY_CONTAINS(driver.textOf("verdict"), "does not match production");
         openExports();

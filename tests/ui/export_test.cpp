@@ -1,6 +1,6 @@
 #include "core/base/text.h"
 #include "tests/ui/driver.h"
-#include "ui/dialogs/export_dialog.h"
+#include "ui/dialogs/report_dialog.h"
 #include "ui/export/drawing.h"
 #include "ui/widgets/theme.h"
 
@@ -21,7 +21,7 @@ namespace {
 
 /// Gives what the dialog complains of; nothing once it has closed.
 std::string exportTo(const Driver& driver, const std::string& path) {
-    const QPointer dialog = driver.find<ExportDialog>();
+    const QPointer dialog = driver.find<ReportDialog>();
     driver.find<QLineEdit>("exportFile")->setText(path.c_str());
     driver.find<QPushButton>("export")->click();
     if (!QTest::qWaitFor([&] { return !dialog || driver.find<QLabel>("exportProblem")->isVisible(); }, 120'000))

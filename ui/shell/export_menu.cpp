@@ -1,6 +1,6 @@
 #include "ui/shell/menus.h"
 
-#include "ui/dialogs/export_dialog.h"
+#include "ui/dialogs/report_dialog.h"
 #include "ui/export/gif_animation.h"
 #include "ui/pages/explain_page.h"
 #include "ui/pages/tune_page.h"
@@ -34,7 +34,7 @@ void chooseStretch(ExportRequest& order, Position playhead) {
     }
 }
 
-void openDialog(MainWindow& window, ExportDialog::Product product) {
+void openDialog(MainWindow& window, ReportDialog::Product product) {
     Workspace& workspace = window.workspace();
     const Document& document = workspace.document;
     if (!document.snapshot())
@@ -67,11 +67,11 @@ void openDialog(MainWindow& window, ExportDialog::Product product) {
     const auto result = explain->controller().result();
     if (result && !explain->controller().busy() && result->snapshot == order.snapshot)
         order.inquiry = {result, &result->inquiry};
-    if (product == ExportDialog::Product::Reply && !order.inquiry)
+    if (product == ReportDialog::Product::Reply && !order.inquiry)
         return;
-    auto* dialog = new ExportDialog(product, std::move(order), problem, &window);
+    auto* dialog = new ReportDialog(product, std::move(order), problem, &window);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    if (product == ExportDialog::Product::Reply) {
+    if (product == ReportDialog::Product::Reply) {
         // What was typed stays, also if the dialog is cancelled.
         QObject::connect(dialog, &QDialog::finished, &workspace, [&workspace, dialog] {
             Scenario scenario = workspace.document.scenario();
@@ -79,7 +79,7 @@ void openDialog(MainWindow& window, ExportDialog::Product product) {
             workspace.document.editScenario(scenario);
         });
     }
-    QObject::connect(dialog, &ExportDialog::exported, &workspace,
+    QObject::connect(dialog, &ReportDialog::exported, &workspace,
                      [&workspace](const QString& path) { Q_EMIT workspace.remark(tr("Exported %1").arg(path)); });
     dialog->open();
 }
@@ -161,15 +161,15 @@ void addContextMenu(MainWindow& window) {
 
 void addExportCommands(QMenu& file, MainWindow& window) {
     QAction* report = file.addAction(tr("&Export report…"), Qt::CTRL | Qt::Key_E, &window,
-                                     [&window] { openDialog(window, ExportDialog::Product::Report); });
+                                     [&window] { openDialog(window, ReportDialog::Product::Report); });
     file.addAction(tr("Export a&nimation…"), &window,
-                   [&window] { openDialog(window, ExportDialog::Product::Animation); })
+                   [&window] { openDialog(window, ReportDialog::Product::Animation); })
         ->setObjectName("exportAnimation");
     addViewsMenu(file, tr("Save a &view as a picture"), "saveView", window, saveView);
     addViewsMenu(file, tr("&Copy a view"), "copyView", window, copyView);
     addContextMenu(window);
     QObject::connect(window.findChild<ExplainPage*>(), &ExplainPage::replyWanted, &window,
-                     [&window] { openDialog(window, ExportDialog::Product::Reply); });
+                     [&window] { openDialog(window, ReportDialog::Product::Reply); });
     QPushButton* button = window.header().addButton(tr("Export report…"));
     button->setObjectName("exportReport");
     QObject::connect(button, &QPushButton::clicked, report, &QAction::trigger);

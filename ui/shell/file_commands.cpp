@@ -3,8 +3,8 @@
 #include "core/source/published/published_table.h"
 #include "core/source/table/table.h"
 #include "core/store/scenario_file.h"
-#include "ui/dialogs/exports_dialog.h"
 #include "ui/dialogs/import_dialog.h"
+#include "ui/dialogs/match_dialog.h"
 #include "ui/pages/explain_page.h"
 #include "ui/state/samples.h"
 #include "ui/widgets/qt_text.h"
@@ -91,22 +91,22 @@ void FileCommands::openPaths(const QStringList& paths) {
     if (paths.isEmpty())
         return;
     const auto* explain = window_.findChild<ExplainPage*>();
-    OpenRequest opening;
-    QStringList exports;
-    try {
-        exports = exportsAmong(paths, explain && explain->isVisible());
+    const auto sort = [this, paths,
+                       logIsOpen = explain && explain->isVisible()](const Progress&) -> JobRunner::Delivery {
+        const QStringList exports = exportsAmong(paths, logIsOpen);
         std::vector<std::string> inputs;
         for (const QString& path : paths) {
             if (!exports.contains(path))
                 inputs.push_back(path.toStdString());
         }
-        opening.scenario = scenarioFor(inputs);
-    } catch (const Error& error) {
-        showWarning(&window_, tr("Cannot open"), messageOf(error));
-        return;
-    }
+        return [this, paths, exports, scenario = scenarioFor(inputs)] { openSorted(paths, exports, {scenario}); };
+    };
+    jobs_.start(sort, [this](const QString& message) { showWarning(&window_, tr("Cannot open"), message); });
+}
+
+void FileCommands::openSorted(const QStringList& paths, const QStringList& exports, OpenRequest opening) {
     if (exports == paths) {
-        (new ExportsDialog(workspace_, std::nullopt, exports, &window_))->open();
+        (new MatchDialog(workspace_, std::nullopt, exports, &window_))->open();
         return;
     }
     if (!confirmLeaving())
@@ -120,7 +120,7 @@ void FileCommands::openPaths(const QStringList& paths) {
         opening.path = *scenario;
         workspace_.document.open(opening);
     } else if (!exports.isEmpty()) {
-        (new ExportsDialog(workspace_, opening.scenario.source, exports, &window_))->open();
+        (new MatchDialog(workspace_, opening.scenario.source, exports, &window_))->open();
     } else {
         import(opening, {});
     }
@@ -161,7 +161,7 @@ void FileCommands::changeExports() {
         hasNone ? QFileDialog::getOpenFileNames(&window_, tr("Add exports of the report"), lastFolder())
                 : QStringList();
     if (!hasNone || !paths.isEmpty())
-        (new ExportsDialog(workspace_, std::nullopt, paths, &window_))->open();
+        (new MatchDialog(workspace_, std::nullopt, paths, &window_))->open();
 }
 
 bool FileCommands::save() {

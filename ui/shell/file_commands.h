@@ -16,6 +16,8 @@ public:
     void chooseFolder();
     /// One scenario file; or the files and folders of one log, exports of a report, or both.
     void openPaths(const QStringList& paths);
+    /// Whether those files are still being told apart.
+    bool busy() const { return jobs_.busy(); }
     void openSample(std::size_t index);
     void changeSource();
     /// Asks for files first if the scenario has no exports yet.
@@ -29,12 +31,14 @@ public:
     void listRecent(QMenu& menu);
 
 private:
+    void openSorted(const QStringList& paths, const QStringList& exports, OpenRequest opening);
     void import(const OpenRequest& opening, const QString& problem);
     bool saveTo(const QString& path);
     QString lastFolder() const;
 
     Workspace& workspace_;
     QWidget& window_;
+    JobRunner jobs_;
 };
 
 } // namespace tideline::ui

@@ -1,25 +1,12 @@
 #pragma once
 
-#include "core/analysis/findings/findings.h"
 #include "core/base/protected_inputs.h"
-#include "core/settings/scenario.h"
-#include "ui/state/job_runner.h"
-#include "ui/state/replay_snapshot.h"
+#include "ui/state/draft.h"
+#include "ui/state/inspector.h"
+#include "ui/state/replay_runner.h"
+#include "ui/state/undo_stack.h"
 
 namespace tideline::ui {
-
-/// What the charts and panels follow. It is held by name, so that it outlasts a change of pipeline.
-struct ViewFilter {
-    /// Empty for the usual one: the number of sessions, or else the first figure.
-    std::string figure;
-    std::optional<std::string> key;
-    Span period = allTime;
-    /// The report zone under which the period was chosen. Whole days stay the same dates in another.
-    Zone zone;
-};
-
-/// Whether a change is a step of undo of its own, or carries on the one before, as the moves of a drag do.
-enum class UndoStep : std::uint8_t { New, Same };
 
 /// A longer log is replayed when a drag ends, and not on the way.
 inline constexpr std::uint32_t maxReplayedInADrag = 200'000;
@@ -38,14 +25,6 @@ struct OpenRequest {
     std::shared_ptr<const ReplaySnapshot> sibling;
 };
 
-/// Part of a long log's results, to look at while the whole is being made. Nothing else may take numbers from it.
-struct Preview {
-    std::shared_ptr<const ReplaySnapshot> snapshot;
-    std::shared_ptr<const PolicyComparison> comparison;
-    /// The keys that were in view when a setting changed. Empty for the first rows of a log that is being opened.
-    std::vector<KeyId> keys;
-};
-
 /// The scenario being edited and the latest results for it. Results come from the background; until they do, and if
 /// they fail, the earlier ones stay.
 class Document : public QObject {
@@ -62,26 +41,30 @@ public:
     /// Throws Error.
     void save(const QString& path);
 
-    const Scenario& scenario() const { return state_.scenario; }
-    std::size_t pipelineIndex() const { return state_.pipeline; }
-    const PipelineSettings& pipeline() const { return state_.scenario.pipelines[state_.pipeline]; }
+    const Scenario& scenario() const { return draft_.scenario; }
+    std::size_t pipelineIndex() const { return draft_.pipeline; }
+    const PipelineSettings& pipeline() const { return draft_.scenario.pipelines[draft_.pipeline]; }
     const QString& path() const { return path_; }
     QString title() const;
     bool modified() const;
 
-    /// A pipeline that a lesson's stop shows stays as it is. The change goes to a trial copy, which is then shown.
+    /// It may start a trial; see Draft.
     void edit(const SourceSettings& source, PipelineSettings pipeline, UndoStep step = UndoStep::New);
-    /// The pipeline that the trial is a copy of. The trial itself is the last.
-    std::optional<std::size_t> trialOf() const { return state_.trialOf; }
+    std::optional<std::size_t> trialOf() const { return draft_.trialOf; }
     /// As one step of undo.
-    void dropTrial();
+    void dropTrial() {
+        if (trialOf())
+            change(draft_.withoutTrial(), UndoStep::New);
+    }
     /// Changes anything in the scenario, as one step of undo.
-    void editScenario(const Scenario& scenario, UndoStep step = UndoStep::New);
+    void editScenario(const Scenario& scenario, UndoStep step = UndoStep::New) {
+        change(draft_.withScenario(scenario), step);
+    }
     void choosePipeline(std::size_t index);
-    bool canUndo() const { return !undo_.empty(); }
-    bool canRedo() const { return !redo_.empty(); }
-    void undo() { travel(undo_, redo_); }
-    void redo() { travel(redo_, undo_); }
+    bool canUndo() const { return history_.canUndo(); }
+    bool canRedo() const { return history_.canRedo(); }
+    void undo();
+    void redo();
 
     /// It is saved with the scenario, but asking is no edit.
     void setQuestion(const Complaint& asked) { question_ = asked; }
@@ -97,20 +80,17 @@ public:
     const PolicyComparison* comparison() const { return comparison_.get(); }
     const std::shared_ptr<const PolicyComparison>& sharedComparison() const { return comparison_; }
     /// Null while it is being made.
-    const Inspection* inspection() const { return inspection_.get(); }
+    const Inspection* inspection() const { return inspector_.inspection(); }
     /// Why snapshot() does not show scenario(); empty when it does or soon will.
     const QString& problem() const { return problem_; }
 
-    /// It lasts as long as the work that it comes from.
-    const std::optional<Preview>& preview() const { return preview_; }
-    /// Says which keys to replay first.
-    void setKeysInView(std::function<std::vector<KeyId>()> keys) { keysInView_ = std::move(keys); }
-
-    JobRunner& jobs() { return jobs_; }
+    const std::optional<Preview>& preview() const { return replays_.preview(); }
+    void setKeysInView(std::function<std::vector<KeyId>()> keys) { replays_.setKeysInView(std::move(keys)); }
+    JobRunner& jobs() { return replays_.jobs(); }
     /// Stops the work under way and goes back to the settings on screen.
     void cancel();
     /// The comparison was cancelled before it was whole. The next change completes it.
-    bool stopped() const { return !jobs_.busy() && stopped_; }
+    bool stopped() const { return !replays_.busy() && stopped_; }
 
 Q_SIGNALS:
     void scenarioChanged();
@@ -123,29 +103,18 @@ Q_SIGNALS:
     void openFailed(const tideline::ui::OpenRequest& opening, const QString& message);
 
 private:
-    struct State {
-        Scenario scenario;
-        std::size_t pipeline = 0;
-        std::optional<std::size_t> trialOf;
-    };
-
-    void change(State state, UndoStep step);
-    void travel(std::vector<State>& from, std::vector<State>& to);
+    void change(Draft draft, UndoStep step);
+    void showChange();
     void refresh(bool reread = false);
-    void adopt(std::shared_ptr<const ReplaySnapshot> snapshot, std::shared_ptr<const PolicyComparison> comparison,
-               bool fresh);
+    void adopt(const Replayed& replayed, bool fresh);
     /// Starts what the snapshot on screen still lacks: the other policy, and then the findings.
     void carryOn();
     void setProblem(const QString& problem);
-    /// From a job's thread. `request` is the value that requests_ had when the job was made.
-    void offerPreview(int request, const std::shared_ptr<const ReplaySnapshot>& snapshot, const ViewFilter& viewFilter,
-                      std::vector<KeyId> keys, const Progress& progress);
 
-    State state_;
-    /// The state that snapshot_ was made from.
-    State shown_;
-    std::vector<State> undo_;
-    std::vector<State> redo_;
+    Draft draft_;
+    /// The one that snapshot_ was made from.
+    Draft shown_;
+    UndoStack<Draft> history_;
     QString path_;
     /// The scenario as it was opened or saved; empty if it never was.
     std::string savedText_;
@@ -156,15 +125,9 @@ private:
 
     std::shared_ptr<const ReplaySnapshot> snapshot_;
     std::shared_ptr<const PolicyComparison> comparison_;
-    std::shared_ptr<const Inspection> inspection_;
-    /// It outlasts the inspection while the log stays the same.
-    std::shared_ptr<const DelayProfile> profile_;
     std::vector<ProtectedInputs> inputs_;
-    std::optional<Preview> preview_;
-    std::function<std::vector<KeyId>()> keysInView_;
-    int requests_ = 0;
-    JobRunner jobs_;
-    JobRunner inspections_;
+    ReplayRunner replays_;
+    Inspector inspector_;
 };
 
 } // namespace tideline::ui

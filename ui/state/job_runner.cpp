@@ -34,7 +34,7 @@ void JobRunner::start(Job job, std::function<void(const QString&)> onFailure) {
         Delivery delivery;
         try {
             delivery = std::exchange(job, nullptr)(*progress);
-        } catch (const Cancelled&) {
+        } catch (const Cancelled&) { // whoever cancelled it wants no result
             return;
         } catch (const std::bad_alloc&) {
             delivery = [onFailure] { onFailure(tr("there is not enough memory for this log")); };

@@ -83,6 +83,11 @@ void Viewport::reveal(Span wanted) {
     set({start, start + length});
 }
 
+void Viewport::share(Span span) {
+    reach_ = hullOf(reach_, span);
+    set(span);
+}
+
 void Viewport::set(Span span) {
     const Duration length = std::clamp(span.length(), narrowest, reach_.length());
     const Instant start = std::clamp(span.start, reach_.start, reach_.end - length);

@@ -23,6 +23,8 @@ public:
 
     /// As near to it as the log allows.
     void set(Span span);
+    /// Exactly this, to share an axis with another replay.
+    void share(Span span);
     void fit() { set(whole_); }
     /// A factor below 1 zooms in. `anchor` stays where it is on screen.
     void zoom(double factor, Instant anchor);

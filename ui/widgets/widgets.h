@@ -41,7 +41,6 @@ public:
     explicit Card(const QString& title);
 
     void setTitle(const QString& title) { title_->setText(title); }
-    QLabel& titleLabel() const { return *title_; }
     /// A quiet remark at the right of the heading.
     void setNote(const QString& note) { note_->setText(note); }
     QBoxLayout* heading() const { return heading_; }

@@ -200,7 +200,8 @@ void LogFacts::chooseRoles(const Progress& progress) {
         if (source.arrivalTime.empty() && !start.report.arrivalCandidates.empty() && start.report.arrivalAssumed)
             source.arrivalTime = start.report.arrivalCandidates.front();
         source = withGuessesFixed(source, start);
-    } catch (const Error&) {
+    } catch (
+        const Error&) { // it may only be unsure of the time columns; any other fault comes again when the log is read
         if (times.size() < 2)
             throw;
         source.eventTime = source.eventTime.empty() ? times.front() : source.eventTime;
@@ -293,6 +294,7 @@ void LogFacts::listClocks(const Progress& progress) {
                                                                                             : allTime.start);
             }
         } catch (const Error&) { // a column that most rows lack is no clock
+            known.table->verifyUnchanged();
         }
     }
 }

@@ -53,11 +53,8 @@ public:
         const auto table = openTable(source, Progress());
         std::string members;
         for (const std::string& name : names) {
-            try {
-                table->resolve(name, "", Progress());
-            } catch (const Error&) {
+            if (!table->findColumn(name, "", Progress()))
                 appendMember(members, name, "");
-            }
         }
         source.events.insert(1, members);
     }
@@ -74,7 +71,7 @@ public:
                 same += agrees ? 1 : 0;
                 return agrees;
             });
-        } catch (const Error&) {
+        } catch (const Error&) { // the caller tries other settings, and reports it if none will do
             return false;
         }
         return same == slice_.events.size();

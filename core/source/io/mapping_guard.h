@@ -4,8 +4,10 @@
 
 namespace tideline {
 
-/// Reading a mapped file beyond its end raises SIGBUS. While a guard lives, its mapping gives zeros there instead, so
-/// the reader gets as far as its next check, which reports the change. Any other SIGBUS goes to the earlier handler.
+/// For a program's handler of SIGBUS, which reading a mapped file beyond its end raises. If the address is in a guarded
+/// mapping, that gives zeros from there on, so the reader gets as far as its next check, which reports the change.
+bool recoverFromBusError(const void* faultAddress);
+
 class MappingGuard {
 public:
     MappingGuard(void* address, std::size_t size);

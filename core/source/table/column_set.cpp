@@ -15,11 +15,7 @@ std::size_t ColumnSet::add(const std::string& name, std::string_view setting) {
 }
 
 std::optional<std::string> ColumnSet::find(const std::string& name) const {
-    try {
-        return table_.resolve(name, "", progress_);
-    } catch (const Error&) { // it says only that there is none
-        return std::nullopt;
-    }
+    return table_.findColumn(name, "", progress_);
 }
 
 std::size_t ColumnSet::addAsIs(const std::string& column) {

@@ -129,7 +129,7 @@ private:
                 try {
                     filled += isMissing(trimmed(cell)) ? 0 : 1;
                     reader.read(cell, file);
-                } catch (const BadCell&) {
+                } catch (const BadCell&) { // only the share of such cells matters here
                     ++others;
                 } catch (const Error&) { // its decimal mark is in doubt, which reading the log will report
                     return false;

@@ -57,6 +57,9 @@ public:
     /// The column that a user means by `name`, forgiving case, spacing and the start of a path. The Error names
     /// `setting`. For a setting that takes a time, a date or a time of day means both together.
     std::string resolve(const std::string& name, std::string_view setting, const Progress& progress) const;
+    /// The same for a name that may be no column.
+    std::optional<std::string> findColumn(const std::string& name, std::string_view setting,
+                                          const Progress& progress) const;
 
     void scan(const std::vector<std::string>& columns, const Progress& progress, const Visitor& visit) const;
     /// Gives false if the visitor did.
@@ -125,8 +128,6 @@ private:
     bool computes(const std::string& column) const;
     const DateAndTime* dateAndTimeNamed(const std::string& column) const;
     bool lacks(const Part& part, const std::string& column) const;
-    std::optional<std::string> findColumn(const std::string& name, std::string_view setting,
-                                          const Progress& progress) const;
     bool occurs(const std::string& column, const Progress& progress) const;
     void chooseSheets();
     void takeSample();

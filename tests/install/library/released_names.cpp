@@ -115,6 +115,7 @@ void useTheLibrary(const std::string& folder) {
     require(throws<Error>([] { parseWindow("round"); }), "Error");
     progress.cancel();
     require(throws<Cancelled>([&] { readLog(scenario.source, pipeline, progress); }), "Cancelled");
+    require(!recoverFromBusError(&reports), "recoverFromBusError");
     require(!std::string(version()).empty(), "version");
 }
 

@@ -1,4 +1,4 @@
-#include "ui/dialogs/exports_dialog.h"
+#include "ui/dialogs/match_dialog.h"
 
 #include "core/report/format/words.h"
 #include "ui/forms/export_columns_form.h"
@@ -40,8 +40,8 @@ QStringList inLikelyOrder(QStringList paths) {
 
 } // namespace
 
-ExportsDialog::ExportsDialog(Workspace& workspace, std::optional<SourceSettings> newLog, const QStringList& paths,
-                             QWidget* parent)
+MatchDialog::MatchDialog(Workspace& workspace, std::optional<SourceSettings> newLog, const QStringList& paths,
+                         QWidget* parent)
     : QDialog(parent), workspace_(workspace), newLog_(std::move(newLog)), rows_(new QFormLayout), choices_(new QWidget),
       columnsButton_(makeLinkButton(tr("Columns of the exports…"), tr("Say what a column holds, or ignore it"))),
       problem_(makeLabel({}, "error")), progress_(new QProgressBar), check_(new QPushButton(tr("Keep my settings"))),
@@ -92,16 +92,16 @@ ExportsDialog::ExportsDialog(Workspace& workspace, std::optional<SourceSettings>
     showState();
     if (!chosenScenario().complaint.columns.empty())
         showColumns();
-    connect(add, &QPushButton::clicked, this, &ExportsDialog::chooseFiles);
-    connect(columnsButton_, &QPushButton::clicked, this, &ExportsDialog::showColumns);
-    connect(cancel, &QPushButton::clicked, this, &ExportsDialog::reject);
+    connect(add, &QPushButton::clicked, this, &MatchDialog::chooseFiles);
+    connect(columnsButton_, &QPushButton::clicked, this, &MatchDialog::showColumns);
+    connect(cancel, &QPushButton::clicked, this, &MatchDialog::reject);
     connect(check_, &QPushButton::clicked, this, [this] { adopt(chosenScenario(), {}); });
-    connect(fit_, &QPushButton::clicked, this, &ExportsDialog::fit);
+    connect(fit_, &QPushButton::clicked, this, &MatchDialog::fit);
     connect(&jobs_, &JobRunner::progressed, this,
             [this](const QString&, double fraction) { progress_->setValue(qRound(100 * fraction)); });
 }
 
-void ExportsDialog::addRow(const PublishedFile& file) {
+void MatchDialog::addRow(const PublishedFile& file) {
     const QString name = QFileInfo(qs(file.path)).fileName();
     auto* taken = new QLineEdit(qs(file.taken));
     taken->setObjectName("taken");
@@ -142,7 +142,7 @@ void ExportsDialog::addRow(const PublishedFile& file) {
         Qt::QueuedConnection);
 }
 
-QLayout* ExportsDialog::makeEncodingRows() {
+QLayout* MatchDialog::makeEncodingRows() {
     auto* form = new QFormLayout;
     const auto add = [&](const SettingInfo& setting, const QString& label, std::string* encoding) {
         SettingEditor* editor = SettingEditor::create(setting);
@@ -161,19 +161,19 @@ QLayout* ExportsDialog::makeEncodingRows() {
     return form;
 }
 
-void ExportsDialog::chooseFiles() {
+void MatchDialog::chooseFiles() {
     for (const QString& path : QFileDialog::getOpenFileNames(this, tr("Add exports of the report")))
         addRow({path.toStdString()});
     filesChanged();
 }
 
-void ExportsDialog::filesChanged() {
+void MatchDialog::filesChanged() {
     if (columns_)
         showColumns();
     showState();
 }
 
-void ExportsDialog::showColumns() {
+void MatchDialog::showColumns() {
     std::vector<std::string> figures;
     if (!newLog_)
         std::ranges::transform(workspace_.document.pipeline().figures, std::back_inserter(figures), &FigureSpec::name);
@@ -194,7 +194,7 @@ void ExportsDialog::showColumns() {
     showState();
 }
 
-Scenario ExportsDialog::chosenScenario() const {
+Scenario MatchDialog::chosenScenario() const {
     Scenario scenario;
     if (newLog_)
         scenario.source = *newLog_;
@@ -210,7 +210,7 @@ Scenario ExportsDialog::chosenScenario() const {
     return scenario;
 }
 
-void ExportsDialog::fit() {
+void MatchDialog::fit() {
     const Document& document = workspace_.document;
     const auto job = [this, given = chosenScenario(), index = newLog_ ? 0 : document.pipelineIndex(),
                       earlier = newLog_ ? OpenTable() : document.snapshot()->origin](
@@ -232,7 +232,7 @@ void ExportsDialog::fit() {
     showState();
 }
 
-void ExportsDialog::adopt(const Scenario& scenario, const OpenTable& table) {
+void MatchDialog::adopt(const Scenario& scenario, const OpenTable& table) {
     if (newLog_)
         workspace_.document.open({.scenario = scenario, .modified = true, .table = table});
     else
@@ -240,12 +240,12 @@ void ExportsDialog::adopt(const Scenario& scenario, const OpenTable& table) {
     accept();
 }
 
-void ExportsDialog::reject() {
+void MatchDialog::reject() {
     jobs_.cancel();
     QDialog::reject();
 }
 
-void ExportsDialog::showState(const QString& problem) {
+void MatchDialog::showState(const QString& problem) {
     choices_->setEnabled(!busy());
     columnsButton_->setEnabled(rows_->rowCount() > 0);
     check_->setEnabled(!busy());

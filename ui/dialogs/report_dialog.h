@@ -16,15 +16,15 @@ namespace tideline::ui {
 class GifAnimation;
 
 /// Asks what to export and where, then does it with progress. It stays open if that fails, and says why.
-class ExportDialog : public QDialog {
+class ReportDialog : public QDialog {
     Q_OBJECT
 public:
     enum class Product : std::uint8_t { Report, Reply, Animation };
 
     /// `order` holds what the window shows. A `complaintProblem` says why there is no complaint to answer. A
     /// reply needs the order's `inquiry`.
-    ExportDialog(Product product, ExportRequest order, const QString& complaintProblem, QWidget* parent);
-    ~ExportDialog() override;
+    ReportDialog(Product product, ExportRequest order, const QString& complaintProblem, QWidget* parent);
+    ~ReportDialog() override;
 
     /// With the reply's words as they are typed.
     const Complaint& complaint() const { return order_.scenario.complaint; }

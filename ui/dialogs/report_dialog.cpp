@@ -1,4 +1,4 @@
-#include "ui/dialogs/export_dialog.h"
+#include "ui/dialogs/report_dialog.h"
 
 #include "core/base/enum_names.h"
 #include "core/query/user_input.h"
@@ -46,7 +46,7 @@ void rememberExportFolder(const QString& path) {
     QSettings().setValue("exportFolder", QFileInfo(path).absolutePath());
 }
 
-ExportDialog::ExportDialog(Product product, ExportRequest order, const QString& complaintProblem, QWidget* parent)
+ReportDialog::ReportDialog(Product product, ExportRequest order, const QString& complaintProblem, QWidget* parent)
     : QDialog(parent), product_(product), order_(std::move(order)), form_(new QWidget),
       mask_(new QCheckBox(tr("Mask keys and ids, and leave source rows out"))), file_(new QLineEdit),
       problem_(makeLabel({}, "error")), progress_(new QProgressBar) {
@@ -80,23 +80,23 @@ ExportDialog::ExportDialog(Product product, ExportRequest order, const QString& 
     setBusy(false);
     suggestName();
 
-    connect(buttons, &QDialogButtonBox::accepted, this, &ExportDialog::accept);
-    connect(buttons, &QDialogButtonBox::rejected, this, &ExportDialog::reject);
-    connect(mask_, &QCheckBox::toggled, this, &ExportDialog::suggestName);
-    connect(&frameTimer_, &QTimer::timeout, this, &ExportDialog::addFrame);
+    connect(buttons, &QDialogButtonBox::accepted, this, &ReportDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &ReportDialog::reject);
+    connect(mask_, &QCheckBox::toggled, this, &ReportDialog::suggestName);
+    connect(&frameTimer_, &QTimer::timeout, this, &ReportDialog::addFrame);
     connect(&jobs_, &JobRunner::progressed, this,
             [this](const QString&, double fraction) { progress_->setValue(qRound(100 * fraction)); });
 }
 
-ExportDialog::~ExportDialog() = default;
+ReportDialog::~ReportDialog() = default;
 
-void ExportDialog::addRow(const QString& label, const char* name, QWidget* field) {
+void ReportDialog::addRow(const QString& label, const char* name, QWidget* field) {
     field->setObjectName(name);
     field->setAccessibleName(label);
     static_cast<QFormLayout*>(form_->layout())->addRow(label, field);
 }
 
-void ExportDialog::addReportRows(const QString& complaintProblem) {
+void ReportDialog::addReportRows(const QString& complaintProblem) {
     const std::array<std::pair<QString, QString>, 4> kinds{{
         {tr("Scenario report"),
          tr("The lesson, the promise, the policies, figures and findings. As HTML it also plays.")},
@@ -131,7 +131,7 @@ void ExportDialog::addReportRows(const QString& complaintProblem) {
     });
 }
 
-void ExportDialog::addReplyRows() {
+void ReportDialog::addReplyRows() {
     auto* reply = new ReplyForm(*order_.inquiry, order_.snapshot->replay, order_.scenario.complaint);
     static_cast<QFormLayout*>(form_->layout())->insertRow(0, reply);
     QPushButton* copy = findChild<QDialogButtonBox*>()->addButton(tr("Copy as text"), QDialogButtonBox::ActionRole);
@@ -150,12 +150,12 @@ void ExportDialog::addReplyRows() {
     reply->setFocus();
 }
 
-void ExportDialog::addFormatRow() {
+void ReportDialog::addFormatRow() {
     format_ = new QComboBox;
     format_->addItems({tr("HTML, one file"), tr("PDF"), tr("Markdown, with a folder of images")});
     format_->setCurrentIndex(static_cast<int>(product_ == Product::Reply ? Format::Pdf : Format::Html));
     addRow(tr("Format"), "reportFormat", format_);
-    connect(format_, &QComboBox::currentIndexChanged, this, &ExportDialog::suggestName);
+    connect(format_, &QComboBox::currentIndexChanged, this, &ReportDialog::suggestName);
     appendix_ = new QCheckBox(tr("Add the appendix for engineers, with the events, their ids and the log's path"));
     addRow({}, "withAppendix", appendix_);
     if (const QAbstractButton* complaint = kinds_ ? kinds_->button(static_cast<int>(ReportKind::Complaint)) : nullptr) {
@@ -164,7 +164,7 @@ void ExportDialog::addFormatRow() {
     }
 }
 
-void ExportDialog::addAnimationRows() {
+void ReportDialog::addAnimationRows() {
     from_ = new QLineEdit(momentText(*order_.snapshot, order_.from));
     to_ = new QLineEdit(momentText(*order_.snapshot, order_.to));
     addRow(tr("From"), "animationFrom", from_);
@@ -176,7 +176,7 @@ void ExportDialog::addAnimationRows() {
     addRow({}, "animationHint", hint);
 }
 
-void ExportDialog::addFileRow() {
+void ReportDialog::addFileRow() {
     auto* row = new QWidget;
     auto* layout = new QHBoxLayout(row);
     auto* button = new QPushButton(tr("Browse…"));
@@ -187,14 +187,14 @@ void ExportDialog::addFileRow() {
     layout->addWidget(file_, 1);
     layout->addWidget(button);
     addRow(tr("File"), "exportFileRow", row);
-    connect(button, &QPushButton::clicked, this, &ExportDialog::browse);
+    connect(button, &QPushButton::clicked, this, &ReportDialog::browse);
 }
 
-QString ExportDialog::ending() const {
+QString ReportDialog::ending() const {
     return qs(nameOf(format_ ? static_cast<Format>(format_->currentIndex()) : Format::Gif));
 }
 
-void ExportDialog::suggestName() {
+void ReportDialog::suggestName() {
     if (file_->isModified()) {
         const QFileInfo typed(file_->text());
         file_->setText(typed.dir().filePath(typed.completeBaseName() + "." + ending()));
@@ -210,7 +210,7 @@ void ExportDialog::suggestName() {
                                        ending()));
 }
 
-void ExportDialog::browse() {
+void ReportDialog::browse() {
     const QString path = QFileDialog::getSaveFileName(this, windowTitle(), file_->text(), "*." + ending());
     if (path.isEmpty())
         return;
@@ -219,7 +219,7 @@ void ExportDialog::browse() {
     file_->setModified(true);
 }
 
-ExportRequest ExportDialog::completedOrder() const {
+ExportRequest ReportDialog::completedOrder() const {
     ExportRequest order = order_;
     order.path = path_.toStdString();
     order.masked = mask_->isChecked();
@@ -234,7 +234,7 @@ ExportRequest ExportDialog::completedOrder() const {
     return order;
 }
 
-void ExportDialog::accept() {
+void ReportDialog::accept() {
     if (!go_->isEnabled())
         return;
     path_ = file_->text().trimmed();
@@ -257,7 +257,7 @@ void ExportDialog::accept() {
     }
 }
 
-void ExportDialog::draw(const std::shared_ptr<ExportJob>& job) {
+void ReportDialog::draw(const std::shared_ptr<ExportJob>& job) {
     try {
         if (product_ != Product::Animation) {
             job->draw();
@@ -271,7 +271,7 @@ void ExportDialog::draw(const std::shared_ptr<ExportJob>& job) {
     }
 }
 
-void ExportDialog::addFrame() {
+void ReportDialog::addFrame() {
     try {
         animation_->addFrame();
         progress_->setValue(static_cast<int>(100 * animation_->framesDone() / animation_->frames()));
@@ -284,7 +284,7 @@ void ExportDialog::addFrame() {
     }
 }
 
-void ExportDialog::write(const std::function<void()>& save) {
+void ReportDialog::write(const std::function<void()>& save) {
     const auto job = [this, save](const Progress&) -> JobRunner::Delivery {
         save();
         return [this] {
@@ -296,13 +296,13 @@ void ExportDialog::write(const std::function<void()>& save) {
     jobs_.start(job, [this](const QString& message) { setBusy(false, message); });
 }
 
-void ExportDialog::reject() {
+void ReportDialog::reject() {
     jobs_.cancel();
     setBusy(false);
     QDialog::reject();
 }
 
-void ExportDialog::setBusy(bool busy, const QString& problem) {
+void ReportDialog::setBusy(bool busy, const QString& problem) {
     frameTimer_.stop();
     animation_.reset();
     form_->setEnabled(!busy);

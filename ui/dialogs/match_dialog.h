@@ -14,12 +14,11 @@ namespace tideline::ui {
 class ExportColumnsForm;
 
 /// Lists what production showed, asks when each export was taken, and searches for the settings that give them.
-class ExportsDialog : public QDialog {
+class MatchDialog : public QDialog {
     Q_OBJECT
 public:
     /// With a `newLog` it opens that once it has the settings. Otherwise it is about the open document.
-    ExportsDialog(Workspace& workspace, std::optional<SourceSettings> newLog, const QStringList& paths,
-                  QWidget* parent);
+    MatchDialog(Workspace& workspace, std::optional<SourceSettings> newLog, const QStringList& paths, QWidget* parent);
 
     bool busy() const { return jobs_.busy(); }
     void reject() override;
