@@ -3,6 +3,7 @@
 
 #include "core/tideline.h"
 
+#include <csignal>
 #include <iostream>
 
 namespace {
@@ -115,7 +116,10 @@ void useTheLibrary(const std::string& folder) {
     require(throws<Error>([] { parseWindow("round"); }), "Error");
     progress.cancel();
     require(throws<Cancelled>([&] { readLog(scenario.source, pipeline, progress); }), "Cancelled");
-    require(!recoverFromBusError(&reports), "recoverFromBusError");
+    struct sigaction action {};
+    require(::sigaction(SIGBUS, nullptr, &action) == 0 && (action.sa_flags & SA_SIGINFO) == 0 &&
+                !recoverFromBusError(&reports),
+            "signals are left to the program");
     require(!std::string(version()).empty(), "version");
 }
 
