@@ -4,6 +4,7 @@
     const form = document.querySelector("#player form");
     const stage = document.getElementById("frame");
     const { play, back, forward, position: step } = form.elements;
+    const texts = document.querySelectorAll("#player ol");
     const tracks = [];
     const addFrame = (track, content) => (tracks[track] = tracks[track] || []).push(content);
     for (const template of document.querySelectorAll("#player template")) {
@@ -20,6 +21,7 @@
     const show = () => {
         const track = form.querySelector("[name=policy]:checked").value;
         stage.replaceChildren(tracks[track][step.value].cloneNode(true));
+        texts.forEach((list, index) => { list.hidden = index !== Number(track); });
         back.disabled = step.value === "0";
         forward.disabled = atEnd();
     };
@@ -55,6 +57,18 @@
     }
     step.addEventListener("input", pause);
     form.addEventListener("input", show);
+    // The player goes to the stop that the address names. It waits before the event that a question is about.
+    const followAddress = () => {
+        const stop = document.querySelector(".steps > :target");
+        const rows = stop ? Number(stop.dataset.rows) - (stop.querySelector(".predict") ? 1 : 0) : 0;
+        const reached = [...texts[0].children].filter((item) => Number(item.dataset.rows) < rows);
+        pause();
+        step.value = reached.length;
+        show();
+    };
+    window.addEventListener("hashchange", followAddress);
+    // The first frame is empty, so paper gets the last.
+    window.addEventListener("beforeprint", () => move(step.value === "0" ? Number(step.max) : 0));
     form.hidden = false;
-    show();
+    followAddress();
 }

@@ -111,7 +111,7 @@ private Q_SLOTS:
                         "<td>=1+1 10:00–10:01</td><td>final</td><td class=\"n\">0</td><td class=\"n\">22.25</td>");
         VERIFY_CONTAINS(html, "The first restatement, at 10:01:15");
         QVERIFY(!contains(html, "<image"));
-        QCOMPARE(firstMatch(html, "(?:src|href)=\"(?!data:)(.)"), ""s);
+        QCOMPARE(firstMatch(html, "(?:src|href)=\"(?!data:|#stop-)(.)"), ""s);
     }
 
     void textFromALogStaysText() {
@@ -143,11 +143,26 @@ private Q_SLOTS:
         const std::string html = report(
             " " + QString::fromStdString(projectPath("sample_data/lesson-02-sessions-merge.tideline.json")) + " ",
             "r.html");
-        QCOMPARE(firstMatch(html, "<h2>(.*?)</h2>"), "The lesson"s);
+        QCOMPARE(firstMatch(html, "class=\"kind\">(.*?)<"), "Lesson"s);
+        QVERIFY(html.find("id=\"stop-1\"") < html.find("<h2>") && html.find("<h2>") < html.find("production"));
         VERIFY_CONTAINS(html, "e14’s gap");
         scratch_->write("clean.csv", "id,event_time,arrival_time\na,2026-06-01T10:00:10Z,2026-06-01T10:00:11Z\n");
         const std::string clean = report(" clean.csv ", "c.html");
         QVERIFY(!contains(clean, "<h2>Findings") && !contains(clean, "<h2>Late events"));
+    }
+
+    void aLessonOfOnesOwnIsNamedAndItsStopsShowTheirOwnPipelines() {
+        Scenario lesson = sample("lesson-04-counts-twice");
+        lesson.title = "New scenario";
+        lesson.stops = {{.at = "#13", .pipeline = "appending", .page = Page::Explain, .figure = "events", .key = "u1"},
+                        {.at = "end", .page = Page::Periods, .topic = "day", .caption = "By day."},
+                        {.at = "#99"}};
+        saveScenario(lesson, scratch_->path("s.tideline.json"));
+        const std::string html = report("s.tideline.json", "r.html");
+        VERIFY_CONTAINS(html, "<h1>A lesson on sessions with a gap of 20 min</h1>");
+        VERIFY_CONTAINS(html.substr(0, html.find("id=\"stop-2\"")), "kept old values");
+        VERIFY_CONTAINS(html, "3. This stop cannot be shown");
+        VERIFY_CONTAINS(report("s.tideline.json", "r.md"), "By day.\n\n| Period |");
     }
 
     void aWorksheetKeepsItsAnswersForTheEnd() {

@@ -1,5 +1,6 @@
 """Drives headless Chromium through its DevTools protocol, over a pipe. It opens no socket."""
 
+import base64
 import json
 import os
 import subprocess
@@ -61,12 +62,31 @@ class Chromium:
     def heard(self, method):
         return [event["params"] for event in self.events if event.get("method") == method]
 
-    def open(self, path: Path, *, scripts=True):
+    def resize(self, width, height):
+        self.call(
+            "Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=width < 600
+        )
+
+    def open(self, path: Path, fragment="", *, scripts=True):
         self.call("Emulation.setScriptExecutionDisabled", value=not scripts)
-        self.events.clear()
-        self.call("Page.navigate", url=path.as_uri())
-        while not self.heard("Page.loadEventFired"):
-            self.events.append(self.receive())
+        # By way of another page, because an address that differs only in its fragment loads nothing.
+        for url in ["about:blank", path.as_uri() + fragment]:
+            self.events.clear()
+            self.call("Page.navigate", url=url)
+            while not self.heard("Page.loadEventFired"):
+                self.events.append(self.receive())
+
+    def navigate(self, action):
+        """Does something that changes the address's fragment, and waits until the page has followed."""
+        self.evaluate("window.followed = new Promise((done) => addEventListener('hashchange', () => done())), 0")
+        action()
+        self.evaluate("window.followed")
+
+    def printed(self):
+        """The text on paper, that of pictures too."""
+        pdf = base64.b64decode(self.call("Page.printToPDF")["data"])
+        text = subprocess.run(["pdftotext", "-", "-"], input=pdf, capture_output=True, check=True).stdout
+        return " ".join(text.decode().split())
 
     def evaluate(self, expression):
         answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
@@ -76,6 +96,10 @@ class Chromium:
 
     def text(self, selector):
         return self.evaluate(f"document.querySelector({json.dumps(selector)}).textContent")
+
+    def shown(self, selector):
+        """Only what can be seen, which is one of each picture's two drawings."""
+        return self.evaluate(f"document.querySelector({json.dumps(selector)}).innerText")
 
     def click(self, selector, across=0.5):
         """With the mouse, so that a control that is hidden or covered does not respond."""

@@ -124,8 +124,14 @@ void Waterfall::paintEvent(QPaintEvent* /*event*/) {
         painter.setPen(theme().text);
         painter.setFont(scaledFont(font(), 1, isTotal ? QFont::DemiBold : QFont::Normal));
         const double indent = isTotal ? 0 : 14;
-        painter.drawText(QRectF(indent, row.top(), labels - indent, row.height()), Qt::AlignVCenter,
-                         painter.fontMetrics().elidedText(qs(step.label), Qt::ElideRight, qRound(labels - indent)));
+        const QRectF room(indent, row.top(), labels - indent, row.height());
+        const QString label = qs(step.label);
+        // A long label takes two lines, if the row has room for them.
+        if (painter.boundingRect(room, Qt::TextWordWrap, label).height() <= room.height() + 2)
+            painter.drawText(room, Qt::AlignVCenter | Qt::TextWordWrap | Qt::TextDontClip, label);
+        else
+            painter.drawText(room, Qt::AlignVCenter,
+                             painter.fontMetrics().elidedText(label, Qt::ElideRight, qRound(room.width())));
         painter.drawText(QRectF(labels, row.top(), amounts, row.height()), Qt::AlignVCenter | Qt::AlignRight,
                          qs(step.amount));
     }

@@ -2,6 +2,7 @@
 
 #include "core/base/enum_names.h"
 #include "core/query/user_input.h"
+#include "core/source/write/editing.h"
 #include "core/store/staging.h"
 #include "ui/export/gif_animation.h"
 #include "ui/forms/reply_form.h"
@@ -97,9 +98,11 @@ void ReportDialog::addRow(const QString& label, const char* name, QWidget* field
 }
 
 void ReportDialog::addReportRows(const QString& complaintProblem) {
+    const bool isLesson = !order_.scenario.stops.empty();
     const std::array<std::pair<QString, QString>, 4> kinds{{
-        {tr("Scenario report"),
-         tr("The lesson, the promise, the policies, figures and findings. As HTML it also plays.")},
+        {isLesson ? tr("Lesson") : tr("Scenario report"),
+         isLesson ? tr("The stops, and the figures behind them. As HTML it asks its questions and plays.")
+                  : tr("The promise, the policies, figures and findings. As HTML it also plays.")},
         {tr("Complaint answer"),
          complaintProblem.isEmpty() ? tr("The Explain page's question, answered on one page.") : complaintProblem},
         {tr("Design record"), tr("The review, the options rejected, and the Tune page's sweep and gap.")},
@@ -124,6 +127,13 @@ void ReportDialog::addReportRows(const QString& complaintProblem) {
         layout->addWidget(label);
     }
     addRow(tr("Report"), "reportKind", list);
+    if (isLesson) {
+        auto* title = new QLineEdit(order_.scenario.title == untitledScenario ? QString() : qs(order_.scenario.title));
+        title->setPlaceholderText(tr("What the lesson is about"));
+        addRow(tr("Title"), "lessonTitle", title);
+        connect(title, &QLineEdit::textChanged, this,
+                [this](const QString& text) { order_.scenario.title = text.trimmed().toStdString(); });
+    }
     connect(kinds_, &QButtonGroup::idClicked, this, [this](int kind) {
         if (static_cast<ReportKind>(kind) == ReportKind::Worksheet)
             format_->setCurrentIndex(static_cast<int>(Format::Pdf));

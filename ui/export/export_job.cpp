@@ -102,16 +102,20 @@ ExportJob::ExportJob(ExportRequest order, const Progress& progress)
     if (!isReport(format_))
         return;
     const std::shared_ptr<const Match> match = matchScenario(order_.scenario, own.replay, progress);
-    const ReportInput input{
-        {shown.scenario, shown.snapshot->origin.table, shown.snapshot->replay, shown.snapshot->settled},
-        shown.snapshot->asOf,
-        shown.comparison->selection,
-        order_.masked,
-        [&](std::size_t pipeline) -> const Replay& { return sceneOf(pipeline).snapshot->replay; },
-        order_.plan,
-        order_.target,
-        mask&& match ? mask->masked(*match, own.log, shown.snapshot->log) : match,
-        format_ == Format::Html};
+    const auto shownMatch = mask && match ? mask->masked(*match, own.log, shown.snapshot->log) : match;
+    const std::function<ReportInput(std::size_t)> inputOf = [&](std::size_t pipeline) -> ReportInput {
+        const ExportScene& scene = sceneOf(pipeline);
+        return {{scene.scenario, scene.snapshot->origin.table, scene.snapshot->replay, scene.snapshot->settled},
+                scene.snapshot->asOf,
+                scene.comparison->selection,
+                order_.masked,
+                inputOf,
+                order_.plan,
+                order_.target,
+                pipeline == order_.pipeline ? shownMatch : nullptr,
+                format_ == Format::Html};
+    };
+    const ReportInput input = inputOf(order_.pipeline);
     switch (order_.kind) {
     case ReportKind::Scenario: report_ = scenarioReport(input, progress); break;
     case ReportKind::Complaint: report_ = replyTo(order_, input, match, mask ? &*mask : nullptr, progress); break;
@@ -138,15 +142,25 @@ ExportScene ExportJob::sceneFor(const PictureSlot& slot, const Progress& progres
     return scene;
 }
 
+std::vector<RecordedDrawing> ExportJob::drawSlots(Sheet sheet) const {
+    SlotDrawer drawer(sheet);
+    std::vector<RecordedDrawing> drawings;
+    drawings.reserve(report_.pictures.size());
+    for (const PictureSlot& slot : report_.pictures)
+        drawings.push_back(
+            drawer.draw(slot, scenes_.at(slot.pipeline.value_or(order_.pipeline)), slotScenes_[drawings.size()]));
+    return drawings;
+}
+
 void ExportJob::draw() {
     if (isReport(format_)) {
         const LightTheme light;
-        SlotDrawer drawer;
-        for (const PictureSlot& slot : report_.pictures)
-            drawings_.push_back(drawer.draw(slot, slotScenes_[drawings_.size()]));
+        drawings_ = drawSlots(Sheet::Wide);
+        if (format_ == Format::Html)
+            narrowDrawings_ = drawSlots(Sheet::Narrow);
         return;
     }
-    OffscreenStage stage(scene(), OffscreenStage::storyViews(), OffscreenStage::Caption::With);
+    OffscreenStage stage(scene(), {.captioned = true});
     stage.workspace().playhead.moveTo(order_.to);
     drawings_.push_back(record(stage.sheet(), theme().page));
 }
@@ -159,9 +173,12 @@ void ExportJob::write() const {
     } else {
         std::vector<std::string> pictures;
         pictures.reserve(drawings_.size());
-        for (const RecordedDrawing& drawing : drawings_)
-            pictures.push_back(format_ == Format::Html ? svgOf(drawing, "p" + std::to_string(pictures.size()))
-                                                       : pngOf(imageOf(drawing)));
+        for (std::size_t i = 0; i < drawings_.size(); ++i) {
+            const std::string id = std::to_string(i);
+            pictures.push_back(format_ == Format::Html
+                                   ? svgOf(drawings_[i], "p" + id) + svgOf(narrowDrawings_[i], "n" + id)
+                                   : pngOf(imageOf(drawings_[i])));
+        }
         if (format_ == Format::Html)
             replaceFile(order_.path,
                         reportHtml(report_, pictures, resourceText("report.css"), resourceText("player.js")) +

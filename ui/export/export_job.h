@@ -57,6 +57,7 @@ public:
 
 private:
     ExportScene sceneFor(const PictureSlot& slot, const Progress& progress) const;
+    std::vector<RecordedDrawing> drawSlots(Sheet sheet) const;
 
     ExportRequest order_;
     Format format_;
@@ -66,6 +67,8 @@ private:
     /// One for each of the report's pictures.
     std::vector<ExportScene> slotScenes_;
     std::vector<RecordedDrawing> drawings_;
+    /// HTML has each picture again, for a phone.
+    std::vector<RecordedDrawing> narrowDrawings_;
 };
 
 /// As PNG or SVG, by the name's ending. Throws Error, and then leaves an earlier file intact.

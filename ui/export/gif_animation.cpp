@@ -19,7 +19,7 @@ constexpr double captionSeconds = 6;
 } // namespace
 
 GifAnimation::GifAnimation(const ExportScene& scene, Position from, Position to)
-    : stage_(scene, OffscreenStage::storyViews(), OffscreenStage::Caption::With), gif_(stage_.sheet().size()) {
+    : stage_(scene, {.captioned = true}), gif_(stage_.sheet().size()) {
     if (from >= to)
         throw Error("the animation would be empty: its first moment must come before its last, with an event between");
     frames_ = stepByStep(*scene.snapshot, from, to);

@@ -14,19 +14,33 @@ struct ExportScene {
     std::shared_ptr<const PolicyComparison> comparison;
 };
 
+/// A narrow sheet is for a phone. It has its views one below the other, so that their text keeps its size.
+enum class Sheet : std::uint8_t { Wide, Narrow };
+
+constexpr int widthOf(Sheet sheet) {
+    return sheet == Sheet::Wide ? 1040 : 400;
+}
+
+struct StageLayout {
+    /// By default the lanes, with what was sent and the repair channel beside them.
+    std::vector<View> views{View::Lanes, View::Sent, View::Repair};
+    /// A picture that stands alone has the caption or the narration above it.
+    bool captioned = false;
+    Sheet sheet = Sheet::Wide;
+    /// How many lanes a stop shows, if it names any.
+    std::size_t lanes = 0;
+    /// A few keys share this height, and so get roomy lanes.
+    double lanesHeight = 230;
+};
+
 /// The window's own views of a replay, on a sheet that is never on screen.
 class OffscreenStage {
 public:
-    /// A picture that stands alone has the caption or the narration above it.
-    enum class Caption : std::uint8_t { Without, With };
-
-    /// The lanes, with what was sent and the repair channel beside them.
-    static std::vector<View> storyViews() { return {View::Lanes, View::Sent, View::Repair}; }
-
-    /// `lanes` is how many a stop shows, if it names any.
-    OffscreenStage(const ExportScene& scene, std::vector<View> views, Caption caption, std::size_t lanes = 0);
+    OffscreenStage(const ExportScene& scene, const StageLayout& wanted);
 
     Workspace& workspace() { return workspace_; }
+    /// A picture cannot scroll, so this makes room for what the tables hold now, and cuts a long one between rows.
+    void fitTables();
     /// With every view up to date.
     QWidget& sheet();
 
@@ -37,7 +51,5 @@ private:
 
 /// Lays a widget out at this size as if it were shown.
 void layOutUnseen(QWidget& widget, QSize size);
-
-inline constexpr int sheetWidth = 900;
 
 } // namespace tideline::ui

@@ -131,17 +131,7 @@ public:
         pages_.y += scale * drawing.size.height() + gap;
     }
 
-    void operator()(const ReportDocument::Steps& steps) {
-        for (std::size_t i = 0; i < steps.size(); ++i) {
-            pages_.makeRoom(heightOf(steps[i]));
-            flow(std::to_string(i + 1) + ". " + steps[i].title, {bodySize, QFont::DemiBold, ink}, 4);
-            if (!steps[i].predict.empty())
-                flow("Predict: " + steps[i].predict, {bodySize, QFont::Medium, accent}, 4);
-            flow(steps[i].caption, {bodySize, QFont::Normal, ink}, gap / 2);
-            (*this)(steps[i].picture);
-        }
-    }
-
+    void operator()(const ReportDocument::Steps& /*steps*/) {}
     void operator()(const ReportDocument::Player& /*player*/) {}
     /// A page cannot carry a file; the report's last section says how to make it.
     void operator()(const ReportDocument::Attachment& /*file*/) {}
@@ -153,24 +143,20 @@ private:
         return minScale * pages_.width() * size.height() / size.width();
     }
 
-    double heightOf(const ReportDocument::Step& step) {
-        const std::string words =
-            step.title + "\n" + (step.predict.empty() ? "" : "Predict: " + step.predict + "\n") + step.caption;
-        return TextBlock(words, {bodySize, QFont::Medium}, pages_.width(), pages_.device()).height() + gap +
-               heightOf(step.picture);
-    }
-
     static double heightOf(const std::vector<TextBlock>& cells) {
         return cells.empty() ? 0 : std::ranges::max_element(cells, {}, &TextBlock::height)->height() + 14;
     }
 
     /// How much of the next block must stay with its heading.
-    double startOfNext() {
-        const ReportDocument::Block* block = next_ < report_.blocks.size() ? &report_.blocks[next_] : nullptr;
-        if (const auto* picture = std::get_if<ReportDocument::Picture>(block))
-            return heightOf(*picture);
-        const auto* steps = std::get_if<ReportDocument::Steps>(block);
-        return steps && !steps->empty() ? heightOf(steps->front()) : 330;
+    double startOfNext() const {
+        double needed = 0;
+        for (const ReportDocument::Block& block : std::span(report_.blocks).subspan(next_)) {
+            if (const auto* picture = std::get_if<ReportDocument::Picture>(&block))
+                return needed + heightOf(*picture);
+            if (needed += 150; needed > 330 || !std::holds_alternative<ReportDocument::Paragraph>(block))
+                break;
+        }
+        return 330;
     }
 
     void flow(const std::string& text, const TextStyle& type, double after, double indent = 0) {

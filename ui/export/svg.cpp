@@ -2,6 +2,8 @@
 #include "ui/export/drawing.h"
 #include "ui/widgets/qt_text.h"
 
+#include <QFontInfo>
+
 #include <cmath>
 
 namespace tideline::ui {
@@ -78,7 +80,8 @@ struct ElementWriter {
         const QPointF at = words.baseline + shift;
         return {
             paint("fill", words.colour) +
-                QString(R"( font-size="%1" font-weight="%2")").arg(number(words.pixelSize)).arg(words.font.weight()),
+                QString(R"( font-size="%1" font-weight="%2")").arg(number(words.pixelSize)).arg(words.font.weight()) +
+                (QFontInfo(words.font).fixedPitch() ? R"( font-family="monospace")" : ""),
             QString(
                 R"(<text x="%1" y="%2" textLength="%3" lengthAdjust="spacingAndGlyphs" xml:space="preserve">%4</text>)")
                 .arg(number(at.x()), number(at.y()), number(words.width), qs(markupEscaped(words.text.toStdString())))};

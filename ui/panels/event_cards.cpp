@@ -32,6 +32,7 @@ RepairCard::RepairCard(Workspace& workspace)
     body()->addWidget(list_, 1);
     body()->addWidget(recordTitle_);
     body()->addWidget(record_, 3);
+    connect(list_, &EventList::countChanged, this, &RepairCard::refreshIfSeen);
 }
 
 void RepairCard::refresh() {
@@ -60,6 +61,7 @@ RejectedCard::RejectedCard(Workspace& workspace)
       })) {
     list_->setEmptyText(tr("No guard has rejected an event so far. The guards are under “All settings”."));
     body()->addWidget(list_, 1);
+    connect(list_, &EventList::countChanged, this, &RejectedCard::refreshIfSeen);
 }
 
 void RejectedCard::refresh() {

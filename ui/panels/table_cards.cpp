@@ -162,6 +162,7 @@ SessionSqlCard::SessionSqlCard(Workspace& workspace)
     fixed.setPointSizeF(0.95 * font().pointSizeF());
     query_->setFont(fixed);
     query_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    query_->setWordWrap(true);
     query_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     body()->insertWidget(1, query_);
 }

@@ -12,6 +12,24 @@
 #include <algorithm>
 
 namespace tideline::ui {
+namespace {
+
+/// With its top left at the first of `corners` where it is whole and clear of `taken`. Otherwise it is left out.
+void paintLabel(QPainter& painter, const QString& text, std::initializer_list<QPointF> corners,
+                std::vector<QRectF>& taken) {
+    const QSizeF size(widthOfLine(text, painter.font()), painter.fontMetrics().height());
+    for (const QPointF corner : corners) {
+        const QRectF box(corner, size);
+        if (painter.clipBoundingRect().contains(box) &&
+            std::ranges::none_of(taken, [&box](const QRectF& other) { return other.intersects(box); })) {
+            painter.fillRect(box.adjusted(-1, 2, 1, -2), withAlpha(theme().card, 0.8));
+            drawTextLine(painter, taken.emplace_back(box), Qt::AlignLeft, text);
+            return;
+        }
+    }
+}
+
+} // namespace
 
 ClocksView::ClocksView(Workspace& workspace) : EventTimeView(workspace) {
     setObjectName("clocks");
@@ -55,11 +73,11 @@ void ClocksView::paintArrivalAxis(QPainter& painter, const TimeScale& down) cons
     painter.setFont(plain);
 }
 
-void ClocksView::paintCallout(QPainter& painter, Row row, const TimeScale& down, bool selected) const {
+void ClocksView::paintCallout(QPainter& painter, Row row, bool selected, std::vector<QRectF>& taken) const {
     const ReplaySnapshot& snapshot = *workspace().snapshot();
     const Fate fate = snapshot.replay.fates[row];
     const Instant time = snapshot.log.eventTime[row];
-    const QPointF centre(scale().pixel(time), down.pixel(snapshot.log.arrivalTime[row]));
+    const QPointF centre(scale().pixel(time), down_.pixel(snapshot.log.arrivalTime[row]));
     if (!snapshot.log.clientTime.empty()) {
         const QPointF written(scale().pixel(snapshot.log.clientTime[row]), centre.y());
         painter.setPen(QPen(theme().muted, 1.2, Qt::DotLine));
@@ -72,13 +90,18 @@ void ClocksView::paintCallout(QPainter& painter, Row row, const TimeScale& down,
     if (!isNotable(fate) || time >= watermark)
         return;
     const QString text = tr("%1 behind the watermark").arg(qs(shortWords(watermark - time)));
-    const double width = painter.fontMetrics().horizontalAdvance(text);
+    const QSizeF size(widthOfLine(text, painter.font()), painter.fontMetrics().height());
     const double apart = 14 * typeScale();
-    const double x = centre.x() - apart - width > scale().from ? centre.x() - apart - width : centre.x() + apart;
+    const double left = centre.x() - apart - size.width();
+    const double right = std::min(centre.x() + apart, scale().to - size.width());
+    // Below the playhead's line nothing has arrived yet, so only the watermark's pill can be in the way.
+    const double below = centre.y() + apart;
+    const double lower = below + size.height() + 6;
     painter.setPen(theme().textOf(fate));
-    // Below the playhead's line nothing has arrived yet, so the words cover nothing.
-    const double below = centre.y() + painter.fontMetrics().ascent() + 12 * typeScale();
-    painter.drawText(QPointF(x, below < height() - 2 ? below : centre.y() - 5), text);
+    paintLabel(
+        painter, text,
+        {{left, below}, {right, below}, {left, lower}, {right, lower}, {left, centre.y() - size.height() - apart}},
+        taken);
 }
 
 void ClocksView::paintEvent(QPaintEvent* /*event*/) {
@@ -106,11 +129,11 @@ void ClocksView::paintEvent(QPaintEvent* /*event*/) {
     paintGrid(painter, plot, true);
     painter.setClipRect(plot);
     panes.paintBoxes(painter, now);
-    paintLines(painter, plot);
+    std::vector<QRectF> taken;
+    const QPointF onDiagonal = paintLines(painter, plot, taken);
     painter.setClipping(false);
     paintArrivalAxis(painter, down_);
     painter.setClipRect(plot.adjusted(-8, 0, 8, 0));
-    std::vector<QRectF> taken;
     for (const Dot& dot : scene_.dots) {
         if (!dot.label.isEmpty())
             taken.emplace_back(dot.centre - QPointF(12, 8), QSizeF(24, 16));
@@ -120,9 +143,13 @@ void ClocksView::paintEvent(QPaintEvent* /*event*/) {
 
     const std::optional<Row> selected = workspace().selection.row();
     if (selected && position.includes(*selected))
-        paintCallout(painter, *selected, down_, true);
+        paintCallout(painter, *selected, true, taken);
     else if (const auto row = position.lastRow(); row && !snapshot->watermarks.isFlush(position))
-        paintCallout(painter, *row, down_, false);
+        paintCallout(painter, *row, false, taken);
+    painter.setPen(theme().muted);
+    if (!onDiagonal.isNull())
+        paintLabel(painter, tr("no delay"), {onDiagonal + QPointF(6, -1.2 * line), onDiagonal + QPointF(-4 * line, 0)},
+                   taken);
     if (drag())
         paintDrag(painter, down_.pixel(drag()->to.arrived));
 }
@@ -134,7 +161,8 @@ std::optional<KeyId> ClocksView::boxedKey() const {
     return keys.size() == 1 ? keys.front() : workspace().spokenKey();
 }
 
-void ClocksView::paintLines(QPainter& painter, const QRectF& plot) const {
+QPointF ClocksView::paintLines(QPainter& painter, const QRectF& plot, std::vector<QRectF>& taken) const {
+    QPointF onDiagonal;
     const TimeScale across = scale();
     const QPointF tip = scene_.watermarks.last();
     const double line = painter.fontMetrics().height();
@@ -147,20 +175,19 @@ void ClocksView::paintLines(QPainter& painter, const QRectF& plot) const {
                               down_.pixel(shared.end));
         painter.setPen(QPen(withAlpha(theme().muted, 0.6), 1, Qt::DashLine));
         painter.drawLine(diagonal);
-        painter.setPen(theme().muted);
-        drawTextLine(painter, {diagonal.pointAt(0.8) + QPointF(6, -1.2 * line), QSizeF(0, line)}, Qt::AlignLeft,
-                     tr("no delay"));
+        onDiagonal = diagonal.pointAt(0.8);
     }
     painter.setPen(QPen(theme().accent, 2.5, Qt::SolidLine, Qt::FlatCap, Qt::MiterJoin));
     painter.drawPolyline(scene_.watermarks);
     const Instant watermark = workspace().snapshot()->watermarks.valueAt(workspace().position());
     if (!across.span.contains(watermark))
-        return;
+        return onDiagonal;
     const QString text = tr("watermark %1").arg(qs(workspace().snapshot()->times.clock(watermark)));
     QRectF pill(0, tip.y() + 12, widthOfLine(text, painter.font()) + 18, line + 4);
     pill.moveLeft(std::max(std::min(tip.x() - 12, plot.right() - pill.width()), plot.left()));
     pill.moveBottom(std::min(pill.bottom(), plot.bottom()));
-    drawPill(painter, pill, theme().accent, text);
+    drawPill(painter, taken.emplace_back(pill), theme().accent, text);
+    return onDiagonal;
 }
 
 void ClocksView::paintDots(QPainter& painter, std::vector<QRectF>& taken) const {
@@ -170,17 +197,12 @@ void ClocksView::paintDots(QPainter& painter, std::vector<QRectF>& taken) const 
         drawMarker(painter, dot.centre, dot.fate, radius);
         if (dot.label.isEmpty())
             continue;
-        const QSizeF size(widthOfLine(dot.label, painter.font()), line);
-        for (const QPointF corner : {QPointF(radius + 7, -line - 1), QPointF(-size.width() / 2, -line - radius - 6),
-                                     QPointF(-size.width() - radius - 7, -line - 1)}) {
-            const QRectF box(dot.centre + corner, size);
-            if (std::ranges::none_of(taken, [&box](const QRectF& other) { return other.intersects(box); })) {
-                painter.fillRect(box.adjusted(-1, 2, 1, -2), withAlpha(theme().card, 0.8));
-                painter.setPen(theme().textOf(dot.fate));
-                drawTextLine(painter, taken.emplace_back(box), Qt::AlignLeft, dot.label);
-                break;
-            }
-        }
+        const double width = widthOfLine(dot.label, painter.font());
+        painter.setPen(theme().textOf(dot.fate));
+        paintLabel(painter, dot.label,
+                   {dot.centre + QPointF(radius + 7, -line - 1), dot.centre + QPointF(-width / 2, -line - radius - 6),
+                    dot.centre + QPointF(-width - radius - 7, -line - 1), dot.centre + QPointF(13, -line / 2)},
+                   taken);
     }
 }
 

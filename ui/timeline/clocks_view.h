@@ -27,8 +27,9 @@ private:
     void paintArrivalAxis(QPainter& painter, const TimeScale& down) const;
     /// Their labels keep clear of `taken`.
     void paintDots(QPainter& painter, std::vector<QRectF>& taken) const;
-    void paintLines(QPainter& painter, const QRectF& plot) const;
-    void paintCallout(QPainter& painter, Row row, const TimeScale& down, bool selected) const;
+    /// Gives the point for the diagonal's label, which is null if that is out of view.
+    QPointF paintLines(QPainter& painter, const QRectF& plot, std::vector<QRectF>& taken) const;
+    void paintCallout(QPainter& painter, Row row, bool selected, std::vector<QRectF>& taken) const;
 
     ClocksScene scene_;
     TimeScale down_;

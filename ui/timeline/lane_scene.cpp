@@ -133,7 +133,7 @@ LaneMetrics::LaneMetrics(const PipelineSettings& pipeline, double height) : trac
         tracks > 1 ? std::lerp(9, std::min(34.0, 190.0 / tracks), room) * tracks : std::lerp(24, 84, std::sqrt(room));
     const double dots = tracks > 1 ? 12 : 0;
     const double below = std::lerp(22, 70, room);
-    ghostTop = (height / typeScale() - ghostHeight - causes - barHeight - dots - below) / 2;
+    ghostTop = std::max(height / typeScale() - ghostHeight - causes - barHeight - dots - below, 0.0) / 2;
     barTop = ghostTop + ghostHeight + causes;
     causeY = barTop - std::lerp(5, hasGhosts(pipeline) ? 36 : 20, room);
     takenY =

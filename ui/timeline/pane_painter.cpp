@@ -48,9 +48,10 @@ void PanePainter::paintPanes(QPainter& painter, std::size_t figure, std::vector<
             const QString text =
                 firstThatFits({qs(words), qs(words).section(" · ", 0, 0)}, painter.font(), right - left - 20);
             const double width = widthOfLine(text, painter.font()) + 16;
-            for (const double x : {left + 3, right - width - 3, (left + right - width) / 2}) {
+            // Where events fill the box, the pill stands just outside it.
+            for (const double x : {left + 3, right - width - 3, (left + right - width) / 2, right}) {
                 const QRectF box(x, y - height / 2, width, height);
-                if (!text.isEmpty() &&
+                if (!text.isEmpty() && box.right() <= across_.to &&
                     std::ranges::none_of(taken, [&box](const QRectF& other) { return other.intersects(box); })) {
                     drawPill(painter, taken.emplace_back(box), theme().textOf(tone), text);
                     break;

@@ -26,7 +26,11 @@ std::string scriptPolicy(std::string_view script) {
 }
 
 struct HtmlWriter {
-    std::string operator()(const ReportDocument::Heading& heading) const {
+    std::string operator()(const ReportDocument::Heading& heading) {
+        if (heading.folds) {
+            ending = "</details>\n";
+            return "<details class=\"rest\"><summary>" + markupEscaped(heading.text) + "</summary>\n";
+        }
         return fmt::format("<h{0}{1}>{2}</h{0}>\n", heading.minor ? 3 : 2, heading.startsPage ? " class=\"page\"" : "",
                            markupEscaped(heading.text));
     }
@@ -73,19 +77,24 @@ struct HtmlWriter {
                            markupEscaped(report.pictures[picture.slot].description), pictures.at(picture.slot));
     }
 
-    /// Radio buttons choose the step, so it works where scripts are blocked, and with the arrow keys.
+    /// The address names the step, so links and the browser's Back work, also where scripts are blocked.
     std::string operator()(const ReportDocument::Steps& steps) const {
+        constexpr std::size_t linksEachWay = 7;
         std::string html = "<div class=\"steps\">\n";
         for (std::size_t i = 0; i < steps.size(); ++i) {
-            const auto button = [&](std::size_t to, const char* text) {
-                return to < steps.size() ? fmt::format("<label for=\"step{}\">{}</label>", to, text)
-                                         : fmt::format("<span>{}</span>", text);
+            const auto link = [&](std::size_t to, const std::string& text, const char* kind) {
+                return fmt::format("<a class=\"{}\"{}>{}</a>", kind,
+                                   to < steps.size() ? fmt::format(" href=\"#stop-{}\"", to + 1) : "", text);
             };
-            html +=
-                fmt::format("<input type=\"radio\" name=\"step\" id=\"step{0}\"{1}><label for=\"step{0}\">{2}</label>\n"
-                            "<section><nav><h3>{3}</h3>{4}{5}</nav>\n{6}</section>\n",
-                            i, i == 0 ? " checked" : "", i + 1, markupEscaped(steps[i].title), button(i - 1, "← Back"),
-                            button(i + 1, "Next →"), contentOf(steps[i]));
+            std::string links;
+            for (std::size_t to = i - std::min(i, linksEachWay); to < std::min(steps.size(), i + linksEachWay + 1);
+                 ++to)
+                links += link(to, std::to_string(to + 1), to == i ? "here" : "stop");
+            html += fmt::format(
+                "<section id=\"stop-{}\" data-rows=\"{}\"><nav aria-label=\"Stops\">{}<span>{}{}</span></nav>\n"
+                "<h3>{}. {}</h3>\n{}</section>\n",
+                i + 1, steps[i].position.rows, links, link(i - 1, "←<i> Back</i>", "back"),
+                link(i + 1, "Next →", "next"), i + 1, markupEscaped(steps[i].title), contentOf(steps[i], i + 1));
         }
         return html + "</div>\n";
     }
@@ -100,19 +109,21 @@ struct HtmlWriter {
         const ReportDocument::Player::Track& first = player.tracks[player.firstTrack];
         std::string policies;
         std::string frames;
+        std::string texts;
         for (const ReportDocument::Player::Track& track : player.tracks) {
             const auto number = &track - player.tracks.data();
             policies += fmt::format("<label><input type=\"radio\" name=\"policy\" value=\"{}\"{}> {}</label>", number,
                                     &track == &first ? " checked" : "", markupEscaped(track.name));
+            texts += fmt::format("<ol{}>\n", &track == &first ? "" : " hidden");
             for (const ReportDocument::Player::Frame& frame : track.frames) {
                 if (&frame != &first.frames.back())
                     frames += fmt::format("<template data-track=\"{}\">{}</template>\n", number, frameOf(frame));
+                texts += fmt::format("<li data-rows=\"{}\"><time>{}</time> {}</li>\n",
+                                     report.pictures[frame.picture.slot].position.rows, markupEscaped(frame.time),
+                                     markupEscaped(frame.caption));
             }
+            texts += "</ol>";
         }
-        std::string steps;
-        for (const ReportDocument::Player::Frame& frame : first.frames)
-            steps +=
-                fmt::format("<li><time>{}</time> {}</li>\n", markupEscaped(frame.time), markupEscaped(frame.caption));
         return fmt::format(
             "<div id=\"player\">\n<form hidden><button type=\"button\" name=\"play\">Play</button>"
             "<button type=\"button\" name=\"back\">‹ Step</button><button type=\"button\" name=\"forward\">Step "
@@ -121,8 +132,8 @@ struct HtmlWriter {
             "replay\">"
             "<fieldset aria-label=\"Policy for late events\">{}</fieldset></form>\n"
             "<div id=\"frame\" data-track=\"{}\" aria-live=\"polite\">{}</div>\n{}"
-            "<details><summary>Every step as text</summary><ol>\n{}</ol></details>\n</div>\n",
-            first.frames.size() - 1, policies, player.firstTrack, frameOf(first.frames.back()), frames, steps);
+            "<details><summary>Every step as text</summary>{}</details>\n</div>\n",
+            first.frames.size() - 1, policies, player.firstTrack, frameOf(first.frames.back()), frames, texts);
     }
 
     std::string operator()(const ReportDocument::Attachment& file) const {
@@ -131,16 +142,41 @@ struct HtmlWriter {
                            markupEscaped(file.name), base64(file.content), markupEscaped(file.description));
     }
 
-    std::string contentOf(const ReportDocument::Step& step) const {
-        std::string shown = (*this)(ReportDocument::Paragraph{step.caption}) + (*this)(step.picture);
+    std::string markupOf(const std::vector<ReportDocument::Exhibit>& exhibits) const {
+        std::string html;
+        for (const ReportDocument::Exhibit& exhibit : exhibits)
+            html += std::visit(*this, exhibit);
+        return html;
+    }
+
+    /// The style sheet shows the answer in place of the scene once a radio button is checked.
+    std::string contentOf(const ReportDocument::Step& step, std::size_t number) const {
+        const auto shown = [&](const char* verdicts) {
+            return fmt::format("<p class=\"caption\">{}{}</p>\n{}", verdicts, markupEscaped(step.caption),
+                               markupOf(step.exhibits));
+        };
         if (step.predict.empty())
-            return shown;
-        return fmt::format("<details><summary><b>Predict:</b> {} <u>Show the answer</u></summary>\n{}</details>\n",
-                           markupEscaped(step.predict), shown);
+            return shown("");
+        std::string choices;
+        for (const std::string& choice :
+             step.choices.empty() ? std::vector<std::string>{"Show the answer"} : step.choices) {
+            const char* kind = step.choices.empty() || step.answer.empty() ? "open"
+                               : choice == step.answer                     ? "right"
+                                                                           : "wrong";
+            choices += fmt::format(
+                "<input type=\"radio\" name=\"q{0}\" id=\"q{0}-{1}\" class=\"{2}\"><label for=\"q{0}-{1}\">{3}</label>",
+                number, choices.size(), kind, markupEscaped(choice));
+        }
+        return fmt::format("<p class=\"predict\"><b>Predict:</b> {}</p>\n{}\n<div class=\"scene\">{}</div>\n"
+                           "<div class=\"answer\" aria-live=\"polite\">{}</div>\n",
+                           markupEscaped(step.predict), choices, markupOf(step.scene),
+                           shown("<b class=\"right\">Right. </b><b class=\"wrong\">Not quite. </b>"));
     }
 
     const ReportDocument& report;
     const std::vector<std::string>& pictures;
+    /// Closes what a heading has opened.
+    std::string ending;
 };
 
 } // namespace
@@ -158,10 +194,12 @@ std::string reportHtml(const ReportDocument& report, const std::vector<std::stri
                                    "class=\"kind\">{0}</p>\n<h1>{1}</h1>\n",
                                    markupEscaped(report.kind), markupEscaped(report.title), styleSheet,
                                    plays ? scriptPolicy(script) : "");
+    HtmlWriter writer{report, pictures};
     for (const ReportDocument::Block& block : report.blocks)
-        html += std::visit(HtmlWriter{report, pictures}, block);
-    return html + fmt::format("<footer>Made with Tideline {}</footer>\n</main>\n{}</body>\n</html>\n", version(),
-                              plays ? "<script>" + std::string(script) + "</script>\n" : "");
+        html += std::visit(writer, block);
+    return html + writer.ending +
+           fmt::format("<footer>Made with Tideline {}</footer>\n</main>\n{}</body>\n</html>\n", version(),
+                       plays ? "<script>" + std::string(script) + "</script>\n" : "");
 }
 
 } // namespace tideline

@@ -3,16 +3,25 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/query/user_input.h"
+#include "core/report/commands/comparison_report.h"
+#include "core/report/commands/period_report.h"
 #include "core/report/document/reports.h"
 #include "core/report/text/narration.h"
+#include "core/report/text/replay_tables.h"
 #include "core/report/text/reply_text.h"
+#include "core/report/text/setting_words.h"
 
-#include <absl/strings/str_join.h>
 #include <algorithm>
 #include <map>
 
 namespace tideline {
 namespace {
+
+using Exhibits = std::vector<ReportDocument::Exhibit>;
+
+ReportDocument::Paragraph footnote(std::string text) {
+    return {std::move(text), ReportDocument::Paragraph::Tone::Note};
+}
 
 std::string whenText(const Replay& replay, Position position, std::optional<Instant> typed = std::nullopt) {
     if (position.rows == 0)
@@ -22,41 +31,90 @@ std::string whenText(const Replay& replay, Position position, std::optional<Inst
     return "at " + timesFor(*replay.log, replay.pipeline).time(typed.value_or(replay.timeOf(position)));
 }
 
-/// The stop's figure and key in the report's own replay, as far as that has them.
-FigureSelection selectionOf(const ReportInput& input, const Stop& stop) {
-    const Replay& replay = input.baseline.replay;
-    const bool known = std::ranges::count(selectableNames(replay.pipeline), stop.figure) > 0;
-    FigureSelection selection = known ? parseSelection(stop.figure, replay.pipeline) : input.selection;
-    if (!stop.key.empty())
-        selection.key = replay.log->keys.find(stop.key);
-    return selection;
-}
+/// What each page of the app shows at a stop.
+struct StopExhibits {
+    Exhibits all() const {
+        switch (stop.page) {
+        case Page::Explain: return {waterfall()};
+        case Page::Periods: return periods();
+        case Page::Compare: return options();
+        case Page::Tune:
+            return {report.picture(stop.topic == "gap" ? gapSlot(input, progress) : sweepSlot(input, progress))};
+        case Page::Replay: break;
+        }
+        return views();
+    }
 
-PictureSlot waterfallSlot(const ReportInput& input, const Stop& stop, Position from, const Progress& progress) {
-    const Replay& replay = input.baseline.replay;
-    const Question question{selectionOf(input, stop), replay.pipeline.consumer, from, replay.end()};
-    ExplainCache cache{replay, input.baseline.settled};
-    const Inquiry inquiry = inquire(cache, input.asOf, {question}, nullptr, {}, progress);
-    return {.view = PictureSlot::View::Waterfall,
-            .description = "From this moment to the end, cause by cause",
-            .steps = ReplyWriter(inquiry, replay, {}).steps()};
-}
+    Exhibits views() const {
+        PictureSlot slot = moment;
+        // A picture would cut a table with many figures.
+        const bool listsFigures = std::erase(slot.stop->views, View::Figures) > 0;
+        Exhibits exhibits{report.picture(slot)};
+        const TimeWriter times = timesFor(*replay.log, replay.pipeline);
+        if (listsFigures)
+            exhibits.emplace_back(
+                ReplayTables{replay, input.baseline.settled, input.asOf, times, input.selection, moment.position}
+                    .figures()
+                    .text);
+        exhibits.emplace_back(footnote(settingsLine(replay)));
+        return exhibits;
+    }
 
-/// A stop on the Tune or the Compare page is about that page's picture.
-std::optional<PictureSlot> pageSlot(const ReportInput& input, const Stop& stop, const Progress& progress) {
-    if (stop.page == Page::Tune)
-        return stop.topic == "gap" ? gapSlot(input, progress) : sweepSlot(input, progress);
-    if (stop.page != Page::Compare)
-        return std::nullopt;
-    const ComparisonAxis choice = enumNamed<ComparisonAxis>(stop.topic).value_or(defaultAxis(input.baseline.scenario));
-    PictureSlot slot{PictureSlot::View::Options, "The figure under each option"};
-    if (choice == ComparisonAxis::Pipelines)
-        slot.comparison = comparePipelines(input, selectionOf(input, stop), progress);
-    else if (choice != ComparisonAxis::Engines || !input.masked)
-        slot.comparison = std::make_shared<const OptionComparison>(
-            compareOptions(choice, input.baseline, selectionOf(input, stop), progress));
-    return slot.comparison ? std::optional(slot) : std::nullopt;
-}
+    ReportDocument::Picture waterfall() const {
+        const Question question{input.selection, replay.pipeline.consumer, moment.position, replay.end()};
+        ExplainCache cache{replay, input.baseline.settled};
+        const Inquiry inquiry = inquire(cache, input.asOf, {question}, nullptr, {}, progress);
+        return report.picture({.view = PictureSlot::View::Waterfall,
+                               .description = "From this moment to the end, cause by cause",
+                               .steps = ReplyWriter(inquiry, replay, {}).steps()});
+    }
+
+    Exhibits periods() const {
+        const Settled& settled = input.baseline.settled;
+        const PeriodUnit unit = enumNamed<PeriodUnit>(stop.topic).value_or(defaultUnit(replay, settled));
+        const Rollup rollup(replay, settled, input.selection, unit, progress);
+        const PeriodReport words{rollup, replay, settled};
+        return {words.table(moment.position, maxReportRows),
+                footnote(words.title() + ". " + absl::StrJoin(words.remarks(), " "))};
+    }
+
+    Exhibits options() const {
+        const ComparisonAxis axis =
+            enumNamed<ComparisonAxis>(stop.topic).value_or(defaultAxis(input.baseline.scenario));
+        PictureSlot slot = moment;
+        if (axis == ComparisonAxis::Pipelines)
+            slot.comparison = comparePipelines(input, input.selection, progress);
+        else if (axis != ComparisonAxis::Engines || !input.masked)
+            slot.comparison = std::make_shared<const OptionComparison>(
+                compareOptions(axis, input.baseline, input.selection, progress));
+        if (!slot.comparison || slot.comparison->options.empty())
+            return views();
+        if (std::ranges::count(stop.views, View::Lanes) == 0 || replay.log->size() > maxRowsUnderOtherOptions) {
+            slot.view = PictureSlot::View::Options;
+            slot.description = "The figure under each option";
+            return {report.picture(slot)};
+        }
+        Exhibits lanes;
+        slot.view = PictureSlot::View::OptionLanes;
+        for (const ComparedOption& option : slot.comparison->options) {
+            slot.description = optionName(*slot.comparison, option) + " · " + optionText(*slot.comparison, option);
+            slot.selection = option.selection;
+            slot.replay = std::make_shared<const Replay>(tideline::replay(option.log, option.pipeline, progress));
+            slot.positionInReplay = option.matching(replay, moment.position, time);
+            lanes.emplace_back(report.picture(slot));
+        }
+        return lanes;
+    }
+
+    ReportDocument& report;
+    /// Of the stop's pipeline, figure and key.
+    const ReportInput& input;
+    const Stop& stop;
+    PictureSlot moment;
+    Instant time;
+    const Progress& progress;
+    const Replay& replay = input.baseline.replay;
+};
 
 std::map<Position, std::string> firsts(const Replay& replay) {
     const EventLog& log = *replay.log;
@@ -91,57 +149,101 @@ std::map<Position, std::string> firsts(const Replay& replay) {
     return titles;
 }
 
-} // namespace
-
-KeyMoment momentOfStop(const ReportInput& input, const Stop& stop, const Progress& progress) {
-    const std::vector<PipelineSettings>& pipelines = input.baseline.scenario.pipelines;
-    const std::size_t pipeline = pipelineOf(input.baseline.scenario, stop);
-    const Replay& replay = input.replayOf(pipeline);
-    KeyMoment moment{{},
-                     stop.choices.empty() ? stop.predict
-                                          : stop.predict + " (" + absl::StrJoin(stop.choices, " / ") + ")",
-                     stop.caption,
-                     {PictureSlot::View::Moment, "The windows at this moment", {}, pipeline}};
-    moment.slot.selection = selectionOrUsual(stop.figure, replay.pipeline);
-    if (!stop.key.empty())
-        moment.slot.selection->key = replay.log->keys.find(stop.key);
-    try {
-        const auto [position, time] = parseMoment(stop.at, replay, replay.log->arrivalSpan().start);
-        moment.slot.position = position;
-        zoomOf(stop, replay);
-        moment.slot.stop = stop;
-        if (input.masked && &replay == &input.baseline.replay)
-            moment.caption = Narrator(replay, input.asOf, timesFor(*replay.log, replay.pipeline)).at(position).text();
-        moment.title = capitalised(whenText(replay, position, time)) +
-                       (pipelines.size() > 1 ? ", in " + replay.pipeline.name : "");
-    } catch (const Error& error) {
-        moment.title = "This stop cannot be shown" + (input.masked ? "" : ": " + std::string(error.what()));
+/// Only HTML shows one step at a time.
+void addSteps(ReportDocument& report, const ReportInput& input, ReportDocument::Steps steps) {
+    if (input.plays) {
+        report.blocks.emplace_back(std::move(steps));
+        return;
     }
-    if (stop.page == Page::Explain && &replay == &input.baseline.replay)
-        moment.slot = waterfallSlot(input, stop, moment.slot.position, progress);
-    if (const std::optional<PictureSlot> slot = pageSlot(input, stop, progress)) {
-        moment.slot = *slot;
-        moment.title = slot->description;
+    for (std::size_t number = 0; const ReportDocument::Step& step : steps) {
+        report.subheading(std::to_string(++number) + ". " + step.title);
+        if (!step.predict.empty())
+            report.say("Predict: " + step.predict +
+                       (step.choices.empty() ? "" : " (" + absl::StrJoin(step.choices, " / ") + ")"));
+        report.say(step.caption);
+        report.show(step.exhibits);
     }
-    return moment;
 }
 
-std::vector<KeyMoment> keyMoments(const ReportInput& input, const Progress& progress) {
-    std::vector<KeyMoment> moments;
-    moments.reserve(input.baseline.scenario.stops.size());
-    for (const Stop& stop : input.baseline.scenario.stops)
-        moments.push_back(momentOfStop(input, stop, progress));
-    const Replay& replay = input.baseline.replay;
-    if (!moments.empty() || replay.log->size() == 0)
-        return moments;
-    const Narrator narrator(replay, input.asOf, timesFor(*replay.log, replay.pipeline));
-    for (const auto& [position, title] : firsts(replay)) {
-        moments.push_back({title + ", " + whenText(replay, position),
-                           {},
-                           narrator.at(position).text(),
-                           {PictureSlot::View::Moment, "The windows at this moment", position}});
+} // namespace
+
+std::string settingsLine(const Replay& replay) {
+    std::string line;
+    for (const SettingWords& words : settingWords(replay.pipeline, replay.log->partitions.distinct() > 1)) {
+        const bool carriesOn = line.empty() || words.name == "grace";
+        const bool readsOn = carriesOn || words.name == "delay" || words.name == "early" || words.name == "engine";
+        line += (line.empty() ? "" : carriesOn ? " " : " · ") + words.before + (readsOn ? " " : ": ") + words.value;
     }
-    return moments;
+    return line;
+}
+
+ReportDocument::Step stepOfStop(ReportDocument& report, const ReportInput& input, const Stop& stop,
+                                const Progress& progress) {
+    const Scenario& scenario = input.baseline.scenario;
+    const std::size_t pipeline = pipelineOf(scenario, stop);
+    ReportInput shown = input.ofPipeline(pipeline);
+    const Replay& replay = shown.baseline.replay;
+    shown.selection = selectionOrUsual(stop.figure, replay.pipeline);
+    if (!stop.key.empty())
+        shown.selection.key = replay.log->keys.find(stop.key);
+    ReportDocument::Step step{.caption = stop.caption};
+    std::optional<Instant> time;
+    try {
+        std::tie(step.position, time) = parseMoment(stop.at, replay, replay.log->arrivalSpan().start);
+        zoomOf(stop, replay);
+    } catch (const Error& error) {
+        step.title = "This stop cannot be shown" + (input.masked ? "" : ": " + std::string(error.what()));
+        return step;
+    }
+    if (input.masked)
+        step.caption = Narrator(replay, shown.asOf, timesFor(*replay.log, replay.pipeline)).at(step.position).text();
+    const bool namesPipeline = scenario.pipelines.size() > 1 && stop.page != Page::Compare;
+    step.title =
+        capitalised(whenText(replay, step.position, time)) + (namesPipeline ? ", in " + replay.pipeline.name : "");
+    const PictureSlot moment{
+        PictureSlot::View::Moment, "The windows at this moment", step.position, pipeline, {}, stop, shown.selection};
+    step.exhibits =
+        StopExhibits{report, shown, stop, moment, time.value_or(replay.timeOf(step.position)), progress}.all();
+    return step;
+}
+
+Exhibits sceneOfStop(ReportDocument& report, const ReportInput& input, std::size_t index, const Progress& progress) {
+    const Scenario& scenario = input.baseline.scenario;
+    Stop scene = sceneOfQuestion(scenario.stops, index);
+    // A chart over arrival time would show what is to come.
+    std::erase_if(scene.views, [](View view) {
+        return view == View::Lateness || view == View::Missing || view == View::OpenWindows;
+    });
+    Exhibits exhibits = stepOfStop(report, input, scene, progress).exhibits;
+    if (const std::size_t asked = pipelineOf(scenario, scenario.stops[index]); asked != pipelineOf(scenario, scene))
+        exhibits.emplace_back(
+            footnote("The question is about other settings: " + settingsLine(input.ofPipeline(asked).baseline.replay)));
+    return exhibits;
+}
+
+void addLesson(ReportDocument& report, const ReportInput& input, const Progress& progress) {
+    ReportDocument::Steps steps;
+    for (const Stop& stop : input.baseline.scenario.stops) {
+        ReportDocument::Step step = stepOfStop(report, input, stop, progress);
+        std::tie(step.predict, step.choices, step.answer) = std::tie(stop.predict, stop.choices, stop.answer);
+        if (input.plays && !stop.predict.empty())
+            step.scene = sceneOfStop(report, input, steps.size(), progress);
+        steps.push_back(std::move(step));
+    }
+    addSteps(report, input, std::move(steps));
+}
+
+void addKeyMoments(ReportDocument& report, const ReportInput& input) {
+    const Replay& replay = input.baseline.replay;
+    const Narrator narrator(replay, input.asOf, timesFor(*replay.log, replay.pipeline));
+    ReportDocument::Steps steps;
+    for (const auto& [position, title] : firsts(replay)) {
+        steps.push_back({title + ", " + whenText(replay, position),
+                         narrator.at(position).text(),
+                         {report.picture({PictureSlot::View::Moment, "The windows at this moment", position})},
+                         position});
+    }
+    addSteps(report, input, std::move(steps));
 }
 
 } // namespace tideline

@@ -99,18 +99,7 @@ struct MarkdownWriter {
                            link(fmt::format("picture-{}.png", picture.slot + 1), pictures.at(picture.slot)));
     }
 
-    std::string operator()(const ReportDocument::Steps& steps) const {
-        std::vector<std::string> parts;
-        for (std::size_t i = 0; i < steps.size(); ++i) {
-            parts.push_back(fmt::format("### {}. {}\n", i + 1, escaped(steps[i].title)));
-            if (!steps[i].predict.empty())
-                parts.push_back("**Predict:** " + escaped(steps[i].predict) + "\n");
-            parts.push_back((*this)(ReportDocument::Paragraph{steps[i].caption}));
-            parts.push_back((*this)(steps[i].picture));
-        }
-        return absl::StrJoin(parts, "\n");
-    }
-
+    std::string operator()(const ReportDocument::Steps& /*steps*/) const { return {}; }
     std::string operator()(const ReportDocument::Player& /*player*/) const { return {}; }
 
     std::string operator()(const ReportDocument::Attachment& file) const {

@@ -10,8 +10,6 @@ namespace tideline {
 namespace {
 
 constexpr std::size_t maxPlayedSteps = 40;
-/// Each other policy is a whole replay more to hold in memory.
-constexpr std::uint32_t maxRowsUnderOtherPolicies = 2'000'000;
 
 std::vector<Position> playedSteps(const Replay& replay) {
     const WatermarkTrace& watermarks = replay.watermarks();
@@ -54,17 +52,17 @@ void addPlayer(ReportDocument& report, const ReportInput& input, const OptionCom
             const std::string time = step.rows == 0                   ? "Start"
                                      : own.watermarks().isFlush(step) ? "End"
                                                                       : times.time(own.timeOf(step));
-            track.frames.push_back(
-                {time, narrator.at(position, input.selection.figure.value_or(0)).text(), {report.pictures.size()}});
-            report.pictures.push_back({.view = PictureSlot::View::Frame,
-                                       .description = "The windows at this step",
-                                       .position = position,
-                                       .replay = other});
+            track.frames.push_back({time, narrator.at(position, input.selection.figure.value_or(0)).text(),
+                                    report.picture({.view = PictureSlot::View::Frame,
+                                                    .description = "The windows at this step",
+                                                    .position = step,
+                                                    .replay = other,
+                                                    .positionInReplay = position})});
         }
     };
     const auto addOthers = [&](auto wanted) {
         for (const ComparedOption& option : policies.options) {
-            if (log.size() <= maxRowsUnderOtherPolicies && wanted(option.pipeline.policy, own.pipeline.policy))
+            if (log.size() <= maxRowsUnderOtherOptions && wanted(option.pipeline.policy, own.pipeline.policy))
                 addTrack(&option);
         }
     };

@@ -9,18 +9,14 @@ void ReportDocument::say(std::string text, Paragraph::Tone tone) {
         blocks.emplace_back(Paragraph{std::move(text), tone});
 }
 
-void ReportDocument::show(PictureSlot slot) {
-    blocks.emplace_back(Picture{pictures.size()});
+ReportDocument::Picture ReportDocument::picture(PictureSlot slot) {
     pictures.push_back(std::move(slot));
+    return {pictures.size() - 1};
 }
 
-void ReportDocument::stepThrough(const std::vector<KeyMoment>& moments) {
-    Steps steps;
-    for (const KeyMoment& moment : moments) {
-        steps.push_back({moment.title, moment.predict, moment.caption, {pictures.size()}});
-        pictures.push_back(moment.slot);
-    }
-    blocks.emplace_back(std::move(steps));
+void ReportDocument::show(const std::vector<Exhibit>& exhibits) {
+    for (const Exhibit& exhibit : exhibits)
+        std::visit([this](const auto& block) { blocks.emplace_back(block); }, exhibit);
 }
 
 std::string omissionText(const TextTable& table) {

@@ -26,6 +26,8 @@ struct PictureSlot {
         Moment,
         /// The same with what was sent and the repair channel, for the player.
         Frame,
+        /// The lanes of one option of a comparison, low enough to be stacked.
+        OptionLanes,
         Options,
         Waterfall,
         HeatMap,
@@ -46,8 +48,9 @@ struct PictureSlot {
     /// A lesson's stop, whose views, lanes and zoom it takes, and that stop's figure and key.
     std::optional<Stop> stop;
     std::optional<FigureSelection> selection;
-    /// The report's log under another policy, in place of its own replay.
+    /// The same moment under other settings. It is drawn in place of the pipeline's own, on that one's time axis.
     std::shared_ptr<const Replay> replay;
+    Position positionInReplay;
 
     // What the other views draw.
     std::shared_ptr<const OptionComparison> comparison;
@@ -56,20 +59,13 @@ struct PictureSlot {
     std::vector<WaterfallStep> steps;
 };
 
-/// A key moment of a replay.
-struct KeyMoment {
-    std::string title;
-    /// Put to the reader before the moment is shown.
-    std::string predict;
-    std::string caption;
-    PictureSlot slot;
-};
-
 struct ReportDocument {
     struct Heading {
         std::string text;
         bool startsPage = false;
         bool minor = false;
+        /// HTML shows the rest of the report only on request.
+        bool folds = false;
     };
     struct Paragraph {
         enum class Tone : std::uint8_t { Plain, Lead, Note };
@@ -82,12 +78,20 @@ struct ReportDocument {
     struct Picture {
         std::size_t slot = 0;
     };
+    using Exhibit = std::variant<Paragraph, TextTable, Picture>;
     struct Step {
         std::string title;
-        std::string predict;
         std::string caption;
-        Picture picture;
+        std::vector<Exhibit> exhibits;
+        /// Where the player goes with it.
+        Position position;
+        /// Put to the reader before the rest is shown. It comes with `scene`, and `answer` is one of the `choices`.
+        std::string predict;
+        std::vector<Exhibit> scene;
+        std::vector<std::string> choices;
+        std::string answer;
     };
+    /// Only HTML can step through them.
     using Steps = std::vector<Step>;
     /// The replay step by step, under each policy. Only HTML can play it.
     struct Player {
@@ -119,12 +123,15 @@ struct ReportDocument {
     std::vector<PictureSlot> pictures;
 
     void heading(std::string text) { blocks.emplace_back(Heading{std::move(text)}); }
+    void subheading(std::string text) { blocks.emplace_back(Heading{.text = std::move(text), .minor = true}); }
     /// These leave out an empty text.
     void say(std::string text, Paragraph::Tone tone = Paragraph::Tone::Plain);
     void lead(std::string text) { say(std::move(text), Paragraph::Tone::Lead); }
     void note(std::string text) { say(std::move(text), Paragraph::Tone::Note); }
-    void show(PictureSlot slot);
-    void stepThrough(const std::vector<KeyMoment>& moments);
+    /// Has it drawn, for a block to show.
+    Picture picture(PictureSlot slot);
+    void show(PictureSlot slot) { blocks.emplace_back(picture(std::move(slot))); }
+    void show(const std::vector<Exhibit>& exhibits);
 };
 
 /// "… and 12 more rows"; empty for a whole table.
@@ -133,8 +140,8 @@ std::string omissionText(const TextTable& table);
 /// For HTML and SVG, in content and in quoted attributes. Control characters, which XML forbids, are shown as escapes.
 std::string markupEscaped(std::string_view text);
 
-/// One file that needs no network, and reads without scripts. `pictures` holds an `<svg>` element for each slot.
-/// `script` drives the player, and is left out where there is none.
+/// One file that needs no network, and reads without scripts. `pictures` holds two `<svg>` elements for each slot, a
+/// wide one and one for a phone. `script` drives the player, and is left out where there is none.
 std::string reportHtml(const ReportDocument& report, const std::vector<std::string>& pictures,
                        std::string_view styleSheet, std::string_view script = {});
 

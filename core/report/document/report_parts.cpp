@@ -10,6 +10,7 @@
 #include "core/settings/engines.h"
 #include "core/settings/setting_table.h"
 #include "core/source/load/log_reader.h"
+#include "core/source/write/editing.h"
 #include "core/store/scenario_file.h"
 
 #include <algorithm>
@@ -25,6 +26,8 @@ ReportDocument newReport(const ReportInput& input, std::string kind, const std::
     const Scenario& scenario = input.baseline.scenario;
     const std::vector<InputFile>& files = input.baseline.replay.log->report.files;
     ReportDocument report{std::move(kind), scenario.title};
+    if (!scenario.stops.empty() && (report.title.empty() || report.title == untitledScenario))
+        report.title = "A lesson on " + windowText(input.baseline.replay.pipeline);
     if (report.title.empty() && !files.empty()) {
         const std::string& name = files.front().name;
         report.title = printable(name.substr(name.rfind('/') + 1), 100) +

@@ -23,8 +23,8 @@ struct ReportInput {
     FigureSelection selection;
     /// The log and the scenario have been through a KeyMask.
     bool masked = false;
-    /// Replays another of the scenario's pipelines, for a stop that shows it.
-    std::function<const Replay&(std::size_t pipeline)> replayOf;
+    /// The same for another of the scenario's pipelines, for a stop that shows it.
+    std::function<ReportInput(std::size_t pipeline)> ofPipeline;
     /// For the parts that show a sweep.
     SweepPlan plan;
     Target target;
@@ -48,9 +48,20 @@ ReportDocument worksheet(const ReportInput& input, const Progress& progress);
 /// Every step of a short log, or the steps around a long one's first late event, under each of these policies.
 void addPlayer(ReportDocument& report, const ReportInput& input, const OptionComparison& policies,
                const Progress& progress);
-KeyMoment momentOfStop(const ReportInput& input, const Stop& stop, const Progress& progress);
-/// The scenario's stops, or else the moments at which something happens for the first time.
-std::vector<KeyMoment> keyMoments(const ReportInput& input, const Progress& progress);
+/// What the app shows at a stop, without its question.
+ReportDocument::Step stepOfStop(ReportDocument& report, const ReportInput& input, const Stop& stop,
+                                const Progress& progress);
+/// What a class sees while it answers the question of that stop.
+std::vector<ReportDocument::Exhibit> sceneOfStop(ReportDocument& report, const ReportInput& input, std::size_t index,
+                                                 const Progress& progress);
+void addLesson(ReportDocument& report, const ReportInput& input, const Progress& progress);
+/// The moments at which something happens for the first time.
+void addKeyMoments(ReportDocument& report, const ReportInput& input);
+/// "Windows of 5 min · The watermark trails by 2 min · Late events: divert".
+std::string settingsLine(const Replay& replay);
+
+/// Each other option that is drawn is a whole replay more to hold in memory.
+inline constexpr std::uint32_t maxRowsUnderOtherOptions = 2'000'000;
 
 /// Longer tables are cut.
 inline constexpr std::size_t maxReportRows = 25;

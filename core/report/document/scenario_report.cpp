@@ -83,15 +83,26 @@ public:
           times_(timesFor(*replay_.log, replay_.pipeline)), report_(newReport(input, "Scenario report")) {}
 
     ReportDocument write() {
-        report_.say(input_.baseline.scenario.description);
+        const Scenario& scenario = input_.baseline.scenario;
+        const bool isLesson = !scenario.stops.empty();
+        // What production confirms is about the figures, so in a lesson it comes with those.
+        std::vector<ReportDocument::Block> check;
+        if (isLesson) {
+            report_.kind = "Lesson";
+            check.swap(report_.blocks);
+        }
+        report_.say(scenario.description);
+        if (isLesson)
+            addLesson(report_, input_, progress_);
         const auto policies = std::make_shared<const OptionComparison>(
             compareOptions(ComparisonAxis::Policies, input_.baseline, input_.selection, progress_));
-        if (!input_.baseline.scenario.stops.empty()) {
-            report_.heading("The lesson");
-            report_.stepThrough(keyMoments(input_, progress_));
-        }
         if (input_.plays && replay_.log->size() > 0)
             addPlayer(report_, input_, *policies, progress_);
+        if (isLesson) {
+            report_.blocks.emplace_back(
+                ReportDocument::Heading{.text = "The figures behind the lesson", .startsPage = true, .folds = true});
+            report_.blocks.insert(report_.blocks.end(), check.begin(), check.end());
+        }
         report_.heading("The promise to consumers");
         addPromise(report_, input_);
         Summary outcome = runSummary(run_, settledTotals(run_), progress_);
@@ -128,7 +139,7 @@ private:
         if (!input_.baseline.scenario.stops.empty())
             return;
         report_.heading("Key moments");
-        report_.stepThrough(keyMoments(input_, progress_));
+        addKeyMoments(report_, input_);
     }
 
     void offer(RunTable table, const std::string& name, const std::string& description, const TextTable& shown) {
@@ -143,7 +154,7 @@ private:
         report_.heading("Figures and their status");
         const Rollup rollup(replay_, settled_, input_.selection, defaultUnit(replay_, settled_), progress_);
         if (const PeriodReport periods{rollup, replay_, settled_}; rollup.size() > 0) {
-            report_.blocks.emplace_back(ReportDocument::Heading{.text = periods.title(), .minor = true});
+            report_.subheading(periods.title());
             report_.blocks.emplace_back(periods.table(replay_.end(), maxReportRows));
             report_.note(absl::StrJoin(periods.remarks(), " "));
         }
@@ -157,14 +168,12 @@ private:
             table.omitted > 0 && std::ranges::any_of(run_.finalState.windows, [this](const WindowState& state) {
                 return state.missed > 0 && input_.selection.selects(state.key, state.window);
             });
-        report_.blocks.emplace_back(ReportDocument::Heading{
-            .text = ranked ? "The " + noun + "s that missed most" : "By " + noun, .minor = true});
+        report_.subheading(ranked ? "The " + noun + "s that missed most" : "By " + noun);
         report_.blocks.emplace_back(table);
         offer(RunTable::Figures, "figures.csv", "every " + noun + " with all its figures", table);
     }
 
     void addLateEvents() {
-
         const TextTable table = lateTable(run_, times_);
         const std::size_t inGrace = run_.counts.of(Fate::InGrace);
         if (table.rows.empty() && inGrace == 0)
@@ -188,14 +197,13 @@ private:
     }
 
     void addFindings() {
-
         const std::vector<Finding> findings =
             inspect(*replay_.log, replay_.pipeline, &replay_, settled_, progress_).findings;
         if (!findings.empty())
             report_.heading("Findings");
         for (const Finding& finding : findings) {
             const FindingText words = describe(finding, *replay_.log, replay_.pipeline, times_);
-            report_.blocks.emplace_back(ReportDocument::Heading{.text = words.title, .minor = true});
+            report_.subheading(words.title);
             report_.say(words.whole());
         }
     }

@@ -142,7 +142,7 @@ SourceOffset nextSourceOffset(const EventLog& log) {
 }
 
 Scenario emptyScenario() {
-    Scenario scenario{.title = "New scenario", .description = "The events are invented."};
+    Scenario scenario{.title = std::string(untitledScenario), .description = "The events are invented."};
     scenario.source.events = "id,user,event_time,arrival_time,amount\n";
     scenario.source.header = Header::Present;
     scenario.source.eventTime = "event_time";

@@ -23,6 +23,7 @@ std::optional<Row> rowAt(const EventLog& log, SourceOffset sourceOffset);
 /// Where the next addEvent() will put its event.
 SourceOffset nextSourceOffset(const EventLog& log);
 
+inline constexpr std::string_view untitledScenario = "New scenario";
 /// Sessions over a log with columns and no events, and the hour in which to begin placing them.
 Scenario emptyScenario();
 Span emptyScenarioHour();
