@@ -55,7 +55,8 @@ std::vector<Flag> withSweepFlags(const std::vector<Flag>& others) {
         // Each command has an --of of its own.
         if (setting.name != "of")
             flags.push_back({setting.name, setting.placeholder,
-                             setting.help + (showsDefault ? " [" + setting.byDefault.front() + "]" : "")});
+                             setting.help + (showsDefault ? " [" + setting.byDefault.front() + "]" : ""), 1,
+                             setting.repeats});
     }
     flags.push_back({"delays", "A,B", "The only delays to try [a search]"});
     flags.push_back({"graces", "A,B", "The only graces to try [a search]"});

@@ -45,7 +45,8 @@ void checkFlags(const Request& request, Format format, ReportKind kind, bool has
     onlyFor({"from", "to"}, complaint || format == Format::Gif, "a complaint answer or a .gif");
     onlyFor({"saw", "group-by", "title", "note", "currency", "rename", "reword", "appendix"}, complaint,
             "a complaint answer");
-    onlyFor({"target", "max-wait", "max-changed", "max-open", "every-day", "first-figure", "delays", "graces"},
+    onlyFor({"target", "max-wait", "max-final", "max-changed", "max-open", "every-day", "every-window", "first-figure",
+             "delays", "graces", "rehearsal"},
             isReport(format) && kind == ReportKind::Design, "--kind design");
     if (complaint && !request.has("from") && !request.has("saw") && !hasExports)
         throw Error("a complaint answer needs --from MOMENT, --saw VALUE or --published FILE");

@@ -13,20 +13,30 @@ int sweepCommand(const Request& request) {
     const SweepPlan plan = sweepPlanOf(request, pipeline, scenario.target);
     TerminalProgress progress;
     const auto log = std::make_shared<const EventLog>(readLog(scenario.source, pipeline, progress));
-    const SweepNarrator words(std::make_shared<const Sweep>(sweep(log, pipeline, plan, scenario.target, progress)),
-                              pipeline);
+    std::string answer;
+    if (request.has("rehearse") || request.has("rehearsal")) {
+        if (request.has("delays") || request.has("graces"))
+            throw Error("--delays and --graces are for a search, and rehearsals replay the setting in force");
+        answer =
+            (request.has("json") ? rehearsalsJson : rehearsalsText)(rehearse(log, pipeline, scenario.target, progress));
+    } else {
+        const auto swept = std::make_shared<const Sweep>(sweep(log, pipeline, plan, scenario.target, progress));
+        answer = (request.has("json") ? sweepJson : sweepText)({swept, pipeline});
+    }
     saveIfAsked(request, scenario, *log);
     progress.clear();
-    print((request.has("json") ? sweepJson(words) : sweepText(words)));
+    print(answer);
     return 0;
 }
 
 const Registration sweepRegistration({
     .name = "sweep",
-    .help = "Replays under many delays and graces, and names the cheapest that meets every limit",
-    .example = "events.csv --window tumbling:1h --target 99.9% --max-wait 2m --max-changed 1%",
-    .common = {"target", "max-wait", "max-changed", "max-open", "of", "window", "json"},
+    .help = "Replays under many delays and graces, and recommends one that meets every limit",
+    .example = "events.csv --window tumbling:1h --target 99.9% --max-wait 5m --max-final 6h",
+    .common = {"target", "max-wait", "max-final", "rehearse", "of", "window", "json"},
     .flags = withSweepFlags({{"of", "FIGURE", "Whose completeness counts [the first sum, or the first figure]"},
+                             {"rehearse", "",
+                              "Holds the setting in force against the limits on bad days, in place of the search"},
                              jsonFlag}),
     .run = sweepCommand,
 });

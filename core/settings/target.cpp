@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/settings/setting_codec.h"
 #include "core/settings/setting_table.h"
+#include "core/settings/trouble.h"
 
 #include <vector>
 
@@ -36,6 +37,19 @@ Setting<Target> completenessSetting() {
     return setting;
 }
 
+Setting<Target> rehearsalSetting() {
+    auto setting = describe(&Target::rehearsals, "rehearsal", "Rehearsals",
+                            "A bad day to rehearse in place of the usual ones, as in outage:at=2d,for=3h", "TROUBLE");
+    setting.set = [](Target& target, const SettingValue& troubles) {
+        SourceSettings source;
+        PipelineSettings pipeline;
+        for (const std::string& trouble : troubles)
+            addTrouble(trouble, source, pipeline);
+        target.rehearsals = troubles;
+    };
+    return setting;
+}
+
 /// Lets a flag lift a limit that the scenario has saved.
 Setting<Target> liftedByNone(Setting<Target> setting) {
     setting.set = [setLimit = setting.set](Target& target, const SettingValue& value) {
@@ -46,20 +60,31 @@ Setting<Target> liftedByNone(Setting<Target> setting) {
 
 } // namespace
 
+void addTrouble(const std::string& trouble, SourceSettings& source, PipelineSettings& pipeline) {
+    SettingValue faults = source.faults;
+    faults.push_back(trouble);
+    if (!trouble.empty())
+        setByName("fault", faults, source, pipeline);
+}
+
 template <>
 const std::vector<Setting<Target>>& settingTable() {
     using T = Target;
     static const std::vector<Setting<T>> table{
         completenessSetting(),
         liftedByNone(describe(&T::maxWait, "max-wait", "Longest wait",
-                              "The longest wait from a window's end to its first figure, in event time")),
+                              "The longest wait from a window's end to its first figure, on the arrival clock")),
+        liftedByNone(describe(&T::maxFinal, "max-final", "Final within",
+                              "The longest wait from a window's end until it is final, on the arrival clock")),
         liftedByNone(describe(&T::maxChanged, "max-changed", "Changed windows",
                               "The largest share of windows that may ever be restated or retracted", "PERCENT")),
         liftedByNone(
             describe(&T::maxOpen, "max-open", "Open windows", "The most windows that may be open at once", "N")),
         describe(&T::everyDay, "every-day", "Every day", "The target must hold on every single day"),
+        describe(&T::everyWindow, "every-window", "Every window", "The target must hold in every single window"),
         describe(&T::firstFigure, "first-figure", "First figure", "The target must hold when a window first publishes"),
         describe(&T::figure, "of", "Figure", "The figure whose completeness counts", "FIGURE"),
+        rehearsalSetting(),
     };
     return table;
 }

@@ -61,7 +61,7 @@ void paintCell(QPainter& painter, const QRectF& rect, const SweepNarrator& words
     } else if (!paintFitted(painter, rect, missing + " " + verdict, font)) {
         paintFitted(painter, rect, verdict, bold);
     }
-    if (words.choice.cheapest == index) {
+    if (words.choice.recommended == index) {
         const double mark = std::min(line * 0.3, rect.height() / 5);
         painter.setPen(QPen(theme().finalText, 2));
         painter.setBrush(Qt::NoBrush);
@@ -90,7 +90,7 @@ void paintColumnHead(QPainter& painter, const QRectF& rect, Duration grace) {
 }
 
 std::vector<LegendEntry> heatMapKey(const Target& target) {
-    std::vector<LegendEntry> key{{Swatch::Star, theme().finalText, QObject::tr("cheapest")},
+    std::vector<LegendEntry> key{{Swatch::Star, theme().finalText, QObject::tr("recommended")},
                                  {Swatch::DashedBox, theme().text, QObject::tr("in force")}};
     for (const Limit limit : limitsOf(target))
         key.push_back({Swatch::Letter, theme().text, qs(failureText(limit)), qs(limitMarks({limit}))});

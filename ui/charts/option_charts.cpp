@@ -27,7 +27,8 @@ OptionCharts::Column OptionCharts::makeColumn(std::size_t index) {
     const ComparedOption& option = comparison_->options[index];
     const QString name = qs(optionName(*comparison_, option));
     auto* card = new Card(name);
-    const Column column{card, makeLabel({}), new ElidedLabel("muted", Qt::AlignLeft), new StepChart};
+    const Column column{card, makeLabel({}), new ElidedLabel("muted", Qt::AlignLeft),
+                        new ElidedLabel("muted", Qt::AlignLeft), new StepChart};
     setStyleFlag(card, "chosen", option.chosen);
     card->setToolTip("<p>" + escaped(promiseText(option.pipeline)) + "</p>");
     card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -47,6 +48,8 @@ OptionCharts::Column OptionCharts::makeColumn(std::size_t index) {
     footnote->setText(qs(optionText(*comparison_, option)));
     card->body()->setSpacing(0);
     card->body()->addLayout(headline);
+    column.aside->setObjectName(QString("optionAside%1").arg(index));
+    card->body()->addWidget(column.aside);
     card->body()->addWidget(column.chart, 1);
     card->body()->addWidget(footnote);
     connect(use, &QPushButton::clicked, this, [this, index] { Q_EMIT optionWanted(index); });
@@ -73,8 +76,10 @@ void OptionCharts::setComparison(std::shared_ptr<const OptionComparison> compari
             {pointsOf(option.missing ? *option.missing : option.held), theme().of(option.pipeline.policy)}};
         if (option.finals)
             content.band = pointsOf(option.missing ? *option.missingFromFinals : *option.finals);
-        if (option.score.settled && !option.missing)
-            content.level = toDouble(*option.score.settled);
+        if (!option.missing)
+            content.curves.insert(content.curves.begin(), {pointsOf(option.due), theme().muted, Qt::DashLine});
+        if (option.channel)
+            content.curves.push_back({pointsOf(*option.repaired), theme().diverted, Qt::DotLine});
         whole = whole && option.score.settled.value_or(Decimal{}).scale == 0;
         low = std::min(low, content.range().first);
         high = std::max(high, content.range().second);
@@ -94,16 +99,19 @@ void OptionCharts::showValues() {
         const ComparedOption& option = comparison_->options[i];
         const Position position = option.matching(snapshot.replay, workspace_.position(), workspace_.playhead.time());
         const QString figure = qs(selectionName(option.pipeline, option.selection));
-        QString unit = tr("%1; dashed: settled, %2").arg(figure, qs(amountText(option.score.settled)));
-        if (option.missing && option.finals)
-            unit = tr("%1 missing; shaded: from finals, %2")
-                       .arg(figure, qs(amountText(option.missingFromFinals->at(position))));
-        else if (option.missing)
-            unit = tr("%1 missing; %2 published").arg(figure, qs(amountText(option.held.at(position))));
-        else if (option.finals)
-            unit = tr("%1; shaded: final, %2").arg(figure, qs(amountText(option.finals->at(position))));
-        columns_[i].value->setText(qs(amountText((option.missing ? *option.missing : option.held).at(position))));
-        columns_[i].unit->setText(unit);
+        const auto now = [position](const StepSeries& series) { return qs(amountText(series.at(position))); };
+        QStringList asides;
+        if (option.channel)
+            asides +=
+                tr("Repair channel: %1; once applied (dotted): %2").arg(now(*option.channel), now(*option.repaired));
+        if (option.finals)
+            asides += option.missing ? tr("Missing from finals (shaded): %1").arg(now(*option.missingFromFinals))
+                                     : tr("Final (shaded): %1").arg(now(*option.finals));
+        columns_[i].value->setText(now(option.missing ? *option.missing : option.held));
+        columns_[i].unit->setText(option.missing ? tr("%1 missing").arg(figure)
+                                                 : tr("%1; should be %2 (dashed)").arg(figure, now(option.due)));
+        columns_[i].aside->setText(asides.isEmpty() && option.missing ? tr("%1 published").arg(now(option.held))
+                                                                      : asides.join(". "));
         columns_[i].chart->setPlayhead(chartX(snapshot, workspace_.playhead.time()), workspace_.layout.hidesFuture());
     }
 }

@@ -11,7 +11,8 @@ namespace tideline::ui {
 
 class StepChart;
 
-/// The figure under each option of a comparison against its settled value, or what is missing of it, on one scale.
+/// The figure under each option of a comparison against the settled value of what is due, or what is missing of it, on
+/// one scale.
 class OptionCharts : public QWidget {
     Q_OBJECT
 public:
@@ -28,6 +29,7 @@ private:
         QWidget* card = nullptr;
         QLabel* value = nullptr;
         QLabel* unit = nullptr;
+        QLabel* aside = nullptr;
         StepChart* chart = nullptr;
     };
 

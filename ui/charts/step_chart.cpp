@@ -117,7 +117,11 @@ void StepChart::labelTimes() {
         return;
     const TimeScale scale{arrivals_, 0, plot.width()};
     across_->setStartValue(-1);
-    for (const Tick& tick : scale.ticks(*times_, 62 * typeScale())) {
+    // Round steps lie far apart, and a single label gives no scale.
+    std::vector<Tick> ticks = scale.ticks(*times_, 62 * typeScale());
+    if (ticks.size() < 3)
+        ticks = scale.ticks(*times_, 36 * typeScale());
+    for (const Tick& tick : ticks) {
         QString label = qs(tick.label);
         while (across_->categoriesLabels().contains(label)) // the axis drops a label that repeats
             label += QChar(0x200B);

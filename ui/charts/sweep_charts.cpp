@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 namespace tideline::ui {
@@ -83,7 +84,8 @@ std::vector<PlotView::HitArea> TradeOffChart::paintSweep(QPainter& painter, cons
     const QRectF room = paintLegend(painter, area,
                                     {{Swatch::Line, theme().accent, tr("least missing")},
                                      {Swatch::Dashes, theme().finalText, tr("allowed")},
-                                     {Swatch::Star, theme().finalText, tr("cheapest")},
+                                     {Swatch::Block, withAlpha(theme().final, 0.3), tr("room")},
+                                     {Swatch::Star, theme().finalText, tr("recommended")},
                                      {Swatch::Ring, theme().text, tr("in force")}});
     const Axis across = waitAxis(words);
     const Axis up = missingAxis(words);
@@ -111,6 +113,16 @@ std::vector<PlotView::HitArea> TradeOffChart::paintSweep(QPainter& painter, cons
                         {frontier, QPen(theme().accent, 2)}});
 
     const auto placeOf = [&](std::size_t index) { return plot.at(pointOf(index).x(), pointOf(index).y()); };
+    if (const std::optional<RoomySetting>& roomy = sweep.recommended) {
+        const Duration other = waitOf(sweep.pipeline, words.target, roomy->cell) -
+                               (roomy->ofGrace ? roomy->cell.grace : roomy->cell.delay);
+        const auto xOf = [&](Duration wait) {
+            return plot.x(std::clamp(logSeconds(wait + other), across.low, across.high));
+        };
+        painter.fillRect(
+            QRectF(QPointF(xOf(roomy->least), plot.y(allowed)), QPointF(xOf(roomy->most), plot.rect.bottom())),
+            withAlpha(theme().final, 0.2));
+    }
     std::vector<std::size_t> stacked(sweep.cells.size());
     std::iota(stacked.begin(), stacked.end(), 0);
     stacked.insert(stacked.end(), words.choice.tradeOffs.begin(), words.choice.tradeOffs.end());
@@ -118,14 +130,59 @@ std::vector<PlotView::HitArea> TradeOffChart::paintSweep(QPainter& painter, cons
         paintSwatch(painter, placeOf(*words.current), Swatch::Ring, theme().text, 7);
         stacked.push_back(*words.current);
     }
-    if (words.choice.cheapest) {
-        paintSwatch(painter, placeOf(*words.choice.cheapest), Swatch::Star, theme().finalText, 6.5);
-        stacked.push_back(*words.choice.cheapest);
+    if (words.choice.recommended) {
+        paintSwatch(painter, placeOf(*words.choice.recommended), Swatch::Star, theme().finalText, 6.5);
+        stacked.push_back(*words.choice.recommended);
     }
     std::vector<HitArea> hitAreas;
     hitAreas.reserve(stacked.size());
     for (const std::size_t index : stacked)
         hitAreas.push_back({around(placeOf(index)), qs(absl::StrJoin(words.details(index), "\n")), index});
+    return hitAreas;
+}
+
+std::vector<PlotView::HitArea> HourChart::paintSweep(QPainter& painter, const QRectF& area,
+                                                     const SweepNarrator& words) const {
+    using std::chrono::days;
+    const SweepCell* cell = words.rehearsals ? &*words.rehearsals->rows.front().cell : nullptr;
+    if (!cell || cell->worstByHour.empty())
+        return {};
+    const QString below = tr("below the target: %1, the worst at %2")
+                              .arg(qs(counted(cell->of(Limit::Completeness).failing, "window")),
+                                   qs(shareText(cell->worstWindow, words.places())));
+    const QRectF room = paintLegend(
+        painter, area,
+        {{Swatch::Block, theme().tint(theme().final, 0.3), tr("on target")},
+         {Swatch::Block, theme().dropped, cell->of(Limit::Completeness).failing > 0 ? below : tr("below it: none")}});
+    // Days without a window take no row, so that one wrong date cannot squeeze the rest.
+    std::map<std::chrono::local_days, double> rows;
+    for (const auto& [hour, share] : cell->worstByHour)
+        rows.emplace(floor<days>(hour), rows.size());
+    const double line = QFontMetricsF(painter.font()).height();
+    const QRectF grid = room.adjusted(3.2 * line, 0, 0, -line);
+    const QSizeF each(grid.width() / 24, std::min(grid.height() / static_cast<double>(rows.size()), 2 * line));
+    const TimeWriter local(Zone(), {});
+    painter.setPen(theme().muted);
+    for (const auto& [day, row] : rows) {
+        if (std::fmod(row, std::ceil(0.8 * line / each.height())) == 0)
+            painter.drawText(QRectF(room.left(), grid.top() + row * each.height(), 3 * line, each.height()),
+                             Qt::AlignVCenter | Qt::TextDontClip, qs(local.date(Instant(day.time_since_epoch()))));
+    }
+    for (int hour = 0; hour < 24; hour += 6)
+        painter.drawText(grid.topLeft() + QPointF(hour * each.width(),
+                                                  static_cast<double>(rows.size()) * each.height() + 0.8 * line),
+                         QString("%1:00").arg(hour));
+    std::vector<HitArea> hitAreas;
+    for (const auto& [hour, share] : cell->worstByHour) {
+        const auto column = static_cast<double>((hour - floor<days>(hour)).count());
+        const QRectF rect(grid.topLeft() + QPointF(column * each.width(), rows[floor<days>(hour)] * each.height()),
+                          each);
+        painter.fillRect(rect.adjusted(0, 0, -1.5, -each.height() / 10),
+                         share.reaches(words.target.percent) ? theme().tint(theme().final, 0.3) : theme().dropped);
+        const Instant start(hour.time_since_epoch());
+        hitAreas.push_back(
+            {rect, qs(local.date(start) + " " + local.clock(start) + ": " + shareText(share, words.places()))});
+    }
     return hitAreas;
 }
 

@@ -44,6 +44,15 @@ protected:
     std::vector<HitArea> paintSweep(QPainter& painter, const QRectF& area, const SweepNarrator& words) const override;
 };
 
+/// A row for each day and a cell for each hour, as the first rehearsal has them.
+class HourChart : public SweepChart {
+public:
+    HourChart() : SweepChart("hours", tr("The least complete window of each hour")) {}
+
+protected:
+    std::vector<HitArea> paintSweep(QPainter& painter, const QRectF& area, const SweepNarrator& words) const override;
+};
+
 /// The late events by how late they are, as shares of all events and of all value.
 class LatenessChart : public SweepChart {
 public:

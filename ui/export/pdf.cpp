@@ -67,6 +67,8 @@ public:
         using Tone = ReportDocument::Paragraph::Tone;
         if (paragraph.tone == Tone::Lead)
             box(paragraph.text, {44, QFont::Medium, ink}, accentSoft);
+        else if (paragraph.tone == Tone::Alarm) // reversed, so that it stands out in black and white too
+            box(paragraph.text, {44, QFont::Bold, 0xFFFFFF}, ink);
         else
             flow(paragraph.text,
                  paragraph.tone == Tone::Note ? TextStyle{smallSize, QFont::Normal, muted}

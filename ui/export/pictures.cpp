@@ -142,7 +142,7 @@ RecordedDrawing SlotDrawer::draw(const PictureSlot& slot, const ExportScene& own
     }
     case SlotView::TradeOffs:
         return drawCharts({{QObject::tr("What waiting buys"), ofSweep(new TradeOffChart)},
-                           {QObject::tr("Lateness"), ofSweep(new LatenessChart)}},
+                           {QObject::tr("The least complete window of each hour"), ofSweep(new HourChart)}},
                           290);
     case SlotView::Intervals: return drawCharts({{qs(slot.description), ofGap(new IntervalChart)}}, 320);
     case SlotView::GapMetrics: {

@@ -4,11 +4,11 @@
 #include "ui/charts/gap_charts.h"
 #include "ui/charts/sweep_charts.h"
 #include "ui/pages/page_layout.h"
-#include "ui/panels/pipeline_panel.h"
+#include "ui/panels/rehearsal_panel.h"
 #include "ui/panels/target_panel.h"
 #include "ui/widgets/qt_text.h"
 
-#include <QGridLayout>
+#include <QBoxLayout>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QSplitter>
@@ -33,16 +33,16 @@ QPushButton* buttonOf(const QString& text, const char* name) {
 } // namespace
 
 TunePage::TunePage(Workspace& workspace)
-    : controller_(workspace.document), topics_(new QTabBar), headline_(makeLabel({})), remarks_(makeLabel({})),
+    : controller_(workspace), topics_(new QTabBar), headline_(makeLabel({})), remarks_(makeLabel({})),
       progress_(new QProgressBar), cancel_(buttonOf(tr("Cancel"), "cancelTuning")),
       retry_(buttonOf(tr("Start again"), "retryTuning")), apply_(buttonOf({}, "applySuggestion")) {
     auto* target = new TargetPanel(workspace.document, controller_);
-    auto* pipeline = new PipelinePanel(workspace);
-    pipeline->body()->addStretch();
     auto* views = new QStackedWidget;
     views->addWidget(makeSweepViews());
     views->addWidget(makeGapViews());
-    layOutPage(*this, target, pipeline, stack(makeVerdict(), views));
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(8, 8, 8, 8);
+    layout->addWidget(stack(target, stack(makeVerdict(), views)));
     setFocusPolicy(Qt::ClickFocus);
 
     connect(topics_, &QTabBar::currentChanged, this, [this, views, target](int index) {
@@ -100,8 +100,7 @@ QWidget* TunePage::makeVerdict() {
     setStyleFlag(apply_, "primary", true);
 
     auto* row = new QHBoxLayout;
-    row->addWidget(topics_);
-    row->addStretch();
+    row->addWidget(headline_, 1);
     for (QWidget* widget : std::initializer_list<QWidget*>{progress_, cancel_, retry_, apply_})
         row->addWidget(widget);
     for (std::size_t way = 0; way < relax_.size(); ++way) {
@@ -111,13 +110,15 @@ QWidget* TunePage::makeVerdict() {
         connect(relax_[way], &QPushButton::clicked, this,
                 [this, way] { controller_.setTarget(controller_.sweep()->sweep->relaxations[way].target); });
     }
+    row->addSpacing(12);
+    row->addWidget(topics_);
     auto* card = new Card({});
     card->body()->addLayout(row);
     for (QLabel* label : {headline_, remarks_}) {
         label->setWordWrap(true);
         label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-        card->body()->addWidget(label);
     }
+    card->body()->addWidget(remarks_);
     connect(cancel_, &QPushButton::clicked, &controller_, &TuneController::cancel);
     connect(retry_, &QPushButton::clicked, &controller_, &TuneController::refresh);
     connect(apply_, &QPushButton::clicked, this, &TunePage::applySuggestion);
@@ -127,8 +128,9 @@ QWidget* TunePage::makeVerdict() {
 }
 
 QWidget* TunePage::makeSweepViews() {
-    const std::array<SweepChart*, 3> charts{new HeatMap, new TradeOffChart, new LatenessChart};
+    const std::array<SweepChart*, 4> charts{new HeatMap, new TradeOffChart, new LatenessChart, new HourChart};
     Card* map = cardOf(tr("What is missing"), charts[0]);
+    Card* waiting = cardOf(tr("What waiting buys"), charts[1]);
     Card* lateness = cardOf(tr("Lateness"), charts[2]);
     map->setNote(tr("a click applies a cell"));
     for (SweepChart* chart : charts) {
@@ -141,9 +143,20 @@ QWidget* TunePage::makeSweepViews() {
             map->setTitle(qs(words->gridTitle()));
         lateness->setNote(words ? qs(words->latenessNote()) : QString());
     });
-    return split(
-        Qt::Horizontal,
-        {{map, 64}, {split(Qt::Vertical, {{cardOf(tr("What waiting buys"), charts[1]), 54}, {lateness, 46}}), 36}});
+    auto* views = new QStackedWidget;
+    views->addWidget(split(
+        Qt::Vertical,
+        {{split(Qt::Horizontal, {{waiting, 62}, {cardOf(tr("The least complete window of each hour"), charts[3]), 38}}),
+          46},
+         {new RehearsalPanel(controller_), 54}}));
+    views->addWidget(split(Qt::Horizontal, {{map, 66}, {lateness, 34}}));
+    for (Card* card : {waiting, map}) {
+        QPushButton* link = makeLinkButton(card == map ? tr("Back to the rehearsals") : tr("Every delay and grace"));
+        link->setObjectName(card == map ? "showRehearsals" : "showGrid");
+        card->heading()->addWidget(link);
+        connect(link, &QPushButton::clicked, views, [views] { views->setCurrentIndex(1 - views->currentIndex()); });
+    }
+    return views;
 }
 
 QWidget* TunePage::makeGapViews() {
@@ -177,13 +190,13 @@ void TunePage::showVerdict() {
     progress_->setVisible(busy);
     cancel_->setVisible(busy);
     retry_->setVisible(!controller_.problem().isEmpty());
-    apply_->setVisible((words && words->choice.cheapest) || (gap && gap->natural.gap));
+    apply_->setVisible((words && words->choice.recommended) || (gap && gap->natural.gap));
     showRelaxations(words);
     if (words) {
         headline_->setText(qs(words->headline()));
-        remarks_->setText(qs(absl::StrJoin(words->remarks(), " ") + " " + words->calmerText()).trimmed());
-        apply_->setText(tr("Apply the cheapest"));
-        apply_->setEnabled(words->choice.cheapest != words->current);
+        remarks_->setText(qs(absl::StrJoin(words->remarks(), " ")));
+        apply_->setText(tr("Use this setting"));
+        apply_->setEnabled(words->choice.recommended != words->current);
     } else if (gap) {
         headline_->setText(qs(gapHeadline(*gap)));
         remarks_->setText(qs(absl::StrJoin(gapRemarks(*gap), " ")));
@@ -207,7 +220,7 @@ void TunePage::showRelaxations(const SweepNarrator* words) {
 
 void TunePage::applySuggestion() {
     if (topic() == TuneController::Topic::Waits)
-        controller_.applyCell(*controller_.sweep()->choice.cheapest);
+        controller_.applyCell(*controller_.sweep()->choice.recommended);
     else
         controller_.applyGap(*controller_.gap()->natural.gap);
 }

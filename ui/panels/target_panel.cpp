@@ -6,30 +6,45 @@
 #include "core/settings/setting_table.h"
 #include "ui/widgets/qt_text.h"
 
+#include <QBoxLayout>
 #include <QComboBox>
-#include <QGridLayout>
 #include <QLineEdit>
+#include <QPushButton>
 
 namespace tideline::ui {
 
 TargetPanel::TargetPanel(Document& document, TuneController& controller)
-    : Card(tr("Requirement")), document_(document), controller_(controller), grid_(new QGridLayout),
-      figure_(new QComboBox), stage_(new QComboBox), scope_(new QComboBox), delays_(new QLineEdit),
-      graces_(new QLineEdit), error_(makeLabel({}, "error")) {
-    stage_->addItems({tr("the final figure"), tr("the first figure")});
-    scope_->addItems({tr("the whole log"), tr("every single day")});
-    grid_->setVerticalSpacing(4);
-    grid_->setColumnStretch(2, 1);
-    addLimit(Limit::Completeness, tr("Keep"), "targetPercent");
-    addRow(tr("of"), "targetFigure", figure_, tr("The figure whose completeness counts"));
-    addRow(tr("in"), "targetStage", stage_, tr("Whether it must be there at first, or once the window is final"));
-    addRow(tr("over"), "targetScope", scope_, tr("Whether it must hold overall, or on each day"));
-    addLimit(Limit::Wait, tr("Max wait"), "maxWait");
-    addLimit(Limit::Changed, tr("Max changed"), "maxChanged");
-    addLimit(Limit::Open, tr("Max open"), "maxOpen");
-    addRow(tr("Delays"), "sweptDelays", delays_, tr("The only delays to try, such as 0, 30s, 5m"));
-    addRow(tr("Graces"), "sweptGraces", graces_, tr("The only graces to try, such as 0, 1h, 1d"));
-    body()->addLayout(grid_);
+    : Card({}), document_(document), controller_(controller), figure_(new QComboBox), stage_(new QComboBox),
+      scope_(new QComboBox), more_(makeLinkButton(tr("More limits"))), delays_(new QLineEdit), graces_(new QLineEdit),
+      error_(makeLabel({}, "error")) {
+    figure_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    stage_->addItems({tr("when final"), tr("at first")});
+    scope_->addItems({tr("over the whole log"), tr("on every day"), tr("in every window")});
+    auto* sentence = new QHBoxLayout;
+    addBlank(*sentence, {}, "targetFigure", figure_, tr("The figure whose completeness counts"));
+    addLimit(*sentence, tr("is first published within"), "maxWait", Limit::Wait);
+    addLimit(*sentence, tr("and is"), "targetPercent", Limit::Completeness);
+    addBlank(*sentence, tr("complete"), "targetStage", stage_,
+             tr("Whether it must be there at first, or once the window is final"));
+    addBlank(*sentence, {}, "targetScope", scope_, tr("Whether it must hold overall, on each day or in each window"));
+    addLimit(*sentence, tr("and final within"), "maxFinal", Limit::Final);
+    sentence->addWidget(more_);
+    auto* rarer = new QWidget;
+    auto* row = new QHBoxLayout(rarer);
+    row->setContentsMargins(0, 0, 0, 0);
+    addLimit(*row, tr("Windows that may ever change"), "maxChanged", Limit::Changed);
+    addLimit(*row, tr("Windows open at once"), "maxOpen", Limit::Open);
+    addBlank(*row, tr("Delays to try"), "sweptDelays", delays_, tr("The only delays to try, such as 0, 30s, 5m"));
+    addBlank(*row, tr("Graces to try"), "sweptGraces", graces_, tr("The only graces to try, such as 0, 1h, 1d"));
+    for (QBoxLayout* each : {sentence, row})
+        each->addStretch(1);
+    more_->setObjectName("moreLimits");
+    more_->setCheckable(true);
+    rarer->hide();
+    connect(more_, &QPushButton::toggled, rarer, &QWidget::setVisible);
+    body()->setContentsMargins(12, 5, 12, 5);
+    body()->addLayout(sentence);
+    body()->addWidget(rarer);
     body()->addWidget(error_);
     error_->setObjectName("targetError");
     error_->setWordWrap(true);
@@ -46,8 +61,12 @@ TargetPanel::TargetPanel(Document& document, TuneController& controller)
     }
     connect(stage_, &QComboBox::activated, this,
             [this](int index) { edit([index](Target& target) { target.firstFigure = index == 1; }); });
-    connect(scope_, &QComboBox::activated, this,
-            [this](int index) { edit([index](Target& target) { target.everyDay = index == 1; }); });
+    connect(scope_, &QComboBox::activated, this, [this](int index) {
+        edit([index](Target& target) {
+            target.everyDay = index == 1;
+            target.everyWindow = index == 2;
+        });
+    });
     connect(figure_, &QComboBox::activated, this, [this] {
         edit([this](Target& target) { target.figure = figure_->currentData().toString().toStdString(); });
     });
@@ -56,26 +75,25 @@ TargetPanel::TargetPanel(Document& document, TuneController& controller)
     showTarget();
 }
 
-void TargetPanel::addRow(const QString& label, const char* name, QWidget* field, const QString& hint) {
+void TargetPanel::addBlank(QBoxLayout& row, const QString& before, const char* name, QWidget* field,
+                           const QString& hint) {
     field->setObjectName(name);
     field->setAccessibleName(hint);
     field->setToolTip("<p>" + hint + "</p>");
-    field->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    // A choice needs more room than a number, and has a shorter label.
-    const int labelColumns = qobject_cast<QComboBox*>(field) ? 1 : 2;
-    const int row = grid_->rowCount();
-    grid_->addWidget(makeLabel(label, "muted"), row, 0, 1, labelColumns);
-    grid_->addWidget(field, row, labelColumns, 1, 3 - labelColumns);
+    if (!before.isEmpty())
+        row.addWidget(makeLabel(before));
+    row.addWidget(field);
 }
 
-void TargetPanel::addLimit(Limit limit, const QString& label, const char* name) {
+void TargetPanel::addLimit(QBoxLayout& row, const QString& before, const char* name, Limit limit) {
     const Setting<Target>& setting = *findSetting<Target>(nameOf(limit));
     auto* line = limits_[limit] = new QLineEdit;
     line->setPlaceholderText(setting.byDefault.empty() ? tr("no limit") : qs(setting.byDefault.front()));
-    addRow(label, name, line, qs(setting.help));
-    connect(line, &QLineEdit::editingFinished, this, [this, &setting, line, label] {
+    line->setMaximumWidth(9 * fontMetrics().horizontalAdvance('0'));
+    addBlank(row, before, name, line, qs(setting.help));
+    connect(line, &QLineEdit::editingFinished, this, [this, &setting, line] {
         const std::string text = line->text().trimmed().toStdString();
-        attempt(label, [&] {
+        attempt(qs(setting.label), [&] {
             edit([&](Target& target) { setting.set(target, text.empty() ? SettingValue{} : SettingValue{text}); });
         });
     });
@@ -104,7 +122,9 @@ void TargetPanel::showTarget() {
     for (const auto& [limit, line] : limits_)
         line->setText(qs(absl::StrJoin(findSetting<Target>(nameOf(limit))->get(target), "")));
     stage_->setCurrentIndex(target.firstFigure ? 1 : 0);
-    scope_->setCurrentIndex(target.everyDay ? 1 : 0);
+    scope_->setCurrentIndex(target.everyWindow ? 2 : static_cast<int>(target.everyDay));
+    if (target.maxChanged || target.maxOpen)
+        more_->setChecked(true);
     error_->hide();
 }
 

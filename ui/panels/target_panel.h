@@ -8,20 +8,19 @@
 #include <optional>
 
 class QComboBox;
-class QGridLayout;
 class QLineEdit;
 
 namespace tideline::ui {
 
-/// Chooses what a sweep must achieve, and which delays and graces it tries.
+/// The requirement as a sentence with blanks, and on request the rarer limits and the delays and graces to try.
 class TargetPanel : public Card {
     Q_OBJECT
 public:
     TargetPanel(Document& document, TuneController& controller);
 
 private:
-    void addRow(const QString& label, const char* name, QWidget* field, const QString& hint);
-    void addLimit(Limit limit, const QString& label, const char* name);
+    void addBlank(QBoxLayout& row, const QString& before, const char* name, QWidget* field, const QString& hint);
+    void addLimit(QBoxLayout& row, const QString& before, const char* name, Limit limit);
     void listFigures(bool fresh);
     void showTarget();
     /// Makes the change, or says under the name of its control why it cannot.
@@ -30,13 +29,13 @@ private:
 
     Document& document_;
     TuneController& controller_;
-    QGridLayout* grid_;
     std::map<Limit, QLineEdit*> limits_;
     /// What the fields hold, so that another edit of the scenario leaves them as they are typed.
     std::optional<Target> shown_;
     QComboBox* figure_;
     QComboBox* stage_;
     QComboBox* scope_;
+    QPushButton* more_;
     QLineEdit* delays_;
     QLineEdit* graces_;
     QLabel* error_;

@@ -9,15 +9,15 @@ namespace tideline::ui {
 namespace {
 
 bool differOnlyInWaits(const PipelineSettings& a, const PipelineSettings& b) {
-    const Duration any = std::chrono::seconds(1);
-    return sameSettings(withWaits(a, any, any), withWaits(b, any, any));
+    const SweepCell any{.grace = std::chrono::seconds(1)};
+    return sameSettings(withSetting(a, any), withSetting(b, any));
 }
 
 } // namespace
 
-TuneController::TuneController(Document& document) : document_(document) {
-    connect(&document, &Document::snapshotChanged, this, &TuneController::followSnapshot);
-    connect(&document, &Document::scenarioChanged, this, &TuneController::followTarget);
+TuneController::TuneController(Workspace& workspace) : workspace_(workspace), document_(workspace.document) {
+    connect(&document_, &Document::snapshotChanged, this, &TuneController::followSnapshot);
+    connect(&document_, &Document::scenarioChanged, this, &TuneController::followTarget);
 }
 
 void TuneController::followSnapshot(bool sameRows, bool fresh) {
@@ -25,11 +25,12 @@ void TuneController::followSnapshot(bool sameRows, bool fresh) {
         steps_ = {};
     const PipelineSettings& pipeline = document_.snapshot()->pipeline;
     // A sweep outlasts a click on one of its cells.
-    const bool typed = !steps_.delays.empty() && !steps_.graces.empty();
-    const bool holds = words_ && sameRows && words_->target == target() &&
-                       differOnlyInWaits(words_->sweep->pipeline, pipeline) &&
-                       (typed || words_->sweep->find(pipeline.delay, pipeline.graceInForce()));
-    judge(holds ? words_->sweep : nullptr);
+    const bool holds =
+        words_ && sameRows && words_->target == target() && differOnlyInWaits(words_->sweep->pipeline, pipeline);
+    words_ = holds ? std::make_shared<const SweepNarrator>(words_->sweep, pipeline) : nullptr;
+    if (words_ && !words_->inForce)
+        words_.reset();
+    playWanted();
     gapIsCurrent_ = false;
     if (!sameRows)
         gap_.reset();
@@ -37,19 +38,21 @@ void TuneController::followSnapshot(bool sameRows, bool fresh) {
 }
 
 void TuneController::followTarget() {
+    rehearsing_ = false;
     if (sweptFor_ == target())
         return;
     words_.reset();
     refresh();
 }
 
-void TuneController::judge(std::shared_ptr<const Sweep> swept) {
-    words_ = swept ? std::make_shared<const SweepNarrator>(std::move(swept), document_.snapshot()->pipeline) : nullptr;
-}
-
 void TuneController::setTopic(std::optional<Topic> topic) {
-    if (std::exchange(topic_, topic) != topic)
-        refresh();
+    if (std::exchange(topic_, topic) == topic)
+        return;
+    if (topic && std::exchange(rehearsing_, false)) {
+        workspace_.playback.pause();
+        document_.undo();
+    }
+    refresh();
 }
 
 void TuneController::refresh() {
@@ -61,12 +64,18 @@ void TuneController::refresh() {
         problem_ = qs(capitalised(message.toStdString())) + ".";
         Q_EMIT changed();
     };
-    if (snapshot && topic_ == Topic::Waits && !words_) {
-        const auto job = [this, snapshot, wanted = plan(),
-                          goal = target()](const Progress& progress) -> JobRunner::Delivery {
-            return [this, swept = std::make_shared<const Sweep>(
-                              tideline::sweep(snapshot->replay.log, snapshot->pipeline, wanted, goal, progress))] {
-                judge(swept);
+    if (snapshot && topic_ == Topic::Waits && !rehearsals()) {
+        const auto job = [this, snapshot, wanted = plan(), goal = target(),
+                          known = words_ ? words_->sweep : nullptr](const Progress& progress) -> JobRunner::Delivery {
+            const std::shared_ptr<const EventLog>& log = snapshot->replay.log;
+            const auto words = std::make_shared<SweepNarrator>(
+                known ? known
+                      : std::make_shared<const Sweep>(tideline::sweep(log, snapshot->pipeline, wanted, goal, progress)),
+                snapshot->pipeline);
+            words->rehearsals = std::make_shared<const Rehearsals>(
+                rehearse(log, withSetting(snapshot->pipeline, words->chosen()), goal, progress));
+            return [this, words] {
+                words_ = words;
                 Q_EMIT changed();
             };
         };
@@ -113,8 +122,43 @@ void TuneController::setTarget(const Target& target) {
 void TuneController::applyCell(std::size_t cell) {
     if (!words_ || cell >= words_->sweep->cells.size())
         return;
-    const SweepCell& chosen = words_->sweep->cells[cell];
-    document_.edit(document_.scenario().source, withWaits(document_.pipeline(), chosen.delay, chosen.grace));
+    document_.edit(document_.scenario().source, withSetting(document_.pipeline(), words_->sweep->cells[cell]));
+}
+
+void TuneController::play(std::size_t rehearsal, Limit limit) {
+    const Rehearsal* row = rehearsals() ? &rehearsals()->rows.at(rehearsal) : nullptr;
+    wanted_ = row && row->cell ? row->cell->of(limit).worst : std::nullopt;
+    if (!wanted_)
+        return;
+    SourceSettings source = document_.scenario().source;
+    PipelineSettings pipeline = rehearsals()->pipeline;
+    addTrouble(row->trouble, source, pipeline);
+    const bool asItIs = row->trouble.empty() && words_->inForce == &words_->chosen();
+    Q_EMIT workspace_.pageWanted(Page::Replay, {});
+    if (asItIs) {
+        playWanted();
+        return;
+    }
+    document_.edit(source, pipeline);
+    rehearsing_ = true;
+}
+
+void TuneController::playWanted() {
+    const std::optional<WorstMoment> moment = std::exchange(wanted_, std::nullopt);
+    if (!moment)
+        return;
+    workspace_.layout.showEvents();
+    workspace_.playhead.seek(moment->at - 2 * workspace_.playback.pace(), PlayheadMove::Jump);
+    if (const std::optional<KeyId> key = document_.snapshot()->log.keys.find(moment->key);
+        key && moment->window != Span{}) {
+        workspace_.viewport.reveal(hullOf(moment->window, {moment->at, moment->at}));
+        workspace_.selection.set(std::nullopt, WindowIdentity{*key, moment->window});
+        Q_EMIT workspace_.keyWanted(*key);
+    }
+    workspace_.playback.pause();
+    workspace_.playback.toggle(Direction::Forward);
+    if (rehearsing_)
+        Q_EMIT workspace_.remark(tr("This is the rehearsal. Going back to Tune restores your scenario."));
 }
 
 void TuneController::applyGap(Duration gap) {

@@ -2,17 +2,17 @@
 
 #include "core/analysis/tune/gap_analysis.h"
 #include "core/report/text/sweep_text.h"
-#include "ui/state/document.h"
+#include "ui/state/workspace.h"
 
 namespace tideline::ui {
 
-/// Keeps the sweep and the gap analysis of the document's log up to date, in the background.
+/// Keeps the sweep, the rehearsals and the gap analysis of the document's log up to date, in the background.
 class TuneController : public QObject {
     Q_OBJECT
 public:
     enum class Topic : std::uint8_t { Waits, Gap };
 
-    explicit TuneController(Document& document);
+    explicit TuneController(Workspace& workspace);
 
     /// Only what someone looks at is worked out.
     void setTopic(std::optional<Topic> topic);
@@ -28,6 +28,7 @@ public:
 
     /// Null unless it belongs to the document's snapshot.
     const std::shared_ptr<const SweepNarrator>& sweep() const { return words_; }
+    const Rehearsals* rehearsals() const { return words_ ? words_->rehearsals.get() : nullptr; }
     /// While the next is being made, the one before stays if the log is the same.
     const std::shared_ptr<const GapAnalysis>& gap() const { return gap_; }
     /// Why the topic has no result and none is coming.
@@ -37,6 +38,8 @@ public:
     /// These edit the pipeline, as one step of undo.
     void applyCell(std::size_t cell);
     void applyGap(Duration gap);
+    /// Puts that rehearsal into the scenario and plays its worst moment. Coming back undoes the edit.
+    void play(std::size_t rehearsal, Limit limit);
 
 Q_SIGNALS:
     void changed();
@@ -44,8 +47,9 @@ Q_SIGNALS:
 private:
     void followSnapshot(bool sameRows, bool fresh);
     void followTarget();
-    void judge(std::shared_ptr<const Sweep> swept);
+    void playWanted();
 
+    Workspace& workspace_;
     Document& document_;
     std::optional<Topic> topic_;
     SweepPlan steps_;
@@ -54,6 +58,9 @@ private:
     std::shared_ptr<const SweepNarrator> words_;
     std::shared_ptr<const GapAnalysis> gap_;
     bool gapIsCurrent_ = false;
+    std::optional<WorstMoment> wanted_;
+    /// The scenario is still as play() left it.
+    bool rehearsing_ = false;
     QString problem_;
     JobRunner jobs_;
 };

@@ -86,12 +86,17 @@ ComparedOption optionOf(const Replay& replay, const Settled& settled, const Figu
     option.held = heldSeries(replay, selection, replay.pipeline.consumer, progress);
     if (replay.pipeline.emitMode == EmitMode::Dual)
         option.finals = finalsOf(replay, selection, progress);
+    option.due = settledSoFar(settled, *replay.watermarked, selection);
+    if (option.score.diverted.events > 0)
+        option.channel = recoverable(replay, selection, progress);
     if (replay.log->events() > maxShortLog) {
-        const StepSeries due = settledSoFar(settled, *replay.watermarked, selection);
-        option.missing = difference(due, option.held);
+        option.missing = difference(option.due, option.held);
         if (option.finals)
-            option.missingFromFinals = difference(due, *option.finals);
+            option.missingFromFinals = difference(option.due, *option.finals);
     }
+    if (option.channel)
+        option.repaired = option.missing ? difference(*option.missing, *option.channel)
+                                         : difference(option.held, difference(StepSeries(), *option.channel));
     return option;
 }
 

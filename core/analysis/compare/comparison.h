@@ -33,9 +33,15 @@ struct ComparedOption {
     StepSeries held;
     /// The second output of `dual`.
     std::optional<StepSeries> finals;
+    /// The settled value of the windows that are due, which is what `held` should be at the same moment.
+    StepSeries due;
+    /// What the repair channel's events so far would add. Only an option that diverts any has it.
+    std::optional<StepSeries> channel;
     /// What `held` and `finals` lack of the windows that are due. Only a long log has them: its totals look alike.
     std::optional<StepSeries> missing;
     std::optional<StepSeries> missingFromFinals;
+    /// With `channel` applied: `missing` if there is that, or else `held`.
+    std::optional<StepSeries> repaired;
 
     /// The same moment as `position` at `time` in another replay.
     Position matching(const Replay& other, Position position, Instant time) const;

@@ -62,8 +62,12 @@ public:
     }
 
     Scorecard finish() {
-        card_.firstError.percent = percentOf(card_.firstError.amount, settledSize_);
-        card_.finalError.percent = percentOf(card_.finalError.amount, settledSize_);
+        for (FigureError* error : {&card_.firstError, &card_.finalError}) {
+            error->percent = percentOf(error->amount, settledSize_);
+            error->isMean = isRatio(replay_.figures, selection_);
+            if (error->isMean && windows_ > 0)
+                error->amount = divided(error->amount, windows_, 0);
+        }
         card_.toFirst = waitOf(std::move(toFirst_));
         card_.toFinal = waitOf(std::move(toFinal_));
         return card_;
@@ -110,6 +114,7 @@ private:
         const Decimal right = whole.events == 0 ? Decimal{}
                                                 : ownValue(replay_.figures, selection_, whole.key, whole.window,
                                                            settled_.accumulatorsOf(index));
+        windows_ += whole.events > 0 ? 1 : 0;
         settledSize_ = settledSize_ + magnitudeOf(right);
         card_.firstError.amount = card_.firstError.amount + magnitudeOf(first - right);
         card_.finalError.amount = card_.finalError.amount + magnitudeOf(last - right);
@@ -157,6 +162,7 @@ private:
     const FigureSelection& selection_;
     WindowAssigner assigner_{replay_.pipeline};
     Scorecard card_;
+    std::size_t windows_ = 0;
     Decimal settledSize_;
     std::vector<Duration> toFirst_;
     std::vector<Duration> toFinal_;

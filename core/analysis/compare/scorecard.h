@@ -17,6 +17,8 @@ struct Loss {
 /// The sum over settled windows of how far a published value is from the settled one, in either direction.
 struct FigureError {
     Decimal amount;
+    /// Errors of a ratio do not add up, so its amount is their mean.
+    bool isMean = false;
     /// Of the sum of the settled values' sizes.
     std::optional<Decimal> percent;
 };

@@ -2,11 +2,11 @@
 #include "core/analysis/consumer/shortfall.h"
 #include "core/base/parallel/radix_sort.h"
 #include "core/engine/aggregate/accumulator_pool.h"
+#include "core/engine/aggregate/window_filter.h"
 #include "core/engine/window/merging_window_set.h"
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <tuple>
 
 namespace tideline {
@@ -21,10 +21,10 @@ struct Repair {
     /// Its place among the repairs as they were found.
     std::uint32_t order = 0;
     int sign = 1;
-    /// False for a window without a record.
-    bool exists = true;
     Span window;
     TermStates states;
+    /// For a total that is taken from events: those that come and go with it.
+    std::vector<Row> events;
 };
 
 /// Applies each key's refused events, one by one, to its windows that stand at the end of a replay.
@@ -34,8 +34,8 @@ public:
         : replay_(replay), selection_(selection), assigner_(replay.pipeline), terms_(terms) {}
 
     void repair(KeyId key, std::span<const Row> refused) {
-        if (replay_.log->hasRecords()) {
-            repairRecords(key, refused);
+        if (replay_.log->hasRecords() || !replay_.pipeline.having.empty()) {
+            rebuild(key, refused);
             return;
         }
         windows_.clear();
@@ -59,28 +59,53 @@ public:
 private:
     using Repaired = MergingWindowSet<TermStates>::Window;
 
-    /// A published value cannot forget a version, so these windows are built again from their events.
-    void repairRecords(KeyId key, std::span<const Row> refused) {
+    struct Rebuilt {
+        AccumulatorPool::Slot slot{};
+        std::vector<Row> rows;
+        int records = 0;
+    };
+
+    /// A published value cannot forget a version, and a window that fails `having` has none, so these windows are built
+    /// again from their events.
+    void rebuild(KeyId key, std::span<const Row> refused) {
         const EventLog& log = *replay_.log;
         AccumulatorPool pool(std::vector(terms_.begin(), terms_.end()));
-        std::map<Span, std::pair<AccumulatorPool::Slot, int>> windows;
+        const std::unique_ptr<WindowFilter> filter = WindowFilter::of(replay_.pipeline, log);
+        MergingWindowSet<Rebuilt> windows(assigner_);
+        const auto inPools = [&](const auto& change) {
+            change(pool);
+            if (filter)
+                change(filter->pool);
+        };
+        const auto create = [&] {
+            Rebuilt window;
+            inPools([&](AccumulatorPool& each) { window.slot = each.acquire(); });
+            return window;
+        };
+        const auto absorb = [&](Rebuilt& kept, Rebuilt& later) {
+            inPools([&](AccumulatorPool& each) { each.merge(kept.slot, later.slot); });
+            moveAll(later.rows, kept.rows);
+            kept.records += later.records;
+        };
+        const auto count = [&](Row row, const MergingWindowSet<Rebuilt>::Window& window, int sign) {
+            TermStates states;
+            std::ranges::copy(pool.accumulators(window.slot), states.begin());
+            if (window.records > 0 && (!filter || filter->passes(window.slot)))
+                note(key, row, {states, window.span}, sign, window.rows);
+        };
         const auto add = [&](Row row, bool missed) {
             assigner_.forEachWindow(log.eventTime[row], [&](Span span) {
                 if (!assigner_.isFullLength(span) || staysMissed(replay_, row, span) != missed)
                     return;
-                const auto [entry, isNew] = windows.try_emplace(span);
-                auto& [slot, events] = entry->second;
-                slot = isNew ? pool.acquire() : slot;
-                for (const int sign : {-1, 1}) {
-                    if (sign > 0) {
-                        pool.add(slot, row);
-                        events += log.signOf(row);
-                    }
-                    TermStates states;
-                    std::ranges::copy(pool.accumulators(slot), states.begin());
-                    if (missed)
-                        note(key, row, {states, span}, sign, events > 0);
-                }
+                const auto merge = windows.plan(span);
+                for (auto joined = merge.first; missed && joined != merge.last; ++joined)
+                    count(row, joined->window, -1);
+                auto& window = windows.apply(merge, create, absorb);
+                inPools([&](AccumulatorPool& each) { each.add(window.slot, row); });
+                window.rows.push_back(row);
+                window.records += log.signOf(row);
+                if (missed)
+                    count(row, window, 1);
             });
         };
         for (const Row row : replay_.watermarked->rowsByKey[key]) {
@@ -94,7 +119,7 @@ private:
     void apply(KeyId key, Row row, Span span) {
         const auto merge = windows_.plan(span);
         for (auto joined = merge.first; joined != merge.last; ++joined)
-            note(key, row, joined->window, -1);
+            note(key, row, joined->window, -1, {});
         const auto absorb = [this](TermStates& kept, const TermStates& other) {
             for (std::size_t i = 0; i < terms_.size(); ++i)
                 terms_[i].merge(kept[i], other[i]);
@@ -106,14 +131,16 @@ private:
             return term.counts(row) ? term.accumulatorOf(row) : Accumulator();
         });
         absorb(repaired, own);
-        note(key, row, repaired, 1);
+        note(key, row, repaired, 1, {&row, 1});
     }
 
-    void note(KeyId key, Row row, const Repaired& repaired, int sign, bool exists = true) {
+    void note(KeyId key, Row row, const Repaired& repaired, int sign, std::span<const Row> events) {
         if (!selection_.selects(key, repaired.span))
             return;
         makeRoom(repairs, 1, 0.5);
-        repairs.push_back({row, static_cast<std::uint32_t>(repairs.size()), sign, exists, repaired.span, repaired});
+        repairs.push_back({row, static_cast<std::uint32_t>(repairs.size()), sign, repaired.span, repaired});
+        if (!std::ranges::all_of(terms_, &Figure::addsUp))
+            repairs.back().events.assign(events.begin(), events.end());
     }
 
     const Replay& replay_;
@@ -158,9 +185,9 @@ StepSeries recoverable(const Replay& replay, const FigureSelection& selection, c
     for (const Repair& repair : repairsOf(replay, selection, total.terms(), progress)) {
         for (std::size_t i = 0; i < total.terms().size(); ++i)
             accumulators[total.terms()[i].place()] = repair.states[i];
-        total.addWindow(replay.log->keyOf(repair.row), repair.window, accumulators, repair.exists ? repair.sign : 0);
-        if (repair.sign > 0)
-            total.addEvent(repair.row, 1);
+        total.addWindow(replay.log->keyOf(repair.row), repair.window, accumulators, repair.sign);
+        for (const Row row : repair.events)
+            total.addEvent(row, repair.sign);
         repaired.set(replay.watermarks().takingOf(repair.row), total.value());
     }
     return difference(repaired, StepSeries(published));

@@ -4,11 +4,13 @@
 #include "core/settings/target.h"
 
 #include <array>
+#include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
-// What is measured under one delay and grace, and how that is judged against a Target.
+// What is measured under one setting, and how that is judged against a Target.
 namespace tideline {
 
 /// How much of the settled answer's weight a pipeline's figures hold. An event counts once for each of its windows.
@@ -19,34 +21,64 @@ struct Completeness {
     Instant worstDayStart;
 };
 
-/// The replay under one delay and grace.
+/// The parts of a Target. Each has the name of its setting.
+enum class Limit : std::uint8_t { Completeness, Wait, Final, Changed, Open };
+constexpr auto namesOf(Limit) {
+    return std::to_array<std::string_view>({"target", "max-wait", "max-final", "max-changed", "max-open"});
+}
+
+/// Where a replay comes nearest to breaking a limit, or breaks it most.
+struct WorstMoment {
+    std::string key;
+    /// Empty for the windows that are open at once.
+    Span window;
+    /// On the arrival clock.
+    Instant at;
+};
+
+struct Evidence {
+    std::optional<WorstMoment> worst;
+    /// The windows that are below the target, too late, or ever changed.
+    std::size_t failing = 0;
+};
+
+/// The replay under one setting.
 struct SweepCell {
     Duration delay{};
     Duration grace{};
+    std::optional<Duration> idleAfter;
     /// What windows held when the watermark passed their end, and when they became final.
     Completeness first;
     Completeness final;
+    /// In the figure that the target is about.
+    Ratio worstWindow;
+    /// The same among the windows that start in each hour of the report zone. Only rehearsals have it.
+    std::map<std::chrono::local_time<std::chrono::hours>, Ratio> worstByHour;
     /// Events that at least one window refused.
     std::size_t refused = 0;
-    /// Restatements and retractions.
+    /// Restatements and retractions, and the most of one window.
     std::size_t corrections = 0;
-    /// How far event time must be past a window's end for its first figure to come out.
-    Duration firstWait{};
-    /// The windows that were published, and those of them that were ever restated or retracted.
+    std::size_t mostChanges = 0;
+    /// The longest on the arrival clock, from a window's end. A log without arrival times has none.
+    std::optional<Duration> firstWait;
+    std::optional<Duration> finalWait;
+    /// Those that were published.
     std::size_t windows = 0;
-    std::size_t changedWindows = 0;
-    /// It takes a whole replay, so it is counted only for a target that limits it.
+    /// It takes longer than the rest, so a sweep counts it only for a target that limits it.
     std::optional<std::size_t> peakOpen;
+    std::array<Evidence, namesOf(Limit{}).size()> evidence;
 
+    Evidence& of(Limit limit) { return evidence[static_cast<std::size_t>(limit)]; }
+    const Evidence& of(Limit limit) const { return evidence[static_cast<std::size_t>(limit)]; }
     /// Rounded up, so that only none reads as 0.
-    Decimal changedPercent(int places) const { return Ratio{windows - changedWindows, windows}.restPercent(places); }
+    Decimal changedPercent(int places) const {
+        return Ratio{windows - of(Limit::Changed).failing, windows}.restPercent(places);
+    }
 };
 
-/// The parts of a Target. Each has the name of its setting.
-enum class Limit : std::uint8_t { Completeness, Wait, Changed, Open };
-constexpr auto namesOf(Limit) {
-    return std::to_array<std::string_view>({"target", "max-wait", "max-changed", "max-open"});
-}
+/// `pipeline` with this delay and grace. Events that stay too late go where they went before.
+PipelineSettings withWaits(PipelineSettings pipeline, Duration delay, Duration grace);
+PipelineSettings withSetting(const PipelineSettings& pipeline, const SweepCell& cell);
 
 /// Those that the target sets, which completeness always is.
 std::vector<Limit> limitsOf(const Target& target);
@@ -55,9 +87,16 @@ std::vector<Limit> limitsOf(const Target& target);
 const Completeness& completenessOf(const Target& target, const SweepCell& cell);
 Ratio shareOf(const Target& target, const SweepCell& cell);
 
+/// A limit and a measure on one scale, on which less is better: percent missing or changed, microseconds, or windows.
+std::optional<Decimal> allowedBy(const Target& target, Limit limit);
+std::optional<Decimal> measureOf(const Target& target, Limit limit, const SweepCell& cell);
+
+/// What cannot be measured does not fail, and does not pass either: see lacksVerdict().
 bool meets(const Target& target, Limit limit, const SweepCell& cell);
 std::vector<Limit> failedLimits(const Target& target, const SweepCell& cell);
 bool meetsAll(const Target& target, const SweepCell& cell);
+/// Whether a wait is limited that the log cannot show.
+bool lacksVerdict(const Target& target, const SweepCell& cell);
 
 /// Enough decimals to tell a percentage from the target's.
 int placesOf(const Target& target);

@@ -1,11 +1,11 @@
 #include "core/analysis/tune/sweep.h"
 
-#include "core/analysis/tune/sweep_axes.h"
-#include "core/analysis/tune/sweep_replay.h"
+#include "core/analysis/stats/round_durations.h"
 #include "core/analysis/tune/sweep_search.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/time/duration_text.h"
+#include "core/settings/engines.h"
 
 #include <fmt/format.h>
 
@@ -13,6 +13,27 @@
 #include <utility>
 
 namespace tideline {
+namespace {
+
+/// With no delay and no grace, so that only the watermark holds a figure back.
+bool waitsLess(SweepSearch& one, SweepSearch& other) {
+    return one.cellAt({}).firstWait < other.cellAt({}).firstWait;
+}
+
+/// Overlapping windows multiply a log, and a sweep multiplies it again.
+void requireProportionateSweep(const EventLog& log, const PipelineSettings& pipeline, const SweepPlan& plan) {
+    constexpr std::size_t replaysOfASearch = 150;
+    const std::size_t listed = plan.delays.size() * plan.graces.size();
+    const std::size_t pairs =
+        log.size() * pipeline.window.maxWindowsPerEvent() * (listed > 0 ? listed : replaysOfASearch);
+    if (const std::size_t limit = 200'000'000 + 4000 * std::size_t{log.size()}; pairs > limit)
+        throw Error(fmt::format("a sweep of --window {} would put an event into a window {} times, and the limit for a "
+                                "log of {} is {}; name a few --delays and --graces, or let windows overlap less",
+                                toString(pipeline.window), grouped(pairs), counted(log.size(), "event"),
+                                grouped(limit)));
+}
+
+} // namespace
 
 std::optional<std::size_t> Sweep::find(Duration delay, Duration grace) const {
     for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -33,37 +54,57 @@ std::vector<Duration> parseSteps(std::string_view text) {
     return steps;
 }
 
-PipelineSettings withWaits(PipelineSettings pipeline, Duration delay, Duration grace) {
-    const bool diverts = pipeline.diverts();
-    pipeline.delay = delay;
-    if (grace == Duration::zero()) {
-        pipeline.policy = diverts ? Policy::Divert : Policy::Drop;
-        return pipeline;
+std::vector<Duration> idleTimeoutsFor(const EventLog& log, const PipelineSettings& pipeline, const Target& target) {
+    const Duration limit = std::min(target.maxWait.value_or(endless), target.maxFinal.value_or(endless));
+    std::vector<Duration> timeouts;
+    if (limit == endless || log.partitions.distinct() + pipeline.partitions.size() < 2 ||
+        !pipeline.waitsForPartitions() || !termOf(pipeline.engine, "idle-after").lack.empty())
+        return timeouts;
+    // The longer the safer, since a partition that is passed has its next events late.
+    for (const int part : {3, 15}) {
+        const auto above = std::ranges::upper_bound(roundDurations(), limit / part);
+        if (above != roundDurations().begin() && *(above - 1) < pipeline.idleAfter.value_or(endless))
+            timeouts.push_back(*(above - 1));
     }
-    pipeline.policy = Policy::Restate;
-    pipeline.grace = grace;
-    pipeline.afterGrace = diverts ? AfterGrace::Divert : AfterGrace::Drop;
-    return pipeline;
+    return timeouts;
 }
 
-Sweep sweep(const std::shared_ptr<const EventLog>& log, const PipelineSettings& pipeline, SweepPlan plan,
+Sweep sweep(const std::shared_ptr<const EventLog>& log, const PipelineSettings& pipeline, const SweepPlan& plan,
             const Target& target, const Progress& progress) {
-    const EventWeight eventWeight(*log, pipeline, plan.figure);
+    requireProportionateSweep(*log, pipeline, plan);
     const Replay zeroWait = replay(log, withWaits(pipeline, {}, {}), progress);
-    const SweepAxes axes(zeroWait, pipeline, std::move(plan));
-    const SweepReplayer replayer(zeroWait, pipeline, eventWeight, target.maxOpen.has_value(), progress);
-    SweepSearch search(pipeline, axes, replayer, progress);
+    const CellMeter meter(zeroWait, target, plan.figure, progress);
+    auto search = std::make_unique<SweepSearch>(zeroWait, pipeline, plan, meter, progress);
     Sweep result{.pipeline = pipeline,
-                 .plan = axes.grid(target, search.cheapest(target)),
                  .target = target,
-                 .scale = eventWeight.scale(),
-                 .days = replayer.days(),
+                 .scale = meter.eventWeight().scale(),
+                 .days = meter.days(),
                  .arrivalAssumed = log->report.arrivalAssumed,
-                 .lateness = latenessOf(*log, *zeroWait.watermarked, eventWeight, progress)};
-    result.cells = search.cellsOf(result.plan);
-    result.own = search.cellAt({pipeline.delay, pipeline.graceInForce()});
+                 .arrivals = log->arrivalSpan(),
+                 .lateness = latenessOf(*log, *zeroWait.watermarked, meter.eventWeight(), progress),
+                 .own = search->cellAt({pipeline.delay, pipeline.graceInForce()})};
+    std::optional<SweepCell> cheapest = search->cheapest(target);
+    PipelineSettings passing = pipeline;
+    for (const Duration timeout : idleTimeoutsFor(*log, pipeline, target)) {
+        if (cheapest)
+            break;
+        passing.idleAfter = timeout;
+        auto other = std::make_unique<SweepSearch>(replay(log, withWaits(passing, {}, {}), progress), passing, plan,
+                                                   meter, progress);
+        if (!waitsLess(*other, *search))
+            continue;
+        search = std::move(other);
+        cheapest = search->cheapest(target);
+    }
+    std::vector<SweepCell> shown;
+    if (cheapest) {
+        result.recommended = search->withRoom(target, *cheapest);
+        shown = {*cheapest, result.recommended->cell};
+    }
+    result.plan = search->axes().grid(target, shown);
+    result.cells = search->cellsOf(result.plan);
     if (std::ranges::none_of(result.cells, [&target](const SweepCell& cell) { return meetsAll(target, cell); }))
-        result.relaxations = search.relaxations(target);
+        result.relaxations = search->relaxations(target);
     return result;
 }
 

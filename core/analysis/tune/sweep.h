@@ -19,6 +19,15 @@ struct SweepPlan {
     bool operator==(const SweepPlan&) const = default;
 };
 
+/// A setting that meets the target, away from where it would stop doing so.
+struct RoomySetting {
+    SweepCell cell;
+    /// Which of its waits has the room: the grace, or else the delay. These two values of it meet the target too.
+    bool ofGrace = false;
+    Duration least{};
+    Duration most{};
+};
+
 struct Sweep {
     PipelineSettings pipeline;
     /// With both lists filled in, ascending.
@@ -28,11 +37,13 @@ struct Sweep {
     int scale = 0;
     std::size_t days = 0;
     bool arrivalAssumed = false;
+    Span arrivals;
     Lateness lateness;
-    /// By delay, then by grace.
+    /// By delay, then by grace. All have one idle timeout, which need not be the pipeline's.
     std::vector<SweepCell> cells;
     /// The pipeline's own setting, which lists that were given may lack.
     SweepCell own;
+    std::optional<RoomySetting> recommended;
     /// If no cell meets the target: the ways to loosen it, of which any one is enough.
     std::vector<Relaxation> relaxations;
 
@@ -43,12 +54,12 @@ struct Sweep {
 /// Reads "0, 30s, 5m". Throws Error.
 std::vector<Duration> parseSteps(std::string_view text);
 
-/// `pipeline` with this delay and grace. Events that stay too late go where they went before.
-PipelineSettings withWaits(PipelineSettings pipeline, Duration delay, Duration grace);
+/// Those worth trying under these limits, longest first. None where no partition can hold the watermark back.
+std::vector<Duration> idleTimeoutsFor(const EventLog& log, const PipelineSettings& pipeline, const Target& target);
 
-/// Searches for the cheapest setting that meets the target, and replays the log under every pair of a grid that holds
-/// it, on all cores. Throws Error, also for a pair that the engine does not have.
-Sweep sweep(const std::shared_ptr<const EventLog>& log, const PipelineSettings& pipeline, SweepPlan plan,
+/// Searches for the cheapest setting that meets the target, and for one with room. Replays the log under every pair of
+/// a grid that holds both. Throws Error, also for a pair that the engine does not have.
+Sweep sweep(const std::shared_ptr<const EventLog>& log, const PipelineSettings& pipeline, const SweepPlan& plan,
             const Target& target, const Progress& progress);
 
 } // namespace tideline

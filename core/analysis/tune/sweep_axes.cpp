@@ -51,12 +51,13 @@ std::vector<Duration> finiteSteps(std::vector<Duration> steps) {
     return steps;
 }
 
-/// Puts `wanted` in the place of the step nearest to it, but keeps zero, the longest and `kept`.
-void includeStep(Duration wanted, Duration kept, std::vector<Duration>& steps) {
+/// Puts `wanted` in the place of the step nearest to it, but keeps zero, the longest and `kept`, which it joins.
+void includeStep(Duration wanted, std::vector<Duration>& kept, std::vector<Duration>& steps) {
+    kept.push_back(wanted);
     if (std::ranges::count(steps, wanted) > 0)
         return;
-    const auto distance = [wanted, kept](Duration step) {
-        return std::pair(step == kept,
+    const auto distance = [wanted, &kept](Duration step) {
+        return std::pair(std::ranges::count(kept, step) > 0,
                          std::abs(std::log(static_cast<double>(step.count()) / static_cast<double>(wanted.count()))));
     };
     if (steps.size() < defaultSteps)
@@ -113,31 +114,35 @@ std::vector<Duration> SweepAxes::usualDelays(const Target& target) const {
     return usualLadder(std::min(low, high), high, {});
 }
 
-SweepPlan SweepAxes::grid(const Target& target, const std::optional<SweepCell>& found) const {
+SweepPlan SweepAxes::grid(const Target& target, const std::vector<SweepCell>& found) const {
     SweepPlan plan = given_;
-    if (searchesDelays()) {
+    if (std::vector<Duration> kept; searchesDelays()) {
         plan.delays = usualDelays(target);
-        if (target.maxWait && *target.maxWait < plan.delays.back())
-            includeStep(*target.maxWait, {}, plan.delays);
-        includeStep(pipeline_.delay, target.maxWait.value_or(Duration{}), plan.delays);
-        if (found)
-            includeStep(found->delay, pipeline_.delay, plan.delays);
+        includeStep(pipeline_.delay, kept, plan.delays);
+        for (const SweepCell& cell : found)
+            includeStep(cell.delay, kept, plan.delays);
     }
-    if (searchesGraces()) {
+    if (std::vector<Duration> kept; searchesGraces()) {
         plan.graces = usualLadder(percentile(needed_, 10), percentile(needed_, 99), needed_.back());
-        includeStep(pipeline_.graceInForce(), {}, plan.graces);
-        if (found)
-            includeStep(found->grace, pipeline_.graceInForce(), plan.graces);
+        includeStep(pipeline_.graceInForce(), kept, plan.graces);
+        for (const SweepCell& cell : found)
+            includeStep(cell.grace, kept, plan.graces);
     }
     return plan;
 }
 
 std::vector<Duration> SweepAxes::fineSteps(const Target& target) const {
-    const Duration longest = roundBeyond(needed_.back());
-    std::vector<Duration> steps{longest, target.maxWait.value_or(Duration{})};
+    const Duration limit = std::max(target.maxWait, target.maxFinal).value_or(endless);
+    const Duration longest = std::max(roundBeyond(needed_.back()), limit == endless ? Duration{} : limit);
+    std::vector<Duration> steps{longest};
     for (Duration step{}; step < longest; step += fineStepAt(step))
         steps.push_back(step);
     return finiteSteps(std::move(steps));
+}
+
+std::vector<Duration> SweepAxes::stepsOf(bool graces, const Target& target) const {
+    const std::vector<Duration>& given = graces ? given_.graces : given_.delays;
+    return given.empty() ? fineSteps(target) : given;
 }
 
 std::vector<Duration> SweepAxes::fineTotals(const Target& target) const {

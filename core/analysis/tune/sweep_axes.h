@@ -17,12 +17,14 @@ public:
     bool searchesGraces() const { return given_.graces.empty(); }
 
     /// With both lists filled in. They hold the pipeline's own setting and `found`, where they are searched.
-    SweepPlan grid(const Target& target, const std::optional<SweepCell>& found = std::nullopt) const;
+    SweepPlan grid(const Target& target, const std::vector<SweepCell>& found = {}) const;
     /// What a search tries, ascending from zero to a wait that saves every event: all durations of two or three
-    /// digits, and the target's longest wait.
+    /// digits, up to the target's longest wait if that is more.
     std::vector<Duration> fineSteps(const Target& target) const;
     /// Those, and each delay + grace of the grid, lest a cell with a longer delay beat the search by a rounding.
     std::vector<Duration> fineTotals(const Target& target) const;
+    /// The list that was given, or else the fine steps.
+    std::vector<Duration> stepsOf(bool graces, const Target& target) const;
 
 private:
     std::vector<Duration> usualDelays(const Target& target) const;

@@ -28,6 +28,8 @@ SweepChoice choose(const Sweep& sweep) {
         else if (sweep.cells[index].corrections < sweep.cells[choice.calmest.value_or(*choice.cheapest)].corrections)
             choice.calmest = index;
     }
+    const std::optional<RoomySetting>& roomy = sweep.recommended;
+    choice.recommended = roomy ? sweep.find(roomy->cell.delay, roomy->cell.grace) : choice.cheapest;
     return choice;
 }
 

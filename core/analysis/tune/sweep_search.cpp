@@ -1,48 +1,61 @@
 #include "core/analysis/tune/sweep_search.h"
 
 #include "core/analysis/stats/round_durations.h"
+#include "core/analysis/tune/telling_rows.h"
+#include "core/base/parallel/parallel.h"
 
 #include <algorithm>
+#include <functional>
 #include <string_view>
 #include <tuple>
+#include <utility>
 
 namespace tideline {
-namespace {
 
-/// Lower is nearer to meeting the limit.
-Int128 shortfallIn(Limit limit, const Target& target, const SweepCell& cell) {
-    switch (limit) {
-    case Limit::Completeness: return shareOf(target, cell).restPercent(12).units;
-    case Limit::Wait: return cell.firstWait.count();
-    case Limit::Changed: return cell.changedPercent(12).units;
-    case Limit::Open: break;
+SweepSearch::SweepSearch(const Replay& zeroWait, PipelineSettings pipeline, const SweepPlan& given,
+                         const CellMeter& meter, const Progress& progress)
+    : log_(zeroWait.log), pipeline_(std::move(pipeline)), axes_(zeroWait, pipeline_, given), meter_(meter),
+      tellingRows_(tellingRows(zeroWait)), progress_(progress) {}
+
+void SweepSearch::replayEach(Duration delay, std::vector<Duration> graces, const Progress& progress) {
+    std::erase_if(graces, [&](Duration grace) { return known_.contains({delay, grace}); });
+    std::vector<SweepCell> cells(graces.size());
+    if (!tellingRows_) {
+        for (std::size_t i = 0; i < graces.size(); ++i)
+            cells[i] = meter_.measure(replay(log_, withWaits(pipeline_, delay, graces[i]), progress),
+                                      CellMeter::Detail::WhatIsLimited, progress);
+    } else if (!graces.empty()) {
+        PipelineSettings delayed = withWaits(pipeline_, delay, {});
+        delayed.figures.clear(); // no fate depends on them
+        const auto watermarked =
+            std::make_shared<const WatermarkedLog>(assignWatermarks(*log_, delayed, progress, &*tellingRows_));
+        parallelFor(graces.size(), [&](std::size_t i) {
+            cells[i] = meter_.measure(
+                replayKeys(log_, withWaits(delayed, delay, graces[i]), watermarked, AddedEvents::Forget, progress),
+                CellMeter::Detail::WhatIsLimited, progress);
+        });
     }
-    return cell.peakOpen.value();
+    for (std::size_t i = 0; i < graces.size(); ++i)
+        known_[{delay, graces[i]}] = std::move(cells[i]);
 }
 
-} // namespace
-
 const SweepCell& SweepSearch::cellAt(Waits waits) {
-    if (!known_.contains(waits)) {
-        // How many settings a search needs is not known beforehand.
-        const Progress within([this](std::string_view, double) { progress_.report("Searching", 0, 0); });
-        known_[waits] = replayer_.cellsOf({std::nullopt, {waits.delay}, {waits.grace}}, within).front();
-    }
+    // How many settings a search needs is not known beforehand.
+    replayEach(waits.delay, {waits.grace},
+               Progress([this](std::string_view, double) { progress_.report("Searching", 0, 0); }));
     return known_[waits];
 }
 
 std::vector<SweepCell> SweepSearch::cellsOf(const SweepPlan& plan) {
     std::vector<SweepCell> cells;
+    const Progress within([&](std::string_view, double) {
+        progress_.report("Sweeping", cells.size(), plan.delays.size() * plan.graces.size());
+    });
     for (const Duration delay : plan.delays) {
-        for (const Duration grace : plan.graces) {
-            if (const auto known = known_.find({delay, grace}); known != known_.end())
-                cells.push_back(known->second);
-        }
+        replayEach(delay, plan.graces, within);
+        for (const Duration grace : plan.graces)
+            cells.push_back(known_[{delay, grace}]);
     }
-    if (cells.size() < plan.delays.size() * plan.graces.size())
-        cells = replayer_.cellsOf(plan, progress_);
-    for (const SweepCell& cell : cells)
-        known_[{cell.delay, cell.grace}] = cell;
     return cells;
 }
 
@@ -89,7 +102,7 @@ void SweepSearch::searchDelays(const Target& target, const std::vector<Duration>
     const std::size_t complete = std::min(firstMeeting(line, target, Limit::Completeness), line.size() - 1);
     if (!meets(target, Limit::Changed, cellAt(line[complete])))
         firstMeeting(std::span(line).subspan(complete), target, Limit::Changed);
-    findFurthest(line, target, {Limit::Wait, Limit::Open});
+    findFurthest(line, target, {Limit::Wait, Limit::Final, Limit::Open});
 }
 
 void SweepSearch::searchGraces(const Target& target, const std::vector<Duration>& steps, Duration delay) {
@@ -97,7 +110,7 @@ void SweepSearch::searchGraces(const Target& target, const std::vector<Duration>
     for (const Duration grace : steps)
         line.push_back({delay, grace});
     firstMeeting(line, target, Limit::Completeness);
-    findFurthest(line, target, {Limit::Wait, Limit::Changed, Limit::Open});
+    findFurthest(line, target, {Limit::Wait, Limit::Final, Limit::Changed, Limit::Open});
 }
 
 /// First the shortest delay + grace that is complete enough, and then the least of it that has to be delay.
@@ -108,22 +121,22 @@ void SweepSearch::searchBoth(const Target& target, const std::vector<Duration>& 
     undelayed.resize(std::min(firstMeeting(undelayed, target, Limit::Completeness) + 1, undelayed.size()));
     const Duration enough = undelayed.back().grace;
 
-    Line mostDelayed;
-    for (const Waits waits : undelayed) {
-        const Duration delay = std::min(waits.grace, target.maxWait.value_or(endless));
-        mostDelayed.push_back({delay, waits.grace - delay});
-    }
     Line splits;
     for (auto delay = steps.begin(); delay != steps.end() && *delay < enough; ++delay)
         splits.push_back({*delay, enough - *delay});
     splits.push_back({enough, {}});
-    if (!meets(target, Limit::Changed, cellAt(splits.front()))) {
-        const auto allowed =
-            static_cast<std::size_t>(std::ranges::upper_bound(splits, mostDelayed.back()) - splits.begin());
-        if (firstMeeting(std::span(splits).first(allowed), target, Limit::Changed) == allowed)
-            firstMeeting(std::span(splits).subspan(allowed), target, Limit::Changed);
+    if (!meets(target, Limit::Changed, cellAt(splits.front())))
+        firstMeeting(splits, target, Limit::Changed);
+    if (cheapestVisited(target))
+        return;
+    const std::size_t tooLong =
+        firstWhere(splits, [&](const SweepCell& cell) { return !meets(target, Limit::Wait, cell); });
+    Line mostDelayed;
+    for (const Waits waits : undelayed) {
+        const Duration delay = std::min(waits.grace, splits[std::max<std::size_t>(tooLong, 1) - 1].delay);
+        mostDelayed.push_back({delay, waits.grace - delay});
     }
-    findFurthest(mostDelayed, target, {Limit::Wait, Limit::Changed, Limit::Open});
+    findFurthest(mostDelayed, target, {Limit::Wait, Limit::Final, Limit::Changed, Limit::Open});
 }
 
 std::optional<SweepCell> SweepSearch::cheapest(const Target& target) {
@@ -154,6 +167,42 @@ std::optional<SweepCell> SweepSearch::cheapest(const Target& target) {
     return isRemainder && meetsAll(target, rounded) ? rounded : best;
 }
 
+RoomySetting SweepSearch::withRoom(const Target& target, const SweepCell& cheapest) {
+    RoomySetting roomy{cheapest};
+    const auto passes = [&target](const SweepCell& cell) { return meetsAll(target, cell); };
+    for (const auto wait : {&Waits::delay, &Waits::grace}) {
+        const bool ofGrace = wait == &Waits::grace;
+        const std::vector<Duration> steps = axes_.stepsOf(ofGrace, target);
+        if (ofGrace && (steps.size() < 2 || !waitsForGrace(pipeline_, target)))
+            break;
+        const Waits own{roomy.cell.delay, roomy.cell.grace};
+        Line line(steps.size(), own);
+        for (std::size_t i = 0; i < steps.size(); ++i)
+            line[i].*wait = steps[i];
+        const auto place = std::ranges::lower_bound(line, own) - line.begin();
+        line.insert(line.begin() + place, own);
+        const auto above = std::span(line).subspan(static_cast<std::size_t>(place));
+        const Duration least = line[firstWhere(std::span(line).first(line.size() - above.size() + 1), passes)].*wait;
+        const Duration most = above[firstWhere(above, std::not_fn(passes)) - 1].*wait;
+        roomy = {roomy.cell, ofGrace, least, most};
+        if (least == most)
+            continue;
+        // Without a limit on that wait, more than three times what is needed would only hold readers up.
+        const Duration useful = ofGrace          ? target.maxFinal.value_or(Duration{})
+                                : target.maxWait ? pipeline_.window.size / 10
+                                                 : Duration{};
+        const Duration middle = least + (std::min(most, std::max(3 * least, useful)) - least) / 2;
+        const Waits best = std::ranges::min(line, {}, [&](Waits each) {
+            const Duration value = each.*wait;
+            const bool isRound = value > least && value < most && std::ranges::binary_search(roundDurations(), value);
+            return std::pair(!isRound && middle > least, std::chrono::abs(value - middle));
+        });
+        if (passes(cellAt(best)))
+            roomy.cell = cellAt(best);
+    }
+    return roomy;
+}
+
 std::optional<Relaxation> SweepSearch::firstThatWorks(const Target& target, const std::vector<SweepCell>& candidates) {
     for (const SweepCell& candidate : candidates) {
         const Target relaxed = relaxedFor(target, candidate);
@@ -175,8 +224,7 @@ std::vector<Relaxation> SweepSearch::relaxations(const Target& target) {
         std::vector<SweepCell> candidates = tried;
         std::erase_if(candidates,
                       [&](const SweepCell& cell) { return failedLimits(target, cell) != std::vector{limit}; });
-        std::ranges::stable_sort(candidates, {},
-                                 [&](const SweepCell& cell) { return shortfallIn(limit, target, cell); });
+        std::ranges::stable_sort(candidates, {}, [&](const SweepCell& cell) { return measureOf(target, limit, cell); });
         if (const std::optional<Relaxation> relaxation = firstThatWorks(target, candidates))
             found.push_back(*relaxation);
     }
@@ -186,9 +234,9 @@ std::vector<Relaxation> SweepSearch::relaxations(const Target& target) {
     if (!found.empty())
         std::erase_if(tried, [&target](const SweepCell& cell) { return !meets(target, Limit::Completeness, cell); });
     std::ranges::stable_sort(tried, {}, [&target](const SweepCell& cell) {
-        std::vector<Int128> shortfalls;
+        std::vector<Decimal> shortfalls;
         for (const Limit limit : failedLimits(target, cell))
-            shortfalls.push_back(shortfallIn(limit, target, cell));
+            shortfalls.push_back(*measureOf(target, limit, cell));
         return std::tuple(!meets(target, Limit::Completeness, cell), shortfalls.size(), shortfalls);
     });
     if (const std::optional<Relaxation> relaxation = firstThatWorks(target, tried))

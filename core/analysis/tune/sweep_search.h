@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/analysis/tune/cell_meter.h"
 #include "core/analysis/tune/sweep_axes.h"
-#include "core/analysis/tune/sweep_replay.h"
 
 #include <compare>
 #include <map>
@@ -23,12 +23,15 @@ public:
         auto operator<=>(const Waits&) const = default;
     };
 
-    SweepSearch(const PipelineSettings& pipeline, const SweepAxes& axes, const SweepReplayer& replayer,
-                const Progress& progress)
-        : pipeline_(pipeline), axes_(axes), replayer_(replayer), progress_(progress) {}
+    /// `zeroWait` is the pipeline's replay with no delay and no grace.
+    SweepSearch(const Replay& zeroWait, PipelineSettings pipeline, const SweepPlan& given, const CellMeter& meter,
+                const Progress& progress);
 
+    const SweepAxes& axes() const { return axes_; }
     /// The answer depends on the target alone, and not on what was searched before.
     std::optional<SweepCell> cheapest(const Target& target);
+    /// Moves the delay and then the grace to the middle of the values that meet the target.
+    RoomySetting withRoom(const Target& target, const SweepCell& cheapest);
     /// For each limit, the least change to it alone under which `cheapest` finds a setting. If none of those keeps
     /// the completeness, also a change to several. They are drawn from the settings that have been replayed so far.
     std::vector<Relaxation> relaxations(const Target& target);
@@ -40,6 +43,7 @@ public:
 private:
     using Line = std::vector<Waits>;
 
+    void replayEach(Duration delay, std::vector<Duration> graces, const Progress& progress);
     const SweepCell& visit(Waits waits);
     template <typename Holds>
     std::size_t firstWhere(std::span<const Waits> line, Holds holds);
@@ -52,9 +56,12 @@ private:
     void searchBoth(const Target& target, const std::vector<Duration>& steps);
     std::optional<Relaxation> firstThatWorks(const Target& target, const std::vector<SweepCell>& candidates);
 
-    const PipelineSettings& pipeline_;
-    const SweepAxes& axes_;
-    const SweepReplayer& replayer_;
+    std::shared_ptr<const EventLog> log_;
+    PipelineSettings pipeline_;
+    SweepAxes axes_;
+    const CellMeter& meter_;
+    /// Unset where each setting needs the whole log.
+    std::optional<JaggedArray<Row>> tellingRows_;
     const Progress& progress_;
     std::map<Waits, SweepCell> known_;
     /// By the search under way.

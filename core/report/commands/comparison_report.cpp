@@ -25,7 +25,13 @@ std::string lossText(const ComparedOption& option, const Loss& loss) {
 
 std::string errorText(const FigureError& error) {
     const bool plain = error.amount.units == 0 || !error.percent;
-    return amountText(error.amount) + (plain ? "" : " (" + percentText(error.percent) + ")");
+    return amountText(error.amount) + (error.isMean ? " on average" : "") +
+           (plain ? "" : " (" + percentText(error.percent) + ")");
+}
+
+std::optional<Decimal> onceRepaired(const ComparedOption& option) {
+    const std::optional<Decimal> added = option.channel ? option.channel->last() : Decimal{};
+    return option.score.published && added ? std::optional(*option.score.published + *added) : std::nullopt;
 }
 
 std::string waitText(const std::optional<Wait>& wait) {
@@ -49,7 +55,7 @@ Json optionJson(const ComparedOption& option) {
     const Scorecard& score = option.score;
     const auto loss = [](const Loss& of) { return Json{{"events", of.events}, {"value", amountJson(of.worth)}}; };
     const auto error = [](const FigureError& of) {
-        return Json{{"amount", toString(of.amount)}, {"percent", amountJson(of.percent)}};
+        return Json{{"amount", toString(of.amount)}, {"is_mean", of.isMean}, {"percent", amountJson(of.percent)}};
     };
     const auto wait = [](const std::optional<Wait>& of) {
         return of ? Json{{"median", secondsJson(of->median)}, {"p99", secondsJson(of->p99)}} : Json();
@@ -67,6 +73,7 @@ Json optionJson(const ComparedOption& option) {
             {"figure", selectionName(option.pipeline, option.selection)},
             {"published", amountJson(score.published)},
             {"consumer_holds", amountJson(option.held.last())},
+            {"repaired", amountJson(onceRepaired(option))},
             {"settled", amountJson(score.settled)},
             {"lost", loss(score.lost)},
             {"diverted", loss(score.diverted)},
@@ -113,7 +120,10 @@ TextTable comparisonTable(const OptionComparison& comparison) {
     add(
         "As its consumer holds it", [](const ComparedOption& o) { return amountText(o.held.last()); },
         any([](const ComparedOption& o) { return o.pipeline.consumer != Consumer::Retract || o.pipeline.discards(); }));
-    add("Settled", [](const ComparedOption& o) { return amountText(o.score.settled); });
+    add(
+        "Once the repair channel is applied", [](const ComparedOption& o) { return amountText(onceRepaired(o)); },
+        any([](const ComparedOption& o) { return o.channel.has_value(); }));
+    add("Settled at the end", [](const ComparedOption& o) { return amountText(o.score.settled); });
     add("Events lost", [](const ComparedOption& o) { return lossText(o, o.score.lost); });
     add("Events diverted", [](const ComparedOption& o) { return lossText(o, o.score.diverted); });
     add(
@@ -151,8 +161,8 @@ std::vector<std::string> comparisonRemarks(const OptionComparison& comparison) {
     if (comparison.options.empty())
         return lines;
     const ComparedOption& first = comparison.options.front();
-    lines.push_back(fmt::format("Errors add up each {}'s distance from its settled value, as of {}. Waits run from {}.",
-                                windowNoun(first.pipeline),
+    lines.push_back(fmt::format("Errors {} each {}'s distance from its settled value, as of {}. Waits run from {}.",
+                                first.score.finalError.isMean ? "average" : "add up", windowNoun(first.pipeline),
                                 timesFor(*first.log, first.pipeline).time(first.log->arrivalSpan().end),
                                 first.pipeline.window.isSession() ? "a session's last event" : "a window's end"));
     if (WindowAssigner(first.pipeline).countsTwice())

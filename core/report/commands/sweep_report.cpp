@@ -18,33 +18,61 @@ std::string secondsOf(Duration duration) {
     return toString(withoutTrailingZeros({duration.count(), 6}));
 }
 
+Json secondsOrNull(std::optional<Duration> duration) {
+    return duration ? Json(secondsOf(*duration)) : Json();
+}
+
+std::string percentIn(Ratio share) {
+    return toString(withoutTrailingZeros(share.percent(placesInJson)));
+}
+
 Json completenessJson(const Completeness& completeness, const Sweep& sweep) {
-    const auto percent = [](Ratio share) { return toString(withoutTrailingZeros(share.percent(placesInJson))); };
     const TimeWriter times(sweep.pipeline.reportZone, {});
-    return {{"percent", percent(completeness.overall)},
+    return {{"percent", percentIn(completeness.overall)},
             {"missing", toString(Decimal{completeness.overall.whole - completeness.overall.part, sweep.scale})},
             {"worst_day", sweep.days == 0 ? Json() : Json(times.isoDate(completeness.worstDayStart))},
-            {"worst_day_percent", percent(completeness.worstDay)}};
+            {"worst_day_percent", percentIn(completeness.worstDay)}};
+}
+
+/// What a sweep's cell and a rehearsal have in common.
+Json verdictJson(const Target& target, const SweepCell& cell) {
+    Json fails = Json::array();
+    Json worst = Json::object();
+    for (const Limit limit : limitsOf(target)) {
+        if (!meets(target, limit, cell))
+            fails.push_back(nameOf(limit));
+        if (const std::optional<WorstMoment>& moment = cell.of(limit).worst; moment && limit != Limit::Open)
+            worst[std::string(nameOf(limit))] = {{"key", moment->key},
+                                                 {"start", isoTime(moment->window.start)},
+                                                 {"end", isoTime(moment->window.end)},
+                                                 {"at", isoTime(moment->at)},
+                                                 {"failing_windows", cell.of(limit).failing}};
+    }
+    return {{"delay", durationText(cell.delay)},
+            {"grace", durationText(cell.grace)},
+            {"idle_after", cell.idleAfter ? Json(durationText(*cell.idleAfter)) : Json()},
+            {"complete_percent", percentIn(shareOf(target, cell))},
+            {"worst_window_percent", percentIn(cell.worstWindow)},
+            {"refused", cell.refused},
+            {"corrections", cell.corrections},
+            {"most_changes", cell.mostChanges},
+            {"first_wait_seconds", secondsOrNull(cell.firstWait)},
+            {"final_wait_seconds", secondsOrNull(cell.finalWait)},
+            {"windows", cell.windows},
+            {"changed_windows", cell.of(Limit::Changed).failing},
+            {"changed_percent", toString(withoutTrailingZeros(cell.changedPercent(placesInJson)))},
+            {"peak_open", cell.peakOpen ? Json(*cell.peakOpen) : Json()},
+            {"meets_target", fails.empty() && lacksVerdict(target, cell) ? Json() : Json(fails.empty())},
+            {"fails", fails},
+            {"worst", worst}};
 }
 
 Json measuresJson(const Sweep& sweep, const Target& target, const SweepCell& cell) {
-    Json fails = Json::array();
-    for (const Limit limit : failedLimits(target, cell))
-        fails.push_back(nameOf(limit));
-    return {{"delay", durationText(cell.delay)},
-            {"grace", durationText(cell.grace)},
-            {"wait_seconds", secondsOf(waitOf(sweep.pipeline, target, cell))},
-            {"first", completenessJson(cell.first, sweep)},
-            {"final", completenessJson(cell.final, sweep)},
-            {"refused", cell.refused},
-            {"corrections", cell.corrections},
-            {"first_wait_seconds", secondsOf(cell.firstWait)},
-            {"windows", cell.windows},
-            {"changed_windows", cell.changedWindows},
-            {"changed_percent", toString(withoutTrailingZeros(cell.changedPercent(placesInJson)))},
-            {"peak_open", cell.peakOpen ? Json(*cell.peakOpen) : Json()},
-            {"meets_target", fails.empty()},
-            {"fails", fails}};
+    Json json = verdictJson(target, cell);
+    json["wait_seconds"] = secondsOf(waitOf(sweep.pipeline, target, cell));
+    json["first"] = completenessJson(cell.first, sweep);
+    json["final"] = completenessJson(cell.final, sweep);
+    return json;
 }
 
 Json cellJson(const SweepNarrator& words, std::optional<std::size_t> index) {
@@ -59,7 +87,9 @@ Json targetJson(const Target& target) {
     return {{"percent", toString(target.percent)},
             {"every_day", target.everyDay},
             {"first_figure", target.firstFigure},
-            {"max_wait_seconds", target.maxWait ? Json(secondsOf(*target.maxWait)) : Json()},
+            {"every_window", target.everyWindow},
+            {"max_wait_seconds", secondsOrNull(target.maxWait)},
+            {"max_final_seconds", secondsOrNull(target.maxFinal)},
             {"max_changed_percent", amountJson(target.maxChanged)},
             {"max_open", target.maxOpen ? Json(*target.maxOpen) : Json()}};
 }
@@ -109,9 +139,8 @@ Json latenessJson(const Sweep& sweep) {
 } // namespace
 
 std::string sweepText(const SweepNarrator& words) {
-    std::string text = fmt::format("{}\n{}\n", words.headline(), absl::StrJoin(words.remarks(), "\n"));
-    if (const std::string calmer = words.calmerText(); !calmer.empty())
-        text += calmer + "\n";
+    std::string text = fmt::format("{}\n{}\n{}\n", requirementText(words.target, words.noun()), words.headline(),
+                                   absl::StrJoin(words.remarks(), "\n"));
     text += fmt::format("\n{}\n{}, with {}\n{}{}\n", plainText(words.requirementTable()), words.gridTitle(),
                         windowText(words.sweep->pipeline), plainText(words.gridTable()), marksKey(words.target));
     if (!words.choice.tradeOffs.empty())
@@ -122,19 +151,40 @@ std::string sweepText(const SweepNarrator& words) {
 
 std::string sweepJson(const SweepNarrator& words) {
     const Sweep& sweep = *words.sweep;
-    Json answer{{"figure", sweep.plan.figure ? Json(sweep.pipeline.figures[*sweep.plan.figure].name) : Json()},
-                {"target", targetJson(words.target)},
-                {"text", words.headline()},
-                {"arrival_assumed", sweep.arrivalAssumed},
-                {"cheapest", cellJson(words, words.choice.cheapest)},
-                {"relax", relaxationsJson(sweep)},
-                {"calmest", cellJson(words, words.choice.calmest)},
-                {"current", cellJson(words, words.current)},
-                {"lateness", latenessJson(sweep)},
-                {"cells", Json::array()}};
+    Json answer{
+        {"figure", sweep.plan.figure ? Json(sweep.pipeline.figures[*sweep.plan.figure].name) : Json()},
+        {"target", targetJson(words.target)},
+        {"text", words.headline()},
+        {"arrival_assumed", sweep.arrivalAssumed},
+        {"remarks", words.remarks()},
+        {"recommended", cellJson(words, words.choice.recommended)},
+        {"cheapest", cellJson(words, words.choice.cheapest)},
+        {"relax", relaxationsJson(sweep)},
+        {"calmest", cellJson(words, words.choice.calmest)},
+        {"current", words.current ? cellJson(words, words.current) : measuresJson(sweep, words.target, sweep.own)},
+        {"lateness", latenessJson(sweep)},
+        {"cells", Json::array()}};
+    if (const std::optional<RoomySetting>& roomy = sweep.recommended)
+        answer["recommended"]["room"] = {{"of", roomy->ofGrace ? "grace" : "delay"},
+                                         {"from", durationText(roomy->least)},
+                                         {"to", durationText(roomy->most)}};
     for (std::size_t index = 0; index < sweep.cells.size(); ++index)
         answer["cells"].push_back(cellJson(words, index));
     return jsonText(answer);
+}
+
+std::string rehearsalsJson(const Rehearsals& rehearsals) {
+    Json rows = Json::array();
+    for (const Rehearsal& each : rehearsals.rows) {
+        rows.push_back(each.cell ? verdictJson(rehearsals.target, *each.cell) : Json{{"not_run", each.problem}});
+        rows.back()["rehearsal"] = each.trouble.empty() ? Json() : Json(each.trouble);
+        for (const auto& [name, value] : each.remedy)
+            rows.back()["remedy"][name] = value;
+    }
+    return jsonText({{"target", targetJson(rehearsals.target)},
+                     {"passes", allPass(rehearsals)},
+                     {"text", verdictText(rehearsals)},
+                     {"rehearsals", rows}});
 }
 
 } // namespace tideline

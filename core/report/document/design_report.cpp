@@ -5,10 +5,14 @@
 #include "core/report/text/advice_text.h"
 #include "core/report/text/finding_text.h"
 #include "core/report/text/gap_text.h"
+#include "core/report/text/promise.h"
 #include "core/report/text/sweep_text.h"
 #include "core/settings/setting_table.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <span>
 #include <utility>
 
 namespace tideline {
@@ -18,22 +22,69 @@ void addMinorHeading(ReportDocument& report, std::string text) {
     report.blocks.emplace_back(ReportDocument::Heading{.text = std::move(text), .minor = true});
 }
 
-void addRequirement(ReportDocument& report, const SweepNarrator& words) {
+void addDecision(ReportDocument& report, const SweepNarrator& words, const ReportInput& input) {
+    const Rehearsals& rehearsals = *words.rehearsals;
     report.heading("The requirement");
-    report.lead(words.headline());
-    report.blocks.emplace_back(words.requirementTable());
-    report.say(absl::StrJoin(words.remarks(), " "));
+    report.say(requirementText(words.target, words.noun()));
+    report.heading("The decision");
+    report.say(fmt::format("Run {} with {}. {}", windowText(rehearsals.pipeline), settingText(*words.inForce),
+                           promiseText(rehearsals.pipeline)));
+    if (const std::string& owner = input.baseline.scenario.review.owner;
+        rehearsals.pipeline.diverts() && !owner.empty())
+        report.say("The repair channel, " + rehearsals.pipeline.repairChannel + ", is owned by " + owner + ".");
+    report.heading("The verdict");
+    if (allPass(rehearsals))
+        report.lead("✓ " + verdictText(rehearsals));
+    else
+        report.say("✗ " + verdictText(rehearsals), ReportDocument::Paragraph::Tone::Alarm);
+    if (words.choice.recommended && words.choice.recommended != words.current &&
+        !meetsAll(words.target, *words.inForce))
+        report.say("The search recommends another setting. " + words.headline());
+    report.heading("The rehearsals");
+    report.blocks.emplace_back(rehearsalTable(rehearsals));
+    for (const std::string& remark : rehearsalRemarks(rehearsals))
+        report.say(remark);
 }
 
-void addWarnings(ReportDocument& report, const PipelineSettings& pipeline, const Review& review) {
-    for (const std::string& warning : adviceText(pipeline, review, std::nullopt).warnings)
-        report.say("Warning: " + warning);
+/// What one who signs must know besides.
+void addCaveats(ReportDocument& report, const SweepNarrator& words, const ReportInput& input,
+                const Progress& progress) {
+    const Replay& replay = input.baseline.replay;
+    const EventLog& log = *replay.log;
+    report.heading("Findings that bear on it");
+    std::vector<std::string> found = adviceText(replay.pipeline, input.baseline.scenario.review, std::nullopt).warnings;
+    if (const SweepCell& recorded = *words.inForce; recorded.of(Limit::Completeness).failing > 0)
+        found.push_back(fmt::format("Below the target: {}, the worst at {}.",
+                                    counted(recorded.of(Limit::Completeness).failing, "window"),
+                                    shareText(recorded.worstWindow, words.places())));
+    if (const SweepCell& recorded = *words.inForce; recorded.mostChanges > 1)
+        found.push_back(fmt::format("The figure for {} changes {} times.",
+                                    words.times.span(recorded.of(Limit::Changed).worst->window),
+                                    grouped(recorded.mostChanges)));
+    for (const Finding& finding : inspect(log, replay.pipeline, &replay, input.baseline.settled, progress).findings)
+        found.push_back(describe(finding, log, replay.pipeline, words.times).whole());
+    std::ranges::move(readingCaveats(log), std::back_inserter(found));
+    report.say(found.empty() ? "None." : absl::StrJoin(found, " "));
+    report.heading("What is not modelled");
+    report.say("The job is taken to process each event as it arrives. Its throughput, back pressure, the time that a "
+               "checkpoint or a restart takes, the size of its state in bytes and delays in the destination are left "
+               "out. So are events that never reached the log, and days that are worse than those rehearsed.");
+    report.heading("The log, and who signs");
+    const auto dated = [&](Instant time) {
+        return words.times.isoDate(time) + " " + words.times.clock(std::chrono::floor<std::chrono::minutes>(time));
+    };
+    const std::string blank(48, '_');
+    report.blocks.emplace_back(Summary{
+        {"Period", fmt::format("{} to {} ({}), {}", dated(log.arrivalSpan().start), dated(log.arrivalSpan().end),
+                               replay.pipeline.reportZone.name(), counted(log.events(), "event"))},
+        {"Date", blank},
+        {"Signed by", blank}});
 }
 
-/// A record recommends one setting, so the review names a promise only where that is the cheapest setting's.
+/// A record recommends one setting, so the review names a promise only where that is that setting's.
 void addAdvice(ReportDocument& report, const SweepNarrator& words, const Review& review) {
     const Sweep& swept = *words.sweep;
-    const SweepCell& cell = words.choice.cheapest ? swept.cells[*words.choice.cheapest] : swept.own;
+    const SweepCell& cell = words.choice.recommended ? swept.cells[*words.choice.recommended] : swept.own;
     const PipelineSettings pipeline = withWaits(swept.pipeline, cell.delay, cell.grace);
     const std::optional<Recommendation> advice = recommend(pipeline, review, cell.grace);
     if (!advice) {
@@ -44,12 +95,12 @@ void addAdvice(ReportDocument& report, const SweepNarrator& words, const Review&
     const std::string reasons = absl::StrJoin(text.reasons, " ");
     const bool agrees =
         advice->pipeline.graceInForce() == cell.grace && Trigger(advice->pipeline).wait() == Trigger(pipeline).wait();
-    if (words.choice.cheapest && agrees) {
+    if (words.choice.recommended && agrees) {
         report.say("Recommended: " + text.headline + ". " + reasons);
         return;
     }
     report.say(reasons);
-    if (words.choice.cheapest)
+    if (words.choice.recommended)
         report.say("Warning: The recommended setting meets the limits, but does not follow these answers. Limit the "
                    "windows that change, or change when windows publish, and sweep again.");
 }
@@ -75,9 +126,10 @@ void addReview(ReportDocument& report, const SweepNarrator& words, const Review&
 void addSweep(ReportDocument& report, PictureSlot slot) {
     const SweepNarrator& words = *slot.sweep;
     report.heading("Delay and grace");
+    report.say(words.headline() + " " + absl::StrJoin(words.remarks(), " "));
     report.show(slot);
     slot.view = PictureSlot::View::TradeOffs;
-    slot.description = "What is missing against waiting time, and how late the late events are";
+    slot.description = "What is missing against waiting time, and how complete each hour is";
     report.show(slot);
     if (!words.choice.tradeOffs.empty())
         report.blocks.emplace_back(words.tradeOffTable());
@@ -87,10 +139,9 @@ void addSweep(ReportDocument& report, PictureSlot slot) {
 }
 
 /// Those that repeat the sweep.
-std::vector<std::string> sweepFlags(const ReportInput& input) {
-    const auto& [figure, delays, graces] = input.plan;
-    Target target = input.target;
-    target.figure = figure ? input.baseline.replay.pipeline.figures[*figure].name : std::string(windowsFigure);
+std::vector<std::string> sweepFlags(const SweepPlan& plan, Target target) {
+    const auto& [figure, delays, graces] = plan;
+    target.rehearsals.clear();
     std::vector<std::string> flags;
     for (const Setting<Target>& setting : settingTable<Target>()) {
         for (const std::string& value : setting.get(target)) {
@@ -133,17 +184,23 @@ ReportDocument designReport(const ReportInput& input, const Progress& progress) 
             compareOptions(choice, input.baseline, input.selection, progress));
     };
     const PipelineSettings& pipeline = input.baseline.replay.pipeline;
-    const PictureSlot swept = sweepSlot(input, progress);
+    PictureSlot swept = sweepSlot(input, progress);
+    const auto words = std::make_shared<SweepNarrator>(*swept.sweep);
+    Target target = input.target;
+    if (input.masked) // they can name keys
+        target.rehearsals.clear();
+    target.figure = input.plan.figure ? pipeline.figures[*input.plan.figure].name : std::string(windowsFigure);
+    words->rehearsals =
+        std::make_shared<const Rehearsals>(rehearse(input.baseline.replay.log, pipeline, target, progress));
+    swept.sweep = words;
 
     ReportDocument report = newReport(input, "Design record");
-    // What the exports confirm is a remark on the requirement's numbers, so it follows them.
+    // What the exports confirm is a remark on the verdict's numbers, so it follows them.
     const std::vector<ReportDocument::Block> check = std::exchange(report.blocks, {});
-    addRequirement(report, *swept.sweep);
+    addDecision(report, *words, input);
     report.blocks.insert(report.blocks.end(), check.begin(), check.end());
+    addCaveats(report, *words, input, progress);
     report.say(input.baseline.scenario.description);
-    report.heading("The promise in force");
-    addPromise(report, input);
-    addWarnings(report, pipeline, review);
     if (!review.meaning.empty())
         report.heading("What a correction means to the business");
     report.say(review.meaning);
@@ -164,7 +221,11 @@ ReportDocument designReport(const ReportInput& input, const Progress& progress) 
         addMinorHeading(report, "The scenario's pipelines");
         addComparison(report, pipelines);
     }
-    addProvenance(report, input, "sweep", sweepFlags(input));
+    addProvenance(report, input, "sweep", sweepFlags(input.plan, target));
+    std::vector<std::string> troubles;
+    for (const Rehearsal& each : std::span(words->rehearsals->rows).subspan(1))
+        troubles.push_back(flagText({"rehearsal", each.trouble}));
+    report.note("For the rehearsals, add " + absl::StrJoin(troubles, " ") + ".");
     report.note("With the same input and pipeline flags, tideline compare and tideline gap give the other numbers.");
     return report;
 }

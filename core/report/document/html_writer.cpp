@@ -36,7 +36,7 @@ struct HtmlWriter {
     }
 
     std::string operator()(const ReportDocument::Paragraph& paragraph) const {
-        constexpr std::array classes{"", " class=\"lead\"", " class=\"note\""};
+        constexpr std::array classes{"", " class=\"lead\"", " class=\"note\"", " class=\"lead alarm\""};
         return fmt::format("<p{}>{}</p>\n", classes.at(static_cast<std::size_t>(paragraph.tone)),
                            markupEscaped(paragraph.text));
     }

@@ -58,7 +58,8 @@ struct MarkdownWriter {
     std::string operator()(const ReportDocument::Paragraph& paragraph) const {
         std::vector<std::string> lines = splitTrimmed(paragraph.text, '\n');
         std::erase(lines, "");
-        const bool quoted = paragraph.tone == ReportDocument::Paragraph::Tone::Lead;
+        const bool quoted = paragraph.tone == ReportDocument::Paragraph::Tone::Lead ||
+                            paragraph.tone == ReportDocument::Paragraph::Tone::Alarm;
         for (std::string& line : lines)
             line = (quoted ? "> " : "") + escaped(line) + "\n";
         return absl::StrJoin(lines, quoted ? ">\n" : "\n");

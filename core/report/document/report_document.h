@@ -68,7 +68,7 @@ struct ReportDocument {
         bool folds = false;
     };
     struct Paragraph {
-        enum class Tone : std::uint8_t { Plain, Lead, Note };
+        enum class Tone : std::uint8_t { Plain, Lead, Note, Alarm };
         std::string text;
         Tone tone = Tone::Plain;
     };

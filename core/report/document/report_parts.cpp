@@ -72,7 +72,7 @@ void addComparison(ReportDocument& report, const std::shared_ptr<const OptionCom
         report.show({.view = PictureSlot::View::Options,
                      .description = comparison->options.front().missing
                                         ? "What is missing of the figure under each option"
-                                        : "The figure under each option, against its settled value",
+                                        : "The figure under each option, against the settled value of what is due",
                      .comparison = comparison});
         report.blocks.emplace_back(comparisonTable(*comparison));
     }

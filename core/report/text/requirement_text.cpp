@@ -11,18 +11,26 @@
 namespace tideline {
 namespace {
 
+/// A "{}" stands for what the target allows.
 struct LimitWords {
     const char* name;
     const char* mark;
     const char* failure;
+    const char* clause;
+    const char* loosening;
+    const char* button;
 };
 
 const LimitWords& wordsFor(Limit limit) {
     static constexpr std::array<LimitWords, namesOf(Limit{}).size()> words{{
-        {"completeness", "M", "too much missing"},
-        {"wait for a first figure", "W", "too long a wait"},
-        {"windows that ever change", "C", "too many change"},
-        {"windows open at once", "O", "too many open"},
+        {"Complete", "M", "too much missing", "is {} complete", "keep {}", "Keep {}"},
+        {"First figure", "W", "too long a wait", "is first published within {}", "wait {} for a first figure",
+         "Wait {}"},
+        {"Final", "F", "final too late", "is final within {}", "be final within {}", "Final within {}"},
+        {"Changed", "C", "too many change", "changes in at most {} of windows", "let {} of windows change",
+         "Let {} change"},
+        {"Open windows", "O", "too many open", "needs at most {} open windows", "allow {} open windows",
+         "Allow {} open"},
     }};
     return words[static_cast<std::size_t>(limit)];
 }
@@ -39,21 +47,29 @@ std::string joinedWithAnd(std::vector<std::string> parts) {
     return absl::StrJoin(parts, ", ") + " and " + last;
 }
 
+bool isWait(Limit limit) {
+    return limit == Limit::Wait || limit == Limit::Final;
+}
+
+/// From the scale of allowedBy().
+std::string valueText(Limit limit, Decimal value) {
+    if (isWait(limit))
+        return exactWords(Duration(static_cast<Duration::rep>(value.units)));
+    if (limit == Limit::Open)
+        return amountText(value);
+    return withPercentSign(limit == Limit::Completeness ? Decimal{100} - value : value);
+}
+
+std::string withAllowed(const char* form, Limit limit, const Target& target) {
+    return fmt::format(fmt::runtime(form), valueText(limit, allowedBy(target, limit).value()));
+}
+
 std::string loosening(Limit limit, const Target& from, const Target& to) {
-    const auto points = [](Decimal difference) {
-        return toString(withoutTrailingZeros(difference)) + (difference == Decimal{1} ? " point" : " points");
-    };
-    const std::string allowed = allowedText(limit, to);
-    switch (limit) {
-    case Limit::Completeness: return fmt::format("keep {} ({} less)", allowed, points(from.percent - to.percent));
-    case Limit::Wait:
-        return fmt::format("wait {} for a first figure ({} more)", allowed,
-                           exactWords(*to.maxWait == endless ? endless : *to.maxWait - *from.maxWait));
-    case Limit::Changed:
-        return fmt::format("let {} of windows change ({} more)", allowed, points(*to.maxChanged - *from.maxChanged));
-    case Limit::Open: break;
-    }
-    return fmt::format("allow {} ({} more)", counted(*to.maxOpen, "open window"), grouped(*to.maxOpen - *from.maxOpen));
+    const Decimal more = *allowedBy(to, limit) - *allowedBy(from, limit);
+    const std::string points = toString(withoutTrailingZeros(more)) + (more == Decimal{1} ? " point" : " points");
+    return fmt::format("{} ({} {})", withAllowed(wordsFor(limit).loosening, limit, to),
+                       isWait(limit) || limit == Limit::Open ? valueText(limit, more) : points,
+                       limit == Limit::Completeness ? "less" : "more");
 }
 
 } // namespace
@@ -77,8 +93,17 @@ std::string exactWords(Duration duration) {
     return shortWords(duration);
 }
 
-std::string limitName(Limit limit) {
-    return wordsFor(limit).name;
+std::string settingText(const SweepCell& cell) {
+    const auto part = [](const char* name, Duration duration) {
+        if (duration == endless)
+            return fmt::format("an endless {}", name);
+        return duration == Duration::zero() ? fmt::format("no {}", name)
+                                            : fmt::format("a {} of {}", name, exactWords(duration));
+    };
+    std::vector parts{part("delay", cell.delay), part("grace", cell.grace)};
+    if (cell.idleAfter)
+        parts.push_back("an idle timeout of " + exactWords(*cell.idleAfter));
+    return joinedWithAnd(parts);
 }
 
 std::string limitMarks(const std::vector<Limit>& failed) {
@@ -92,35 +117,63 @@ std::string failureText(Limit limit) {
     return wordsFor(limit).failure;
 }
 
-std::string allowedText(Limit limit, const Target& target) {
-    switch (limit) {
-    case Limit::Completeness: return withPercentSign(target.percent);
-    case Limit::Wait: return exactWords(target.maxWait.value());
-    case Limit::Changed: return withPercentSign(target.maxChanged.value());
-    case Limit::Open: break;
-    }
-    return grouped(target.maxOpen.value());
-}
-
 std::string measuredText(Limit limit, const Target& target, const SweepCell& cell) {
-    switch (limit) {
-    case Limit::Completeness: return shareText(shareOf(target, cell), placesOf(target));
-    case Limit::Wait: return exactWords(cell.firstWait);
-    case Limit::Changed: return withPercentSign(cell.changedPercent(placesOf(target)));
-    case Limit::Open: break;
+    std::optional<Decimal> value = measureOf(target, limit, cell);
+    if (value && isWait(limit)) {
+        // Rounded up, so that a wait that is too long never reads as the limit itself.
+        const Int128 second = 1'000'000;
+        const Int128 unit = value->units < 10 * second ? 1000 : value->units < 3600 * second ? second : 60 * second;
+        value->units = (value->units + unit - 1) / unit * unit;
     }
-    return grouped(cell.peakOpen.value());
+    return value ? valueText(limit, *value) : amountText({});
 }
 
-std::string otherLimitsText(const Target& target) {
-    std::vector<std::string> parts;
-    if (target.maxWait)
-        parts.push_back("a first figure within " + allowedText(Limit::Wait, target));
-    if (target.maxChanged)
-        parts.push_back("at most " + allowedText(Limit::Changed, target) + " of windows changed");
-    if (target.maxOpen)
-        parts.push_back("at most " + counted(*target.maxOpen, "window") + " open");
-    return joinedWithAnd(parts);
+std::string failuresText(const Target& target, const SweepCell& cell, const TimeWriter& times) {
+    std::vector<std::string> failures;
+    for (const Limit limit : failedLimits(target, cell)) {
+        std::string& text = failures.emplace_back(failureText(limit) + " (" + measuredText(limit, target, cell));
+        if (const Evidence& evidence = cell.of(limit); evidence.failing > 0 && evidence.worst)
+            text += fmt::format("; {}, the worst {}{}", counted(evidence.failing, "window"),
+                                evidence.worst->key.empty() ? "" : printable(evidence.worst->key) + " ",
+                                times.span(evidence.worst->window));
+        text += ")";
+    }
+    return joinedWithAnd(failures);
+}
+
+std::string requirementText(const Target& target, const std::string& noun) {
+    std::vector<std::string> clauses;
+    for (const Limit limit : limitsOf(target))
+        clauses.push_back(withAllowed(wordsFor(limit).clause, limit, target));
+    clauses.front() += target.firstFigure ? " at first" : " when final";
+    clauses.front() += target.everyWindow ? " in every window"
+                       : target.everyDay  ? " on every day"
+                                          : " over the whole log";
+    return fmt::format("The figure for {} {}.", noun, joinedWithAnd(clauses));
+}
+
+TextTable verdictTable(const Target& target, const std::string& title) {
+    TextTable table{{title}};
+    for (std::size_t i = 0; i < namesOf(Limit{}).size(); ++i) {
+        const auto limit = static_cast<Limit>(i);
+        table.header.emplace_back(wordsFor(limit).name);
+        if (allowedBy(target, limit))
+            table.header.back() += withAllowed(limit == Limit::Completeness ? " ≥ {}" : " ≤ {}", limit, target);
+    }
+    table.header.emplace_back("Most changes");
+    return table;
+}
+
+void addVerdicts(TextTable& table, const Target& target, const std::string& title, const SweepCell* cell) {
+    std::vector<std::string>& row = table.rows.emplace_back(table.header.size(), "not run");
+    row.front() = title;
+    for (std::size_t i = 0; cell && i < namesOf(Limit{}).size(); ++i) {
+        const auto limit = static_cast<Limit>(i);
+        const char* mark = !allowedBy(target, limit) ? "" : meets(target, limit, *cell) ? "✓ " : "✗ FAIL ";
+        const bool unknown = allowedBy(target, limit) && !measureOf(target, limit, *cell);
+        row[i + 1] = unknown ? "no verdict" : mark + measuredText(limit, target, *cell);
+        row.back() = grouped(cell->mostChanges);
+    }
 }
 
 std::string relaxationText(const Target& target, const Relaxation& relaxation) {
@@ -135,14 +188,7 @@ std::string relaxationLabel(const Relaxation& relaxation) {
     if (relaxation.limits.size() > 1)
         return "Relax " + counted(relaxation.limits.size(), "limit");
     const Limit limit = relaxation.limits.front();
-    const std::string allowed = allowedText(limit, relaxation.target);
-    switch (limit) {
-    case Limit::Completeness: return "Keep " + allowed;
-    case Limit::Wait: return "Wait " + allowed;
-    case Limit::Changed: return "Let " + allowed + " change";
-    case Limit::Open: break;
-    }
-    return "Allow " + allowed + " open";
+    return withAllowed(wordsFor(limit).button, limit, relaxation.target);
 }
 
 } // namespace tideline

@@ -8,35 +8,20 @@
 
 namespace tideline {
 
-namespace {
-
-std::string waitsText(const SweepCell& cell) {
-    const auto part = [](const char* name, Duration duration) {
-        if (duration == endless)
-            return fmt::format("an endless {}", name);
-        return duration == Duration::zero() ? fmt::format("no {}", name)
-                                            : fmt::format("a {} of {}", name, exactWords(duration));
-    };
-    return part("delay", cell.delay) + " and " + part("grace", cell.grace);
-}
-
-/// "too much missing, too many change".
-std::string failuresText(const Target& target, const SweepCell& cell) {
-    std::vector<std::string> failures;
-    for (const Limit limit : failedLimits(target, cell))
-        failures.push_back(failureText(limit));
-    return absl::StrJoin(failures, ", ");
-}
-
-} // namespace
-
-SweepNarrator::SweepNarrator(std::shared_ptr<const Sweep> swept, const PipelineSettings& inForce)
+SweepNarrator::SweepNarrator(std::shared_ptr<const Sweep> swept, const PipelineSettings& pipeline)
     : sweep(std::move(swept)), target(sweep->target), choice(choose(*sweep)),
-      current(sweep->find(inForce.delay, inForce.graceInForce())) {
-    if (current)
-        inForce_ = &sweep->cells[*current];
-    else if (sweep->own.delay == inForce.delay && sweep->own.grace == inForce.graceInForce())
-        inForce_ = &sweep->own;
+      times(sweep->pipeline.reportZone, sweep->arrivals) {
+    const auto isInForce = [&pipeline](const SweepCell& cell) {
+        return cell.delay == pipeline.delay && cell.grace == pipeline.graceInForce() &&
+               cell.idleAfter == pipeline.idleAfter;
+    };
+    if (const auto found = std::ranges::find_if(sweep->cells, isInForce); found != sweep->cells.end())
+        current = found - sweep->cells.begin();
+    inForce = current ? &sweep->cells[*current] : isInForce(sweep->own) ? &sweep->own : nullptr;
+}
+
+const SweepCell& SweepNarrator::chosen() const {
+    return choice.recommended && !meetsAll(target, *inForce) ? sweep->cells[*choice.recommended] : *inForce;
 }
 
 std::string SweepNarrator::noun() const {
@@ -47,44 +32,24 @@ std::string SweepNarrator::noun() const {
     return adds ? figure.name : "the events behind " + figure.name;
 }
 
-std::string SweepNarrator::targetText() const {
-    return fmt::format("{}% of {} in the {} figure{}", toString(target.percent), noun(),
-                       target.firstFigure ? "first" : "final", target.everyDay ? ", on every day" : "");
-}
-
-std::string SweepNarrator::settingText(std::size_t cell) const {
-    return waitsText(sweep->cells[cell]);
-}
-
 std::string SweepNarrator::waitName() const {
     return waitsForGrace(sweep->pipeline, target) ? "wait until final: delay + grace"
                                                   : "wait for the first figure: the delay";
 }
 
-std::string SweepNarrator::dayText(Instant day) const {
-    return TimeWriter(sweep->pipeline.reportZone, {}).isoDate(day);
-}
-
-std::string SweepNarrator::outcome(const SweepCell& cell) const {
-    const Completeness& completeness = completenessOf(target, cell);
-    std::string text = shareText(completeness.overall, places());
-    if (sweep->days > 1 && completeness.worstDay.part < completeness.worstDay.whole)
-        text += fmt::format(" ({} on the worst day, {})", shareText(completeness.worstDay, places()),
-                            dayText(completeness.worstDayStart));
-    if (cell.peakOpen)
-        text += ", holds up to " + counted(*cell.peakOpen, "window") + " open";
-    return fmt::format("{} and changes {} of windows, with {} refused and {}", text,
-                       measuredText(Limit::Changed, target, cell), counted(cell.refused, "event"),
-                       counted(cell.corrections, "correction"));
-}
-
 std::string SweepNarrator::headline() const {
-    const std::string others = otherLimitsText(target);
-    const std::string wanted = targetText() + (others.empty() ? "" : ", with " + others);
-    if (!choice.cheapest)
-        return fmt::format("No setting of this sweep keeps {}.", wanted);
-    return fmt::format("The cheapest way to keep {}{} is {}.", wanted, target.everyDay || !others.empty() ? "," : "",
-                       settingText(*choice.cheapest));
+    return choice.recommended ? "Use " + settingText(sweep->cells[*choice.recommended]) + "."
+                              : "No setting of this sweep meets every limit.";
+}
+
+std::string SweepNarrator::roomText() const {
+    const std::optional<RoomySetting>& roomy = sweep->recommended;
+    const std::string passes =
+        lacksVerdict(target, sweep->own) ? "It meets the limits that can be judged" : "It meets every limit";
+    if (!roomy || roomy->least == roomy->most)
+        return passes + ", but no value beside it was found to.";
+    return fmt::format("{} with room: a {} of {} would too, and so would {}.", passes,
+                       roomy->ofGrace ? "grace" : "delay", exactWords(roomy->least), exactWords(roomy->most));
 }
 
 std::string SweepNarrator::relaxationsText() const {
@@ -100,54 +65,38 @@ std::string SweepNarrator::relaxationsText() const {
 }
 
 std::vector<std::string> SweepNarrator::remarks() const {
-    std::vector<std::string> remarks{
-        choice.cheapest ? fmt::format("It keeps {}.", outcome(sweep->cells[*choice.cheapest])) : relaxationsText()};
-    if (current && current == choice.cheapest) {
+    std::vector<std::string> remarks{choice.recommended ? roomText() : relaxationsText()};
+    if (current && current == choice.recommended) {
         remarks.emplace_back("That is the setting in force.");
-    } else if (inForce_) {
-        const std::string failures = failuresText(target, *inForce_);
-        remarks.push_back(fmt::format("The setting in force, {}, keeps {}.", waitsText(*inForce_), outcome(*inForce_)));
-        remarks.back() += failures.empty() ? " It passes." : " It fails: " + failures + ".";
+    } else if (inForce) {
+        const std::string failures = failuresText(target, *inForce, times);
+        remarks.push_back(fmt::format("The setting in force, {}, {}.", settingText(*inForce),
+                                      failures.empty() ? "breaks no limit" : "fails: " + failures));
     }
-    if (sweep->arrivalAssumed)
+    if (lacksVerdict(target, sweep->own))
+        remarks.emplace_back(noArrivalTimes);
+    else if (sweep->arrivalAssumed)
         remarks.emplace_back("Arrival was assumed from the order of the rows.");
     if (sweep->pipeline.staleAfter && !choice.cheapest)
         remarks.emplace_back("No wait saves the events that are discarded as stale.");
     return remarks;
 }
 
-std::string SweepNarrator::calmerText() const {
-    if (!choice.calmest || target.maxWait || target.maxChanged)
-        return {};
-    const std::size_t corrections = sweep->cells[*choice.calmest].corrections;
-    if (2 * corrections > sweep->cells[*choice.cheapest].corrections)
-        return {};
-    return fmt::format("If readers can wait, {} meets the target with {}.", settingText(*choice.calmest),
-                       counted(corrections, "correction"));
-}
-
 std::vector<std::string> SweepNarrator::details(std::size_t cell) const {
     const SweepCell& facts = sweep->cells[cell];
-    std::vector<std::string> lines{capitalised(settingText(cell))};
-    for (const Limit limit : failedLimits(target, facts)) {
-        lines.push_back(fmt::format("Fails on {}: {}, against {}", limitName(limit), measuredText(limit, target, facts),
-                                    allowedText(limit, target)));
-    }
-    if (lines.size() == 1)
-        lines.emplace_back("Meets every limit");
-    for (const auto& [name, completeness] : {std::pair("First", &facts.first), std::pair("Final", &facts.final)}) {
+    std::vector<std::string> lines{capitalised(settingText(facts))};
+    TextTable verdicts = verdictTable(target, "");
+    addVerdicts(verdicts, target, "", &facts);
+    for (std::size_t column = 1; column < verdicts.header.size(); ++column)
+        lines.push_back(verdicts.header[column] + ": " + verdicts.rows.front()[column]);
+    for (const auto& [name, completeness] : {std::pair("first", &facts.first), std::pair("final", &facts.final)}) {
         const Ratio& share = completeness->overall;
-        lines.push_back(fmt::format("{} figure: {} of {}, {} missing", name, shareText(share, places()), noun(),
+        lines.push_back(fmt::format("In the {} figure: {} of {}, {} missing", name, shareText(share, places()), noun(),
                                     amountText(Decimal{share.whole - share.part, sweep->scale})));
     }
     if (const Completeness& judged = completenessOf(target, facts); sweep->days > 1)
-        lines.push_back(
-            fmt::format("Worst day: {}, {}", dayText(judged.worstDayStart), shareText(judged.worstDay, places())));
-    lines.push_back("Wait for a first figure: " + measuredText(Limit::Wait, target, facts));
-    lines.push_back(fmt::format("Changed: {} of {} ({})", grouped(facts.changedWindows),
-                                counted(facts.windows, "window"), measuredText(Limit::Changed, target, facts)));
-    if (facts.peakOpen)
-        lines.push_back("Open at once: " + grouped(*facts.peakOpen));
+        lines.push_back(fmt::format("Worst day: {}, {}", times.isoDate(judged.worstDayStart),
+                                    shareText(judged.worstDay, places())));
     lines.push_back(counted(facts.refused, "event") + " refused, " + counted(facts.corrections, "correction"));
     return lines;
 }
@@ -192,30 +141,23 @@ TextTable SweepNarrator::latenessTable() const {
 }
 
 TextTable SweepNarrator::requirementTable() const {
-    std::vector<const SweepCell*> judged;
-    TextTable table{{"Limit", "Required"}};
-    if (choice.cheapest) {
-        judged.push_back(&sweep->cells[*choice.cheapest]);
-        table.header.emplace_back(current == choice.cheapest ? "Recommended and in force" : "Recommended");
-    }
-    if (inForce_ && std::ranges::count(judged, inForce_) == 0) {
-        judged.push_back(inForce_);
-        table.header.emplace_back("In force");
-    }
-    table.firstNumber = table.header.size();
-    for (const Limit limit : limitsOf(target)) {
-        const char* bound = limit == Limit::Completeness ? "at least " : "at most ";
-        table.rows.push_back({capitalised(limitName(limit)), bound + allowedText(limit, target)});
-        for (const SweepCell* cell : judged)
-            table.rows.back().push_back(measuredText(limit, target, *cell) +
-                                        (meets(target, limit, *cell) ? ": pass" : ": fail"));
-    }
+    TextTable table = verdictTable(target, "Setting");
+    if (choice.recommended)
+        addVerdicts(table, target, "Recommended: " + settingText(sweep->cells[*choice.recommended]),
+                    &sweep->cells[*choice.recommended]);
+    if (choice.cheapest != choice.recommended)
+        addVerdicts(table, target, "Cheapest: " + settingText(sweep->cells[*choice.cheapest]),
+                    &sweep->cells[*choice.cheapest]);
+    if (inForce)
+        addVerdicts(table, target, "In force: " + settingText(*inForce), inForce);
     return table;
 }
 
 std::string SweepNarrator::gridTitle() const {
     return fmt::format("Missing from {} in the {} figure{}", noun(), target.firstFigure ? "first" : "final",
-                       target.everyDay ? " on the worst day" : "");
+                       target.everyWindow ? " of the worst window"
+                       : target.everyDay  ? " on the worst day"
+                                          : "");
 }
 
 TextTable SweepNarrator::gridTable() const {

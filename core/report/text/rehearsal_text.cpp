@@ -1,0 +1,92 @@
+#include "core/report/text/rehearsal_text.h"
+
+#include "core/base/text.h"
+#include "core/report/format/words.h"
+#include "core/report/text/finding_text.h"
+#include "core/settings/simulation.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tideline {
+namespace {
+
+std::string troubleTitle(const std::string& trouble) {
+    if (trouble.empty())
+        return "As recorded";
+    const Fault fault = parseFault(trouble);
+    return infoOf(fault.kind).label + (fault.length ? " for " + exactWords(*fault.length) : "");
+}
+
+std::string remedyText(const Rehearsal& failed) {
+    std::vector<std::string> flags;
+    for (const auto& [name, value] : failed.remedy)
+        flags.push_back(flagText({name, value}));
+    if (!flags.empty())
+        return "It passes with " + absl::StrJoin(flags, " ") + ".";
+    return "No setting that was tried survives it. Raise an alarm when it happens, and tell readers that the limit "
+           "does "
+           "not hold then.";
+}
+
+std::size_t failedAmong(const Rehearsals& all) {
+    return static_cast<std::size_t>(std::ranges::count_if(
+        all.rows, [&all](const Rehearsal& each) { return each.cell && !meetsAll(all.target, *each.cell); }));
+}
+
+} // namespace
+
+TextTable rehearsalTable(const Rehearsals& rehearsals) {
+    TextTable table = verdictTable(rehearsals.target, "Rehearsed on this log");
+    for (const Rehearsal& each : rehearsals.rows)
+        addVerdicts(table, rehearsals.target, troubleTitle(each.trouble), each.cell ? &*each.cell : nullptr);
+    return table;
+}
+
+std::vector<std::string> rehearsalRemarks(const Rehearsals& rehearsals) {
+    const TimeWriter times(rehearsals.pipeline.reportZone, rehearsals.arrivals);
+    std::vector<std::string> remarks;
+    for (const Rehearsal& each : rehearsals.rows) {
+        if (!each.cell)
+            remarks.push_back(fmt::format("{} was not run: {}.", troubleTitle(each.trouble), each.problem));
+        else if (!meetsAll(rehearsals.target, *each.cell))
+            remarks.push_back(fmt::format("{}: {}. {}", troubleTitle(each.trouble),
+                                          failuresText(rehearsals.target, *each.cell, times), remedyText(each)));
+    }
+    return remarks;
+}
+
+bool allPass(const Rehearsals& rehearsals) {
+    return failedAmong(rehearsals) == 0 && !lacksVerdict(rehearsals.target, *rehearsals.rows.front().cell);
+}
+
+std::string verdictText(const Rehearsals& rehearsals) {
+    const SweepCell& recorded = *rehearsals.rows.front().cell;
+    const auto run = static_cast<std::size_t>(
+        std::ranges::count_if(rehearsals.rows, [](const Rehearsal& each) { return each.cell.has_value(); }));
+    const std::size_t skipped = rehearsals.rows.size() - run;
+    const std::string rest = skipped == 0 ? "" : fmt::format(" {} more could not be run.", skipped);
+    if (!meetsAll(rehearsals.target, recorded))
+        return fmt::format("FAIL: it breaks {} on the log as recorded.",
+                           counted(failedLimits(rehearsals.target, recorded).size(), "limit"));
+    if (const std::size_t failed = failedAmong(rehearsals); failed > 0)
+        return fmt::format("FAIL in {} of {}. On the log as recorded it breaks no limit.{}", failed,
+                           counted(run - 1, "rehearsal"), rest);
+    if (lacksVerdict(rehearsals.target, recorded))
+        return "NO VERDICT. " + std::string(noArrivalTimes);
+    return fmt::format("PASS: it meets every limit, as recorded and in {}.{}", counted(run - 1, "rehearsal"), rest);
+}
+
+std::string rehearsalsText(const Rehearsals& rehearsals) {
+    std::string text = fmt::format("{}\nThe setting is {}.\n\n{}\n", verdictText(rehearsals),
+                                   settingText(*rehearsals.rows.front().cell), plainText(rehearsalTable(rehearsals)));
+    for (const std::string& remark : rehearsalRemarks(rehearsals))
+        text += remark + "\n";
+    text += "\nTo change one, give them as flags:\n";
+    for (const Rehearsal& each : rehearsals.rows)
+        text += each.trouble.empty() ? "" : "  " + flagText({"rehearsal", each.trouble}) + "\n";
+    return text;
+}
+
+} // namespace tideline
