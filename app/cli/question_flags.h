@@ -2,7 +2,7 @@
 
 #include "app/cli/command.h"
 #include "core/analysis/explain/explain_request.h"
-#include "core/analysis/tune/sweep_choice.h"
+#include "core/analysis/tune/sweep.h"
 #include "core/engine/replay.h"
 
 namespace tideline::app {

@@ -15,8 +15,6 @@ int sweepCommand(const Request& request) {
     const auto log = std::make_shared<const EventLog>(readLog(scenario.source, pipeline, progress));
     std::string answer;
     if (request.has("rehearse") || request.has("rehearsal")) {
-        if (request.has("delays") || request.has("graces"))
-            throw Error("--delays and --graces are for a search, and rehearsals replay the setting in force");
         answer =
             (request.has("json") ? rehearsalsJson : rehearsalsText)(rehearse(log, pipeline, scenario.target, progress));
     } else {

@@ -55,6 +55,8 @@ Fault parseFault(std::string_view text);
 std::string toString(const Fault& fault);
 /// With the plain defaults of its kind filled in.
 Fault withDefaults(Fault fault);
+/// Adds what a rehearsal names to a source as a fault, or to a pipeline's history. Throws Error.
+void addTrouble(const std::string& trouble, SourceSettings& source, PipelineSettings& pipeline);
 
 struct Simulation {
     std::uint64_t seed = 1;

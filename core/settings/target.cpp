@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/settings/setting_codec.h"
 #include "core/settings/setting_table.h"
-#include "core/settings/trouble.h"
+#include "core/settings/simulation.h"
 
 #include <vector>
 

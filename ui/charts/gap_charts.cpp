@@ -1,4 +1,4 @@
-#include "ui/charts/gap_charts.h"
+#include "ui/charts/tune_charts.h"
 
 #include "core/report/format/words.h"
 #include "core/report/text/gap_text.h"
@@ -63,27 +63,16 @@ void paintGaps(QPainter& painter, const Plot& plot, const GapAnalysis& analysis)
     mark(analysis.current, QPen(theme().text, 1.6, Qt::DotLine));
 }
 
-} // namespace
-
-void GapChart::setAnalysis(std::shared_ptr<const GapAnalysis> analysis) {
-    analysis_ = std::move(analysis);
-    update();
-}
-
-std::vector<PlotView::HitArea> GapChart::paint(QPainter& painter, const QRectF& area) const {
-    if (!analysis_)
-        return {};
-    if (analysis_->natural.intervals > 0 && !analysis_->points.empty())
-        return paintAnalysis(painter, area, *analysis_);
+bool saysItIsEmpty(QPainter& painter, const QRectF& area, const GapAnalysis& analysis) {
+    const bool empty = analysis.natural.intervals == 0 || analysis.points.empty();
     painter.setPen(theme().muted);
-    painter.drawText(area, Qt::AlignCenter | Qt::TextWordWrap, tr("No key has events at two times."));
-    return {};
+    painter.drawText(area, Qt::AlignCenter | Qt::TextWordWrap, empty ? tr("No key has events at two times.") : "");
+    return empty;
 }
 
-IntervalChart::IntervalChart() : GapChart("intervals", tr("The intervals between each key's events")) {}
-
-std::vector<PlotView::HitArea> IntervalChart::paintAnalysis(QPainter& painter, const QRectF& area,
-                                                            const GapAnalysis& analysis) const {
+std::vector<PlotView::HitArea> paintIntervals(QPainter& painter, const QRectF& area, const GapAnalysis& analysis) {
+    if (saysItIsEmpty(painter, area, analysis))
+        return {};
     const NaturalBreak& natural = analysis.natural;
     const Histogram& histogram = natural.histogram;
     const double low = std::min(histogram.start, logSeconds(analysis.points.front().gap)) - 0.1;
@@ -136,23 +125,22 @@ std::vector<PlotView::HitArea> IntervalChart::paintAnalysis(QPainter& painter, c
     return columnsOf(analysis, plot);
 }
 
-MetricChart::MetricChart(std::size_t metric)
-    : GapChart("gapMetric", tr("%1 against the gap").arg(qs(gapMetricName(metric)))), metric_(metric) {}
-
-std::vector<PlotView::HitArea> MetricChart::paintAnalysis(QPainter& painter, const QRectF& area,
-                                                          const GapAnalysis& analysis) const {
+std::vector<PlotView::HitArea> paintMetric(std::size_t metric, QPainter& painter, const QRectF& area,
+                                           const GapAnalysis& analysis) {
+    if (saysItIsEmpty(painter, area, analysis))
+        return {};
     // Lengths span as many orders of magnitude as gaps do.
-    const bool isLength = metric_ == 1 + static_cast<std::size_t>(MetricKind::MeanLength);
-    const bool isPercent = metric_ == 1 + static_cast<std::size_t>(MetricKind::FirstMinute);
+    const bool isLength = metric == 1 + static_cast<std::size_t>(MetricKind::MeanLength);
+    const bool isPercent = metric == 1 + static_cast<std::size_t>(MetricKind::FirstMinute);
     std::vector<double> values;
     for (const GapPoint& point : analysis.points) {
-        const double value = toDouble(point.metrics[metric_]);
+        const double value = toDouble(point.metrics[metric]);
         values.push_back(isLength ? std::log(std::max(value, 1.0)) : value);
     }
     const double maximum = std::ranges::max(values);
     const Axis up = isLength ? durationAxis(0, maximum + 1) : valueAxis(maximum, false, isPercent ? "%" : "");
     std::vector<LegendEntry> key;
-    addGapsToKey(key, analysis, [this](const GapPoint& point) { return gapMetricText(point, metric_); });
+    addGapsToKey(key, analysis, [metric](const GapPoint& point) { return gapMetricText(point, metric); });
     Axis across =
         durationAxis(logSeconds(analysis.points.front().gap) - 0.1, logSeconds(analysis.points.back().gap) + 0.1);
     across.title = tr("gap");
@@ -166,6 +154,18 @@ std::vector<PlotView::HitArea> MetricChart::paintAnalysis(QPainter& painter, con
     painter.drawPolyline(curve);
     paintGaps(painter, plot, analysis);
     return columnsOf(analysis, plot);
+}
+
+} // namespace
+
+GapChart* makeIntervalChart(std::shared_ptr<const GapAnalysis> analysis) {
+    return new GapChart("intervals", tr("The intervals between each key's events"), paintIntervals,
+                        std::move(analysis));
+}
+
+GapChart* makeMetricChart(std::size_t metric, std::shared_ptr<const GapAnalysis> analysis) {
+    return new GapChart("gapMetric", tr("%1 against the gap").arg(qs(gapMetricName(metric))),
+                        std::bind_front(paintMetric, metric), std::move(analysis));
 }
 
 } // namespace tideline::ui

@@ -1,6 +1,6 @@
 #include "core/base/text.h"
 #include "ui/charts/plot.h"
-#include "ui/charts/sweep_charts.h"
+#include "ui/charts/tune_charts.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/theme.h"
 #include "ui/widgets/widgets.h"
@@ -75,20 +75,6 @@ void paintCell(QPainter& painter, const QRectF& rect, const SweepNarrator& words
     }
 }
 
-/// A setting that the search found can have many units, and then takes both lines. It ends at the bottom of `rect`.
-void paintColumnHead(QPainter& painter, const QRectF& rect, Duration grace) {
-    const QRectF lower = rect.adjusted(0, rect.height() / 2, 0, 0);
-    const QString text = qs(exactWords(grace));
-    const qsizetype units = (text.count(' ') + 1) / 2;
-    if (units < 2 || QFontMetricsF(painter.font()).horizontalAdvance(text) + 5 <= rect.width()) {
-        paintFitted(painter, lower, text, painter.font());
-        return;
-    }
-    const qsizetype firstWords = units / 2 * 2;
-    paintFitted(painter, lower.translated(0, -lower.height()), text.section(' ', 0, firstWords - 1), painter.font());
-    paintFitted(painter, lower, text.section(' ', firstWords), painter.font());
-}
-
 std::vector<LegendEntry> heatMapKey(const Target& target) {
     std::vector<LegendEntry> key{{Swatch::Star, theme().finalText, QObject::tr("recommended")},
                                  {Swatch::DashedBox, theme().text, QObject::tr("in force")}};
@@ -97,19 +83,7 @@ std::vector<LegendEntry> heatMapKey(const Target& target) {
     return key;
 }
 
-bool isArrow(const QKeyEvent& key) {
-    return key.key() >= Qt::Key_Left && key.key() <= Qt::Key_Down && (key.modifiers() & ~Qt::KeypadModifier) == 0;
-}
-
-} // namespace
-
-HeatMap::HeatMap() : SweepChart("heatMap", tr("What is missing under each delay and grace, and which limits fail")) {
-    setFocusPolicy(Qt::StrongFocus);
-    setMinimumSize(380, 250);
-}
-
-std::vector<PlotView::HitArea> HeatMap::paintSweep(QPainter& painter, const QRectF& area,
-                                                   const SweepNarrator& words) const {
+std::vector<PlotView::HitArea> paintHeatMap(QPainter& painter, const QRectF& area, const SweepNarrator& words) {
     const SweepPlan& plan = words.sweep->plan;
     const QFontMetricsF metrics(painter.font());
     const double line = metrics.height();
@@ -125,7 +99,7 @@ std::vector<PlotView::HitArea> HeatMap::paintSweep(QPainter& painter, const QRec
     painter.setPen(theme().muted);
     painter.drawText(QPointF(grid.left(), room.top() + metrics.ascent()), tr("Grace"));
     painter.drawText(QRectF(room.left(), room.top() + line, widest + 2, line), Qt::AlignRight, tr("Delay"));
-    std::vector<HitArea> hitAreas;
+    std::vector<PlotView::HitArea> hitAreas;
     for (std::size_t index = 0; index < words.sweep->cells.size(); ++index) {
         const std::size_t row = index / plan.graces.size();
         const std::size_t column = index % plan.graces.size();
@@ -134,7 +108,8 @@ std::vector<PlotView::HitArea> HeatMap::paintSweep(QPainter& painter, const QRec
                           each);
         painter.setPen(theme().text);
         if (row == 0)
-            paintColumnHead(painter, {rect.left(), room.top(), rect.width(), 2 * line}, plan.graces[column]);
+            paintFitted(painter, {rect.left(), room.top() + line, rect.width(), line},
+                        qs(exactWords(plan.graces[column])), painter.font());
         if (column == 0 && rect.height() > 0.7 * line)
             painter.drawText(QRectF(room.left(), rect.top(), widest + 2, rect.height()),
                              Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip, qs(exactWords(plan.delays[row])));
@@ -144,31 +119,40 @@ std::vector<PlotView::HitArea> HeatMap::paintSweep(QPainter& painter, const QRec
     return hitAreas;
 }
 
-bool HeatMap::event(QEvent* event) {
-    // The arrows otherwise belong to the transport.
-    if (event->type() == QEvent::ShortcutOverride && isArrow(*static_cast<QKeyEvent*>(event))) {
-        event->accept();
+class HeatMap : public SweepChart {
+    using SweepChart::SweepChart;
+
+    bool event(QEvent* event) override {
+        const bool isKey = event->type() == QEvent::ShortcutOverride || event->type() == QEvent::KeyPress;
+        const auto* key = isKey ? static_cast<QKeyEvent*>(event) : nullptr;
+        if (!key || !facts_ || key->key() < Qt::Key_Left || key->key() > Qt::Key_Down ||
+            (key->modifiers() & ~Qt::KeypadModifier) != 0)
+            return SweepChart::event(event);
+        event->accept(); // the arrows otherwise belong to the transport
+        const std::size_t columns = facts_->sweep->plan.graces.size();
+        std::size_t index = facts_->current.value_or(0);
+        if (key->key() == Qt::Key_Left && index % columns > 0)
+            --index;
+        else if (key->key() == Qt::Key_Right && (index + 1) % columns > 0)
+            ++index;
+        else if (key->key() == Qt::Key_Up && index >= columns)
+            index -= columns;
+        else if (key->key() == Qt::Key_Down && index + columns < facts_->sweep->cells.size())
+            index += columns;
+        if (event->type() == QEvent::KeyPress)
+            Q_EMIT chosen(index);
         return true;
     }
-    return SweepChart::event(event);
-}
+};
 
-void HeatMap::keyPressEvent(QKeyEvent* event) {
-    if (!words() || !isArrow(*event)) {
-        SweepChart::keyPressEvent(event);
-        return;
-    }
-    const std::size_t columns = words()->sweep->plan.graces.size();
-    std::size_t index = words()->current.value_or(0);
-    if (event->key() == Qt::Key_Left && index % columns > 0)
-        --index;
-    else if (event->key() == Qt::Key_Right && (index + 1) % columns > 0)
-        ++index;
-    else if (event->key() == Qt::Key_Up && index >= columns)
-        index -= columns;
-    else if (event->key() == Qt::Key_Down && index + columns < words()->sweep->cells.size())
-        index += columns;
-    Q_EMIT chosen(index);
+} // namespace
+
+SweepChart* makeHeatMap(std::shared_ptr<const SweepNarrator> words) {
+    auto* map = new HeatMap("heatMap", tr("What is missing under each delay and grace, and which limits fail"),
+                            paintHeatMap, std::move(words));
+    map->setFocusPolicy(Qt::StrongFocus);
+    map->setMinimumSize(380, 250);
+    return map;
 }
 
 } // namespace tideline::ui

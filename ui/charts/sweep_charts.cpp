@@ -1,4 +1,4 @@
-#include "ui/charts/sweep_charts.h"
+#include "ui/charts/tune_charts.h"
 
 #include "core/analysis/stats/natural_break.h"
 #include "core/base/text.h"
@@ -61,25 +61,7 @@ Axis waitAxis(const SweepNarrator& words) {
     return axis;
 }
 
-QRectF around(QPointF centre) {
-    return {centre - QPointF(6, 6), QSizeF(12, 12)};
-}
-
-} // namespace
-
-void SweepChart::setSweep(std::shared_ptr<const SweepNarrator> words) {
-    words_ = std::move(words);
-    update();
-}
-
-std::vector<PlotView::HitArea> SweepChart::paint(QPainter& painter, const QRectF& area) const {
-    return words_ ? paintSweep(painter, area, *words_) : std::vector<HitArea>();
-}
-
-TradeOffChart::TradeOffChart() : SweepChart("tradeOffs", tr("What is missing against waiting time")) {}
-
-std::vector<PlotView::HitArea> TradeOffChart::paintSweep(QPainter& painter, const QRectF& area,
-                                                         const SweepNarrator& words) const {
+std::vector<PlotView::HitArea> paintTradeOffs(QPainter& painter, const QRectF& area, const SweepNarrator& words) {
     const Sweep& sweep = *words.sweep;
     const QRectF room = paintLegend(painter, area,
                                     {{Swatch::Line, theme().accent, tr("least missing")},
@@ -134,17 +116,17 @@ std::vector<PlotView::HitArea> TradeOffChart::paintSweep(QPainter& painter, cons
         paintSwatch(painter, placeOf(*words.choice.recommended), Swatch::Star, theme().finalText, 6.5);
         stacked.push_back(*words.choice.recommended);
     }
-    std::vector<HitArea> hitAreas;
+    std::vector<PlotView::HitArea> hitAreas;
     hitAreas.reserve(stacked.size());
     for (const std::size_t index : stacked)
-        hitAreas.push_back({around(placeOf(index)), qs(absl::StrJoin(words.details(index), "\n")), index});
+        hitAreas.push_back(
+            {{placeOf(index) - QPointF(6, 6), QSizeF(12, 12)}, qs(absl::StrJoin(words.details(index), "\n")), index});
     return hitAreas;
 }
 
-std::vector<PlotView::HitArea> HourChart::paintSweep(QPainter& painter, const QRectF& area,
-                                                     const SweepNarrator& words) const {
+std::vector<PlotView::HitArea> paintHours(QPainter& painter, const QRectF& area, const SweepNarrator& words) {
     using std::chrono::days;
-    const SweepCell* cell = words.rehearsals ? &*words.rehearsals->rows.front().cell : nullptr;
+    const SweepCell* cell = words.rehearsals ? &words.rehearsals->recorded() : nullptr;
     if (!cell || cell->worstByHour.empty())
         return {};
     const QString below = tr("below the target: %1, the worst at %2")
@@ -172,7 +154,7 @@ std::vector<PlotView::HitArea> HourChart::paintSweep(QPainter& painter, const QR
         painter.drawText(grid.topLeft() + QPointF(hour * each.width(),
                                                   static_cast<double>(rows.size()) * each.height() + 0.8 * line),
                          QString("%1:00").arg(hour));
-    std::vector<HitArea> hitAreas;
+    std::vector<PlotView::HitArea> hitAreas;
     for (const auto& [hour, share] : cell->worstByHour) {
         const auto column = static_cast<double>((hour - floor<days>(hour)).count());
         const QRectF rect(grid.topLeft() + QPointF(column * each.width(), rows[floor<days>(hour)] * each.height()),
@@ -186,46 +168,14 @@ std::vector<PlotView::HitArea> HourChart::paintSweep(QPainter& painter, const QR
     return hitAreas;
 }
 
-LatenessChart::LatenessChart() : SweepChart("lateness", tr("How late the late events are")) {}
+} // namespace
 
-std::vector<PlotView::HitArea> LatenessChart::paintSweep(QPainter& painter, const QRectF& area,
-                                                         const SweepNarrator& words) const {
-    const Lateness& lateness = words.sweep->lateness;
-    if (lateness.bins.empty()) {
-        painter.setPen(theme().muted);
-        painter.drawText(area, Qt::AlignCenter, tr("No event is late."));
-        return {};
-    }
-    std::vector<LegendEntry> key{{Swatch::Block, theme().onTime, tr("share of all events")}};
-    if (lateness.byValue)
-        key.push_back({Swatch::Block, theme().restated, tr("share of all %1").arg(qs(words.noun()))});
-    const auto percentOf = [&lateness](const Lateness::Bin& bin, std::size_t series) {
-        const Ratio share = series == 0 ? Ratio{bin.events, lateness.events} : Ratio{bin.weight, lateness.weight};
-        return share.part == 0 ? 0 : 100 * share.fraction();
-    };
-    Axis across{0, static_cast<double>(lateness.bins.size()), {{0, "0"}}, tr("behind a watermark with no delay")};
-    double maximum = 0;
-    for (const Lateness::Bin& bin : lateness.bins) {
-        across.ticks.push_back({static_cast<double>(across.ticks.size()), qs(shortWords(bin.to))});
-        maximum = std::max({maximum, percentOf(bin, 0), percentOf(bin, key.size() - 1)});
-    }
-    const Plot plot = paintAxes(painter, paintLegend(painter, area, key), across, valueAxis(maximum, false, "%"));
+SweepChart* makeTradeOffChart(std::shared_ptr<const SweepNarrator> words) {
+    return new SweepChart("tradeOffs", tr("What is missing against waiting time"), paintTradeOffs, std::move(words));
+}
 
-    std::vector<HitArea> hitAreas;
-    const double each = plot.x(1) - plot.x(0);
-    const double barWidth = each * 0.84 / static_cast<double>(key.size());
-    for (const Lateness::Bin& bin : lateness.bins) {
-        const double left = plot.x(static_cast<double>(hitAreas.size()));
-        for (std::size_t series = 0; series < key.size(); ++series) {
-            const double percent = percentOf(bin, series);
-            const double height = percent == 0 ? 0 : std::max(plot.rect.bottom() - plot.y(percent), 1.5);
-            painter.fillRect(QRectF(left + each * 0.08 + barWidth * static_cast<double>(series),
-                                    plot.rect.bottom() - height, barWidth, height),
-                             key[series].colour);
-        }
-        hitAreas.push_back({{left, plot.rect.top(), each, plot.rect.height()}, qs(words.binText(bin))});
-    }
-    return hitAreas;
+SweepChart* makeHourChart(std::shared_ptr<const SweepNarrator> words) {
+    return new SweepChart("hours", tr("The least complete window of each hour"), paintHours, std::move(words));
 }
 
 } // namespace tideline::ui

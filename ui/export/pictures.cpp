@@ -1,9 +1,8 @@
 #include "ui/export/pictures.h"
 
 #include "core/report/text/gap_text.h"
-#include "ui/charts/gap_charts.h"
 #include "ui/charts/option_charts.h"
-#include "ui/charts/sweep_charts.h"
+#include "ui/charts/tune_charts.h"
 #include "ui/charts/waterfall.h"
 #include "ui/panels/timeline_cards.h"
 #include "ui/widgets/qt_text.h"
@@ -119,14 +118,6 @@ RecordedDrawing SlotDrawer::drawCards(QWidget& cards, int width, int height) con
 }
 
 RecordedDrawing SlotDrawer::draw(const PictureSlot& slot, const ExportScene& own, const ExportScene& shown) {
-    const auto ofSweep = [&slot](SweepChart* chart) {
-        chart->setSweep(slot.sweep);
-        return chart;
-    };
-    const auto ofGap = [&slot](GapChart* chart) {
-        chart->setAnalysis(slot.gap);
-        return chart;
-    };
     switch (slot.view) {
     case SlotView::Frame: return drawFrame(slot, own, shown);
     case SlotView::OptionLanes: return drawOptionLanes(slot, own, shown);
@@ -138,17 +129,17 @@ RecordedDrawing SlotDrawer::draw(const PictureSlot& slot, const ExportScene& own
     }
     case SlotView::HeatMap: {
         const int rows = static_cast<int>(slot.sweep->sweep->plan.delays.size());
-        return drawCharts({{qs(slot.description), ofSweep(new HeatMap)}}, std::clamp(110 + 36 * rows, 300, 900));
+        return drawCharts({{qs(slot.description), makeHeatMap(slot.sweep)}}, std::clamp(110 + 36 * rows, 300, 900));
     }
     case SlotView::TradeOffs:
-        return drawCharts({{QObject::tr("What waiting buys"), ofSweep(new TradeOffChart)},
-                           {QObject::tr("The least complete window of each hour"), ofSweep(new HourChart)}},
+        return drawCharts({{QObject::tr("What waiting buys"), makeTradeOffChart(slot.sweep)},
+                           {QObject::tr("The least complete window of each hour"), makeHourChart(slot.sweep)}},
                           290);
-    case SlotView::Intervals: return drawCharts({{qs(slot.description), ofGap(new IntervalChart)}}, 320);
+    case SlotView::Intervals: return drawCharts({{qs(slot.description), makeIntervalChart(slot.gap)}}, 320);
     case SlotView::GapMetrics: {
         std::vector<std::pair<QString, QWidget*>> charts;
         for (std::size_t metric = 0; metric < gapMetricCount; ++metric)
-            charts.emplace_back(qs(gapMetricName(metric)), ofGap(new MetricChart(metric)));
+            charts.emplace_back(qs(gapMetricName(metric)), makeMetricChart(metric, slot.gap));
         return drawCharts(charts, 220);
     }
     default: return drawTimeline(slot, shown);

@@ -1,11 +1,9 @@
 #include "ui/pages/tune_page.h"
 
 #include "core/report/text/gap_text.h"
-#include "ui/charts/gap_charts.h"
-#include "ui/charts/sweep_charts.h"
+#include "ui/charts/tune_charts.h"
 #include "ui/pages/page_layout.h"
-#include "ui/panels/rehearsal_panel.h"
-#include "ui/panels/target_panel.h"
+#include "ui/panels/tune_panels.h"
 #include "ui/widgets/qt_text.h"
 
 #include <QBoxLayout>
@@ -36,7 +34,7 @@ TunePage::TunePage(Workspace& workspace)
     : controller_(workspace), topics_(new QTabBar), headline_(makeLabel({})), remarks_(makeLabel({})),
       progress_(new QProgressBar), cancel_(buttonOf(tr("Cancel"), "cancelTuning")),
       retry_(buttonOf(tr("Start again"), "retryTuning")), apply_(buttonOf({}, "applySuggestion")) {
-    auto* target = new TargetPanel(workspace.document, controller_);
+    Card* target = makeTargetPanel(workspace.document, controller_);
     auto* views = new QStackedWidget;
     views->addWidget(makeSweepViews());
     views->addWidget(makeGapViews());
@@ -97,7 +95,6 @@ QWidget* TunePage::makeVerdict() {
     progress_->setAccessibleName(tr("Progress"));
     progress_->setTextVisible(false);
     progress_->setFixedWidth(180);
-    setStyleFlag(apply_, "primary", true);
 
     auto* row = new QHBoxLayout;
     row->addWidget(headline_, 1);
@@ -107,8 +104,10 @@ QWidget* TunePage::makeVerdict() {
         relax_[way] = buttonOf({}, "relaxLimit");
         relax_[way]->hide();
         row->addWidget(relax_[way]);
-        connect(relax_[way], &QPushButton::clicked, this,
-                [this, way] { controller_.setTarget(controller_.sweep()->sweep->relaxations[way].target); });
+        connect(relax_[way], &QPushButton::clicked, this, [this, way] {
+            controller_.editTarget(
+                [this, way](Target& target) { target = controller_.sweep()->sweep->relaxations[way].target; });
+        });
     }
     row->addSpacing(12);
     row->addWidget(topics_);
@@ -128,28 +127,24 @@ QWidget* TunePage::makeVerdict() {
 }
 
 QWidget* TunePage::makeSweepViews() {
-    const std::array<SweepChart*, 4> charts{new HeatMap, new TradeOffChart, new LatenessChart, new HourChart};
+    const std::array charts{makeHeatMap(), makeTradeOffChart(), makeHourChart()};
     Card* map = cardOf(tr("What is missing"), charts[0]);
     Card* waiting = cardOf(tr("What waiting buys"), charts[1]);
-    Card* lateness = cardOf(tr("Lateness"), charts[2]);
-    map->setNote(tr("a click applies a cell"));
+    Card* hours = cardOf(charts[2]->accessibleName(), charts[2]);
     for (SweepChart* chart : charts) {
         connect(chart, &PlotView::chosen, &controller_, &TuneController::applyCell);
-        connect(&controller_, &TuneController::changed, chart, [this, chart] { chart->setSweep(controller_.sweep()); });
+        connect(&controller_, &TuneController::changed, chart, [this, chart] { chart->setFacts(controller_.sweep()); });
     }
-    connect(&controller_, &TuneController::changed, lateness, [this, map, lateness] {
-        const SweepNarrator* words = controller_.sweep().get();
-        if (words)
+    connect(&controller_, &TuneController::changed, map, [this, map] {
+        if (const SweepNarrator* words = controller_.sweep().get()) {
             map->setTitle(qs(words->gridTitle()));
-        lateness->setNote(words ? qs(words->latenessNote()) : QString());
+            map->setNote(qs(words->latenessText()) + tr(" A click applies a cell."));
+        }
     });
     auto* views = new QStackedWidget;
-    views->addWidget(split(
-        Qt::Vertical,
-        {{split(Qt::Horizontal, {{waiting, 62}, {cardOf(tr("The least complete window of each hour"), charts[3]), 38}}),
-          46},
-         {new RehearsalPanel(controller_), 54}}));
-    views->addWidget(split(Qt::Horizontal, {{map, 66}, {lateness, 34}}));
+    views->addWidget(split(Qt::Vertical, {{split(Qt::Horizontal, {{waiting, 62}, {hours, 38}}), 44},
+                                          {makeRehearsalPanel(controller_), 56}}));
+    views->addWidget(map);
     for (Card* card : {waiting, map}) {
         QPushButton* link = makeLinkButton(card == map ? tr("Back to the rehearsals") : tr("Every delay and grace"));
         link->setObjectName(card == map ? "showRehearsals" : "showGrid");
@@ -160,7 +155,7 @@ QWidget* TunePage::makeSweepViews() {
 }
 
 QWidget* TunePage::makeGapViews() {
-    std::vector<GapChart*> charts{new IntervalChart};
+    std::vector<GapChart*> charts{makeIntervalChart()};
     Card* intervals = cardOf(tr("Intervals between each key's events"), charts.front());
     intervals->setNote(tr("a click applies that gap"));
     auto* metrics = new QWidget;
@@ -168,7 +163,7 @@ QWidget* TunePage::makeGapViews() {
     row->setContentsMargins(0, 0, 0, 0);
     row->setSpacing(8);
     for (std::size_t metric = 0; metric < gapMetricCount; ++metric) {
-        charts.push_back(new MetricChart(metric));
+        charts.push_back(makeMetricChart(metric));
         row->addWidget(cardOf(qs(gapMetricName(metric)), charts.back()), 1);
     }
     for (GapChart* chart : charts) {
@@ -176,8 +171,7 @@ QWidget* TunePage::makeGapViews() {
             if (controller_.gap() && point < controller_.gap()->points.size())
                 controller_.applyGap(controller_.gap()->points[point].gap);
         });
-        connect(&controller_, &TuneController::changed, chart,
-                [this, chart] { chart->setAnalysis(controller_.gap()); });
+        connect(&controller_, &TuneController::changed, chart, [this, chart] { chart->setFacts(controller_.gap()); });
     }
     return split(Qt::Vertical, {{intervals, 60}, {metrics, 40}});
 }

@@ -1,9 +1,6 @@
-#include "ui/panels/target_panel.h"
-
 #include "core/base/enum_names.h"
-#include "core/base/error.h"
-#include "core/base/text.h"
 #include "core/settings/setting_table.h"
+#include "ui/panels/tune_panels.h"
 #include "ui/widgets/qt_text.h"
 
 #include <QBoxLayout>
@@ -11,137 +8,147 @@
 #include <QLineEdit>
 #include <QPushButton>
 
+#include <functional>
+#include <utility>
+
 namespace tideline::ui {
+namespace {
 
-TargetPanel::TargetPanel(Document& document, TuneController& controller)
-    : Card({}), document_(document), controller_(controller), figure_(new QComboBox), stage_(new QComboBox),
-      scope_(new QComboBox), more_(makeLinkButton(tr("More limits"))), delays_(new QLineEdit), graces_(new QLineEdit),
-      error_(makeLabel({}, "error")) {
-    figure_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    stage_->addItems({tr("when final"), tr("at first")});
-    scope_->addItems({tr("over the whole log"), tr("on every day"), tr("in every window")});
-    auto* sentence = new QHBoxLayout;
-    addBlank(*sentence, {}, "targetFigure", figure_, tr("The figure whose completeness counts"));
-    addLimit(*sentence, tr("is first published within"), "maxWait", Limit::Wait);
-    addLimit(*sentence, tr("and is"), "targetPercent", Limit::Completeness);
-    addBlank(*sentence, tr("complete"), "targetStage", stage_,
-             tr("Whether it must be there at first, or once the window is final"));
-    addBlank(*sentence, {}, "targetScope", scope_, tr("Whether it must hold overall, on each day or in each window"));
-    addLimit(*sentence, tr("and final within"), "maxFinal", Limit::Final);
-    sentence->addWidget(more_);
-    auto* rarer = new QWidget;
-    auto* row = new QHBoxLayout(rarer);
-    row->setContentsMargins(0, 0, 0, 0);
-    addLimit(*row, tr("Windows that may ever change"), "maxChanged", Limit::Changed);
-    addLimit(*row, tr("Windows open at once"), "maxOpen", Limit::Open);
-    addBlank(*row, tr("Delays to try"), "sweptDelays", delays_, tr("The only delays to try, such as 0, 30s, 5m"));
-    addBlank(*row, tr("Graces to try"), "sweptGraces", graces_, tr("The only graces to try, such as 0, 1h, 1d"));
-    for (QBoxLayout* each : {sentence, row})
-        each->addStretch(1);
-    more_->setObjectName("moreLimits");
-    more_->setCheckable(true);
-    rarer->hide();
-    connect(more_, &QPushButton::toggled, rarer, &QWidget::setVisible);
-    body()->setContentsMargins(12, 5, 12, 5);
-    body()->addLayout(sentence);
-    body()->addWidget(rarer);
-    body()->addWidget(error_);
-    error_->setObjectName("targetError");
-    error_->setWordWrap(true);
-    error_->hide();
+class TargetPanel : public Card {
+public:
+    TargetPanel(Document& document, TuneController& controller)
+        : Card({}), document_(document), controller_(controller), error_(makeLabel({}, "error")) {
+        body()->setContentsMargins(12, 5, 12, 5);
+        addRow();
+        addFigures();
+        addLimit(tr("is first published within"), "maxWait", Limit::Wait);
+        addLimit(tr("and is"), "targetPercent", Limit::Completeness);
+        addChoice(tr("complete"), "targetStage", {tr("when final"), tr("at first")}, {&Target::firstFigure});
+        addChoice({}, "targetScope", {tr("over the whole log"), tr("on every day"), tr("in every window")},
+                  {&Target::everyDay, &Target::everyWindow});
+        addLimit(tr("and final within"), "maxFinal", Limit::Final);
+        QPushButton* more = add({}, "moreLimits", tr("More limits"), makeLinkButton(tr("More limits")));
+        QWidget* rarer = addRow();
+        addLimit(tr("Windows that may ever change"), "maxChanged", Limit::Changed);
+        addLimit(tr("Windows open at once"), "maxOpen", Limit::Open);
+        addSteps(tr("Delays to try"), "sweptDelays", &SweepPlan::delays);
+        addSteps(tr("Graces to try"), "sweptGraces", &SweepPlan::graces);
+        body()->addWidget(error_);
+        error_->setObjectName("targetError");
+        error_->hide();
+        rarer->hide();
+        connect(more, &QPushButton::clicked, rarer, [rarer] { rarer->setVisible(rarer->isHidden()); });
+        connect(&document, &Document::scenarioChanged, rarer, [this, rarer] {
+            if (controller_.target().maxChanged || controller_.target().maxOpen)
+                rarer->show();
+        });
+    }
 
-    for (QLineEdit* line : {delays_, graces_}) {
+private:
+    QWidget* addRow() {
+        auto* row = new QWidget;
+        row_ = new QHBoxLayout(row);
+        row_->setContentsMargins(0, 0, 0, 0);
+        row_->setAlignment(Qt::AlignLeft);
+        body()->addWidget(row);
+        return row;
+    }
+
+    template <typename Field>
+    Field* add(const QString& before, const char* name, const QString& hint, Field* field) {
+        field->setObjectName(name);
+        field->setAccessibleName(hint);
+        field->setToolTip("<p>" + hint + "</p>");
+        if (!before.isEmpty())
+            row_->addWidget(makeLabel(before));
+        row_->addWidget(field);
+        return field;
+    }
+
+    /// What `take` refuses is said under the name of its control.
+    void onTyped(QLineEdit* line, const QString& name, const std::function<void(const std::string&)>& take) {
+        connect(line, &QLineEdit::editingFinished, this, [this, line, name, take] {
+            error_->clear();
+            try {
+                take(line->text().trimmed().toStdString());
+            } catch (const Error& error) {
+                error_->setText(name + ": " + qs(error.what()) + ".");
+            }
+            error_->setVisible(!error_->text().isEmpty());
+        });
+    }
+
+    void addLimit(const QString& before, const char* name, Limit limit) {
+        const Setting<Target>& setting = *findSetting<Target>(nameOf(limit));
+        QLineEdit* line = add(before, name, qs(setting.help), new QLineEdit);
+        line->setPlaceholderText(setting.byDefault.empty() ? tr("no limit") : qs(setting.byDefault.front()));
+        line->setFixedWidth(9 * fontMetrics().horizontalAdvance('0'));
+        onTyped(line, qs(setting.label), [this, &setting](const std::string& text) {
+            controller_.editTarget(
+                [&](Target& target) { setting.set(target, text.empty() ? SettingValue{} : SettingValue{text}); });
+        });
+        // Another edit of the scenario leaves it as it is typed.
+        connect(&document_, &Document::scenarioChanged, line, [this, &setting, line, shown = SettingValue()]() mutable {
+            if (const SettingValue value = setting.get(controller_.target()); std::exchange(shown, value) != value)
+                line->setText(qs(absl::StrJoin(value, "")));
+        });
+    }
+
+    void addSteps(const QString& before, const char* name, std::vector<Duration> SweepPlan::*steps) {
+        QLineEdit* line = add(before, name, tr("The only ones to try, such as 0, 30s, 5m"), new QLineEdit);
         line->setPlaceholderText(tr("search"));
-        connect(line, &QLineEdit::editingFinished, this, [this] {
-            attempt(tr("Delays and graces"), [this] {
-                controller_.setSteps(parseSteps(delays_->text().toStdString()),
-                                     parseSteps(graces_->text().toStdString()));
+        onTyped(line, before,
+                [this, steps](const std::string& text) { controller_.setSteps(steps, parseSteps(text)); });
+        connect(&document_, &Document::snapshotChanged, line, [line](bool, bool fresh) {
+            if (fresh)
+                line->clear();
+        });
+    }
+
+    /// Each choice after the first turns one of the switches on.
+    void addChoice(const QString& before, const char* name, const QStringList& choices,
+                   const QList<bool Target::*>& switches) {
+        QComboBox* box = add(before, name, tr("It must hold %1").arg(choices.join(tr(" or "))), new QComboBox);
+        box->addItems(choices);
+        connect(box, &QComboBox::activated, this, [this, switches](int index) {
+            controller_.editTarget([&](Target& target) {
+                for (int i = 0; i < switches.size(); ++i)
+                    target.*switches[i] = index == i + 1;
             });
         });
-    }
-    connect(stage_, &QComboBox::activated, this,
-            [this](int index) { edit([index](Target& target) { target.firstFigure = index == 1; }); });
-    connect(scope_, &QComboBox::activated, this, [this](int index) {
-        edit([index](Target& target) {
-            target.everyDay = index == 1;
-            target.everyWindow = index == 2;
+        connect(&document_, &Document::scenarioChanged, box, [this, box, switches] {
+            for (int i = 0; i <= switches.size(); ++i)
+                box->setCurrentIndex(i == 0 || controller_.target().*switches[i - 1] ? i : box->currentIndex());
         });
-    });
-    connect(figure_, &QComboBox::activated, this, [this] {
-        edit([this](Target& target) { target.figure = figure_->currentData().toString().toStdString(); });
-    });
-    connect(&document, &Document::snapshotChanged, this, [this](bool, bool fresh) { listFigures(fresh); });
-    connect(&document, &Document::scenarioChanged, this, &TargetPanel::showTarget);
-    showTarget();
-}
+    }
 
-void TargetPanel::addBlank(QBoxLayout& row, const QString& before, const char* name, QWidget* field,
-                           const QString& hint) {
-    field->setObjectName(name);
-    field->setAccessibleName(hint);
-    field->setToolTip("<p>" + hint + "</p>");
-    if (!before.isEmpty())
-        row.addWidget(makeLabel(before));
-    row.addWidget(field);
-}
-
-void TargetPanel::addLimit(QBoxLayout& row, const QString& before, const char* name, Limit limit) {
-    const Setting<Target>& setting = *findSetting<Target>(nameOf(limit));
-    auto* line = limits_[limit] = new QLineEdit;
-    line->setPlaceholderText(setting.byDefault.empty() ? tr("no limit") : qs(setting.byDefault.front()));
-    line->setMaximumWidth(9 * fontMetrics().horizontalAdvance('0'));
-    addBlank(row, before, name, line, qs(setting.help));
-    connect(line, &QLineEdit::editingFinished, this, [this, &setting, line] {
-        const std::string text = line->text().trimmed().toStdString();
-        attempt(qs(setting.label), [&] {
-            edit([&](Target& target) { setting.set(target, text.empty() ? SettingValue{} : SettingValue{text}); });
+    void addFigures() {
+        QComboBox* box = add({}, "targetFigure", tr("The figure whose completeness counts"), new QComboBox);
+        box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+        connect(box, &QComboBox::activated, this, [this, box] {
+            controller_.editTarget(
+                [box](Target& target) { target.figure = box->currentData().toString().toStdString(); });
         });
-    });
-}
-
-void TargetPanel::listFigures(bool fresh) {
-    figure_->clear();
-    for (const FigureSpec& figure : document_.snapshot()->pipeline.figures)
-        figure_->addItem(qs(figure.name), qs(figure.name));
-    figure_->addItem(tr("all events"), qs(windowsFigure));
-    if (fresh) {
-        delays_->clear();
-        graces_->clear();
-        shown_.reset();
+        connect(&document_, &Document::scenarioChanged, box, [this, box] {
+            box->clear();
+            for (const FigureSpec& figure : document_.pipeline().figures)
+                box->addItem(qs(figure.name), qs(figure.name));
+            box->addItem(tr("all events"), qs(windowsFigure));
+            box->setCurrentIndex(
+                static_cast<int>(tunedFigure(document_.pipeline(), controller_.target()).value_or(box->count() - 1)));
+        });
     }
-    showTarget();
-}
 
-void TargetPanel::showTarget() {
-    if (document_.snapshot())
-        figure_->setCurrentIndex(static_cast<int>(controller_.plan().figure.value_or(figure_->count() - 1)));
-    const Target& target = controller_.target();
-    if (shown_ == target)
-        return;
-    shown_ = target;
-    for (const auto& [limit, line] : limits_)
-        line->setText(qs(absl::StrJoin(findSetting<Target>(nameOf(limit))->get(target), "")));
-    stage_->setCurrentIndex(target.firstFigure ? 1 : 0);
-    scope_->setCurrentIndex(target.everyWindow ? 2 : static_cast<int>(target.everyDay));
-    if (target.maxChanged || target.maxOpen)
-        more_->setChecked(true);
-    error_->hide();
-}
+    Document& document_;
+    TuneController& controller_;
+    QLabel* error_;
+    QBoxLayout* row_ = nullptr;
+};
 
-void TargetPanel::attempt(const QString& control, const std::function<void()>& change) {
-    try {
-        change();
-        error_->clear();
-    } catch (const Error& error) {
-        error_->setText(control + ": " + qs(error.what()) + ".");
-    }
-    error_->setVisible(!error_->text().isEmpty());
-}
+} // namespace
 
-void TargetPanel::edit(const std::function<void(Target&)>& change) {
-    Target target = controller_.target();
-    change(target);
-    controller_.setTarget(target);
+Card* makeTargetPanel(Document& document, TuneController& controller) {
+    return new TargetPanel(document, controller);
 }
 
 } // namespace tideline::ui

@@ -1,19 +1,12 @@
 #include "ui/state/tune_controller.h"
 
 #include "core/settings/setting_table.h"
+#include "core/settings/simulation.h"
 #include "ui/widgets/qt_text.h"
 
 #include <utility>
 
 namespace tideline::ui {
-namespace {
-
-bool differOnlyInWaits(const PipelineSettings& a, const PipelineSettings& b) {
-    const SweepCell any{.grace = std::chrono::seconds(1)};
-    return sameSettings(withSetting(a, any), withSetting(b, any));
-}
-
-} // namespace
 
 TuneController::TuneController(Workspace& workspace) : workspace_(workspace), document_(workspace.document) {
     connect(&document_, &Document::snapshotChanged, this, &TuneController::followSnapshot);
@@ -25,8 +18,9 @@ void TuneController::followSnapshot(bool sameRows, bool fresh) {
         steps_ = {};
     const PipelineSettings& pipeline = document_.snapshot()->pipeline;
     // A sweep outlasts a click on one of its cells.
-    const bool holds =
-        words_ && sameRows && words_->target == target() && differOnlyInWaits(words_->sweep->pipeline, pipeline);
+    const SweepCell any{.grace = std::chrono::seconds(1)};
+    const bool holds = words_ && sameRows && words_->target == target() &&
+                       sameSettings(withSetting(words_->sweep->pipeline, any), withSetting(pipeline, any));
     words_ = holds ? std::make_shared<const SweepNarrator>(words_->sweep, pipeline) : nullptr;
     if (words_ && !words_->inForce)
         words_.reset();
@@ -105,17 +99,16 @@ SweepPlan TuneController::plan() const {
     return {tunedFigure(document_.snapshot()->pipeline, target()), steps_.delays, steps_.graces};
 }
 
-void TuneController::setSteps(std::vector<Duration> delays, std::vector<Duration> graces) {
-    const SweepPlan steps{std::nullopt, std::move(delays), std::move(graces)};
-    if (std::exchange(steps_, steps) == steps)
+void TuneController::setSteps(std::vector<Duration> SweepPlan::*axis, const std::vector<Duration>& steps) {
+    if (std::exchange(steps_.*axis, steps) == steps)
         return;
     words_.reset();
     refresh();
 }
 
-void TuneController::setTarget(const Target& target) {
+void TuneController::editTarget(const std::function<void(Target&)>& change) {
     Scenario scenario = document_.scenario();
-    scenario.target = target;
+    change(scenario.target);
     document_.editScenario(scenario);
 }
 

@@ -20,9 +20,9 @@ public:
     void refresh();
     void cancel();
 
-    void setSteps(std::vector<Duration> delays, std::vector<Duration> graces);
+    void setSteps(std::vector<Duration> SweepPlan::*axis, const std::vector<Duration>& steps);
     /// Edits the scenario, which saves it.
-    void setTarget(const Target& target);
+    void editTarget(const std::function<void(Target&)>& change);
     SweepPlan plan() const;
     const Target& target() const { return document_.scenario().target; }
 

@@ -1,6 +1,7 @@
 #include "core/analysis/compare/scorecard.h"
 
 #include "core/base/parallel/radix_sort.h"
+#include "core/base/parallel/warm_cache.h"
 #include "core/engine/window/merging_window_set.h"
 
 #include <algorithm>
@@ -21,6 +22,8 @@ void countSessions(const Replay& replay, KeyId key, std::vector<std::int32_t>& c
     std::ranges::sort(finals);
     auto nextFinal = finals.begin();
     MergingWindowSet<std::monostate> alive(assigner);
+    for (const Row row : replay.watermarked->rowsByKey[key])
+        warmCache(replay.log->eventTime[row]);
     for (const Row row : replay.watermarked->rowsByKey[key]) {
         if (!isTaken(replay.fates[row]))
             continue;

@@ -56,10 +56,11 @@ private:
         const Duration wait = at - window.end;
         const bool tooLong = allowed && wait > *allowed;
         cell_.of(limit).failing += tooLong ? 1 : 0;
-        if (wait <= *longest || (allowed && !tooLong && (!until || replay_.watermarks().isFlush(*until))))
+        const bool cutOff = !until || replay_.watermarks().isFlush(*until);
+        if (wait <= *longest || (allowed && !tooLong && cutOff))
             return;
         longest = wait;
-        cell_.of(limit).worst = {std::string(replay_.log->keys.text(key)), window, at};
+        cell_.of(limit).worst = {std::string(replay_.log->keys.text(key)), window, at, cutOff};
     }
 
     void noteChanges(const Revision& last, std::size_t changes) {

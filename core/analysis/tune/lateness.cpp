@@ -1,13 +1,9 @@
 #include "core/analysis/tune/lateness.h"
 
-#include "core/analysis/stats/round_durations.h"
-
 #include <algorithm>
 
 namespace tideline {
 namespace {
-
-constexpr std::size_t maxBins = 12;
 
 using LateEvent = std::pair<Duration, Row>;
 
@@ -23,29 +19,6 @@ Duration covering(Decimal percent, Ratio covered, const std::vector<LateEvent>& 
         covered.part += weightOf(next->second);
     }
     return lateness;
-}
-
-std::vector<Lateness::Bin> binsOf(const std::vector<LateEvent>& late, const EventWeight& eventWeight) {
-    if (late.empty())
-        return {};
-    // The rarest extremes share the end bins, or one wrong clock would squeeze all the rest together.
-    const std::size_t rare = late.size() / 1000;
-    std::vector<Duration> edges =
-        roundLadder(late[late.size() / 50].first, late[late.size() - 1 - rare].first - Duration(1), maxBins);
-    if (edges.back() < late.back().first)
-        edges.push_back(late.back().first);
-    std::vector<Lateness::Bin> bins;
-    auto next = late.begin();
-    for (const Duration edge : edges) {
-        Lateness::Bin bin{bins.empty() ? Duration{} : bins.back().to, edge};
-        for (; next != late.end() && next->first <= edge; ++next) {
-            ++bin.events;
-            bin.weight += eventWeight(next->second);
-        }
-        if (bin.events > 0 || !bins.empty())
-            bins.push_back(bin);
-    }
-    return bins;
 }
 
 } // namespace
@@ -67,7 +40,6 @@ Lateness latenessOf(const EventLog& log, const WatermarkedLog& undelayed, const 
     }
     std::ranges::sort(late);
     lateness.lateEvents = late.size();
-    lateness.bins = binsOf(late, eventWeight);
     const Ratio eventsOnTime{lateness.events - late.size(), lateness.events};
     const Ratio weightOnTime{lateness.weight - lateness.lateWeight, lateness.weight};
     for (const Decimal percent : {Decimal{90}, Decimal{99}, Decimal{999, 1}, Decimal{100}}) {

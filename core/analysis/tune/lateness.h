@@ -7,13 +7,6 @@ namespace tideline {
 
 /// How far events are behind the watermark when it has no delay, which is the delay that would put each on time.
 struct Lateness {
-    /// Events later than `from`, by up to and including `to`.
-    struct Bin {
-        Duration from{};
-        Duration to{};
-        std::size_t events = 0;
-        Int128 weight = 0;
-    };
     /// The least lateness that covers this share of all events, and of all weight.
     struct Quantile {
         Decimal percent;
@@ -28,7 +21,6 @@ struct Lateness {
     Int128 lateWeight = 0;
     /// The weights are amounts of a sum, not just counts.
     bool byValue = false;
-    std::vector<Bin> bins;
     std::vector<Quantile> quantiles;
 };
 

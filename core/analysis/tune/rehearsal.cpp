@@ -25,12 +25,13 @@ std::vector<std::string> usualTroubles(const EventLog& log) {
     };
     const std::vector<Instant>& arrivals = log.arrivalTime.values;
     Span silence;
-    for (std::size_t i = 1; i < arrivals.size(); ++i)
+    // Logs peter out, and the gaps between their last stragglers are no outage.
+    for (std::size_t i = 1; i < arrivals.size() * 49 / 50; ++i)
         silence = arrivals[i] - arrivals[i - 1] > silence.length() ? Span{arrivals[i - 1], arrivals[i]} : silence;
     return {fmt::format("silent-partition:at={},for={}", since(all.start + all.length() / 3),
                         durationText(std::min<Duration>(roundAtLeast(all.length() / 8), 24h))),
             fmt::format("outage:at={},for={}", since(std::max(silence.start, all.start)),
-                        durationText(roundedAbove(std::max(2 * silence.length(), all.length() / 300))))};
+                        durationText(roundedAbove(std::max(2 * silence.length(), all.length() / 120))))};
 }
 
 /// In the order to try them.
@@ -85,8 +86,10 @@ void rehearseOne(Rehearsal& rehearsal, std::shared_ptr<const EventLog> log, cons
 Rehearsals rehearse(const std::shared_ptr<const EventLog>& log, const PipelineSettings& pipeline, const Target& target,
                     const Progress& progress) {
     Rehearsals all{pipeline, target, log->arrivalSpan(), {{}}};
+    if (target.rehearsals.empty())
+        all.target.rehearsals = usualTroubles(*log);
     rehearseOne(all.rows.front(), log, all, progress);
-    for (const std::string& trouble : target.rehearsals.empty() ? usualTroubles(*log) : target.rehearsals) {
+    for (const std::string& trouble : all.troubles()) {
         Rehearsal rehearsal{trouble};
         try {
             rehearseOne(rehearsal, log, all, progress);

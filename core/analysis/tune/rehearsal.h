@@ -3,7 +3,7 @@
 #include "core/analysis/tune/requirement.h"
 #include "core/base/progress.h"
 #include "core/settings/assignments.h"
-#include "core/settings/trouble.h"
+#include "core/settings/simulation.h"
 
 #include <memory>
 
@@ -23,10 +23,14 @@ struct Rehearsal {
 
 struct Rehearsals {
     PipelineSettings pipeline;
+    /// With the usual rehearsals written out.
     Target target;
     Span arrivals;
     /// The log as recorded, and then each bad day.
     std::vector<Rehearsal> rows;
+
+    const SweepCell& recorded() const { return *rows.front().cell; }
+    const std::vector<std::string>& troubles() const { return target.rehearsals; }
 };
 
 /// Those of the target, or else the usual ones, whose moments and sizes come from the log.

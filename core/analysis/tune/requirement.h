@@ -34,6 +34,8 @@ struct WorstMoment {
     Span window;
     /// On the arrival clock.
     Instant at;
+    /// The log ended while it waited.
+    bool cutOff = false;
 };
 
 struct Evidence {

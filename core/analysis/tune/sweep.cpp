@@ -10,15 +10,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace tideline {
 namespace {
-
-/// With no delay and no grace, so that only the watermark holds a figure back.
-bool waitsLess(SweepSearch& one, SweepSearch& other) {
-    return one.cellAt({}).firstWait < other.cellAt({}).firstWait;
-}
 
 /// Overlapping windows multiply a log, and a sweep multiplies it again.
 void requireProportionateSweep(const EventLog& log, const PipelineSettings& pipeline, const SweepPlan& plan) {
@@ -91,7 +87,8 @@ Sweep sweep(const std::shared_ptr<const EventLog>& log, const PipelineSettings& 
         passing.idleAfter = timeout;
         auto other = std::make_unique<SweepSearch>(replay(log, withWaits(passing, {}, {}), progress), passing, plan,
                                                    meter, progress);
-        if (!waitsLess(*other, *search))
+        // With no delay and no grace, only the watermark holds a figure back.
+        if (other->cellAt({}).firstWait >= search->cellAt({}).firstWait)
             continue;
         search = std::move(other);
         cheapest = search->cheapest(target);
@@ -106,6 +103,34 @@ Sweep sweep(const std::shared_ptr<const EventLog>& log, const PipelineSettings& 
     if (std::ranges::none_of(result.cells, [&target](const SweepCell& cell) { return meetsAll(target, cell); }))
         result.relaxations = search->relaxations(target);
     return result;
+}
+
+SweepChoice choose(const Sweep& sweep) {
+    const Target& target = sweep.target;
+    const auto completeness = [&](std::size_t index) { return shareOf(target, sweep.cells[index]).percent(12).units; };
+    std::vector<std::size_t> order(sweep.cells.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
+        return isCheaper(sweep.pipeline, target, sweep.cells[a], sweep.cells[b]);
+    });
+
+    SweepChoice choice;
+    for (const std::size_t index : order) {
+        const std::vector<Limit> failed = failedLimits(target, sweep.cells[index]);
+        if (!failed.empty() && failed != std::vector{Limit::Completeness})
+            continue;
+        if (choice.tradeOffs.empty() || completeness(index) > completeness(choice.tradeOffs.back()))
+            choice.tradeOffs.push_back(index);
+        if (!failed.empty())
+            continue;
+        if (!choice.cheapest)
+            choice.cheapest = index;
+        else if (sweep.cells[index].corrections < sweep.cells[choice.calmest.value_or(*choice.cheapest)].corrections)
+            choice.calmest = index;
+    }
+    const std::optional<RoomySetting>& roomy = sweep.recommended;
+    choice.recommended = roomy ? sweep.find(roomy->cell.delay, roomy->cell.grace) : choice.cheapest;
+    return choice;
 }
 
 } // namespace tideline

@@ -12,7 +12,7 @@ inline constexpr std::size_t maxSweepSteps = 40;
 struct SweepPlan {
     /// Whose completeness is measured; nothing counts events.
     std::optional<std::size_t> figure;
-    /// Left empty, ten values that cover the log's lateness, with the pipeline's own and the cheapest among them.
+    /// Left empty, values that cover the log's lateness, with the pipeline's own and those that the search found.
     std::vector<Duration> delays;
     std::vector<Duration> graces;
 
@@ -61,5 +61,19 @@ std::vector<Duration> idleTimeoutsFor(const EventLog& log, const PipelineSetting
 /// a grid that holds both. Throws Error, also for a pair that the engine does not have.
 Sweep sweep(const std::shared_ptr<const EventLog>& log, const PipelineSettings& pipeline, const SweepPlan& plan,
             const Target& target, const Progress& progress);
+
+/// Cells of a sweep, by their index.
+struct SweepChoice {
+    /// Of those that meet every limit.
+    std::optional<std::size_t> cheapest;
+    /// The one with room, or else the cheapest.
+    std::optional<std::size_t> recommended;
+    /// The one that meets them with the fewest corrections, if that is fewer than the cheapest has.
+    std::optional<std::size_t> calmest;
+    /// By waiting time, among those that meet the other limits: each more complete than all that wait no longer.
+    std::vector<std::size_t> tradeOffs;
+};
+
+SweepChoice choose(const Sweep& sweep);
 
 } // namespace tideline

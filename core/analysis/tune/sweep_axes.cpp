@@ -11,13 +11,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace tideline {
 namespace {
-
-constexpr std::size_t defaultSteps = 10;
 
 std::vector<Duration> neededWaits(const Replay& zeroWait) {
     const PipelineSettings& pipeline = zeroWait.pipeline;
@@ -45,40 +42,16 @@ void sortSteps(std::vector<Duration>& steps) {
     steps.erase(std::unique(steps.begin(), steps.end()), steps.end());
 }
 
-std::vector<Duration> finiteSteps(std::vector<Duration> steps) {
-    std::erase_if(steps, [](Duration step) { return step >= endless; });
-    sortSteps(steps);
-    return steps;
-}
-
-/// Puts `wanted` in the place of the step nearest to it, but keeps zero, the longest and `kept`, which it joins.
-void includeStep(Duration wanted, std::vector<Duration>& kept, std::vector<Duration>& steps) {
-    kept.push_back(wanted);
-    if (std::ranges::count(steps, wanted) > 0)
-        return;
-    const auto distance = [wanted, &kept](Duration step) {
-        return std::pair(std::ranges::count(kept, step) > 0,
-                         std::abs(std::log(static_cast<double>(step.count()) / static_cast<double>(wanted.count()))));
-    };
-    if (steps.size() < defaultSteps)
-        steps.push_back(wanted);
-    else
-        *std::ranges::min_element(steps.begin() + 1, steps.end() - 1, {}, distance) = wanted;
-    sortSteps(steps);
-}
-
 Duration roundBeyond(Duration duration) {
     const auto round = std::ranges::upper_bound(roundDurations(), duration);
     return round == roundDurations().end() ? roundedAbove(duration) : *round;
 }
 
 /// Zero, round values from `low` to beyond `high`, and one beyond `longest` if that is more.
-std::vector<Duration> usualLadder(Duration low, Duration high, Duration longest) {
-    std::vector<Duration> steps = roundLadder(low, high, defaultSteps - 1);
-    if (steps.back() <= longest) {
-        steps = roundLadder(low, high, defaultSteps - 2);
+std::vector<Duration> usualLadder(Duration low, Duration high, Duration longest, std::size_t count) {
+    std::vector<Duration> steps = roundLadder(low, high, count);
+    if (steps.back() <= longest)
         steps.push_back(roundBeyond(longest));
-    }
     steps.insert(steps.begin(), Duration{});
     return steps;
 }
@@ -86,7 +59,8 @@ std::vector<Duration> usualLadder(Duration low, Duration high, Duration longest)
 } // namespace
 
 SweepAxes::SweepAxes(const Replay& zeroWait, const PipelineSettings& pipeline, SweepPlan given)
-    : pipeline_(pipeline), given_(std::move(given)), needed_(neededWaits(zeroWait)) {
+    : pipeline_(pipeline), given_(std::move(given)), needed_(neededWaits(zeroWait)),
+      roundSteps_(zeroWait.log->size() > 250'000 ? 4 : 8) {
     if (needed_.empty())
         needed_ = {std::chrono::seconds(59)};
     for (const auto& [name, steps] : {std::pair("delay", &given_.delays), std::pair("grace", &given_.graces)}) {
@@ -105,54 +79,39 @@ std::vector<Duration> SweepAxes::usualDelays(const Target& target) const {
     const Duration low = percentile(needed_, 1);
     Duration high = percentile(needed_, 90);
     if (!engineHas(pipeline_, "grace"))
-        return usualLadder(low, high, needed_.back());
+        return usualLadder(low, high, needed_.back(), roundSteps_);
     // A delay holds every figure back, so events that are later than anyone would wait are left to the grace.
     if (target.maxWait)
         high = std::min(high, *target.maxWait);
     else if (!target.firstFigure)
         high = std::min(high, std::max<Duration>(pipeline_.window.size, std::chrono::minutes(1)) - Duration(1));
-    return usualLadder(std::min(low, high), high, {});
+    return usualLadder(std::min(low, high), high, {}, roundSteps_);
 }
 
-SweepPlan SweepAxes::grid(const Target& target, const std::vector<SweepCell>& found) const {
-    SweepPlan plan = given_;
-    if (std::vector<Duration> kept; searchesDelays()) {
-        plan.delays = usualDelays(target);
-        includeStep(pipeline_.delay, kept, plan.delays);
-        for (const SweepCell& cell : found)
-            includeStep(cell.delay, kept, plan.delays);
+SweepPlan SweepAxes::grid(const Target& target, std::vector<SweepCell> found) const {
+    SweepPlan plan{given_.figure, usualDelays(target),
+                   usualLadder(percentile(needed_, 10), percentile(needed_, 99), needed_.back(), roundSteps_)};
+    found.push_back({.delay = pipeline_.delay, .grace = pipeline_.graceInForce()});
+    for (const SweepCell& cell : found) {
+        plan.delays.push_back(cell.delay);
+        plan.graces.push_back(cell.grace);
     }
-    if (std::vector<Duration> kept; searchesGraces()) {
-        plan.graces = usualLadder(percentile(needed_, 10), percentile(needed_, 99), needed_.back());
-        includeStep(pipeline_.graceInForce(), kept, plan.graces);
-        for (const SweepCell& cell : found)
-            includeStep(cell.grace, kept, plan.graces);
-    }
-    return plan;
-}
-
-std::vector<Duration> SweepAxes::fineSteps(const Target& target) const {
-    const Duration limit = std::max(target.maxWait, target.maxFinal).value_or(endless);
-    const Duration longest = std::max(roundBeyond(needed_.back()), limit == endless ? Duration{} : limit);
-    std::vector<Duration> steps{longest};
-    for (Duration step{}; step < longest; step += fineStepAt(step))
-        steps.push_back(step);
-    return finiteSteps(std::move(steps));
+    sortSteps(plan.delays);
+    sortSteps(plan.graces);
+    return {plan.figure, searchesDelays() ? plan.delays : given_.delays,
+            searchesGraces() ? plan.graces : given_.graces};
 }
 
 std::vector<Duration> SweepAxes::stepsOf(bool graces, const Target& target) const {
-    const std::vector<Duration>& given = graces ? given_.graces : given_.delays;
-    return given.empty() ? fineSteps(target) : given;
-}
-
-std::vector<Duration> SweepAxes::fineTotals(const Target& target) const {
-    std::vector<Duration> steps = fineSteps(target);
-    const SweepPlan plan = grid(target);
-    for (const Duration delay : plan.delays) {
-        for (const Duration grace : plan.graces)
-            steps.push_back(delay + grace);
-    }
-    return finiteSteps(std::move(steps));
+    std::vector<Duration> steps = graces ? given_.graces : given_.delays;
+    if (!steps.empty())
+        return steps;
+    const Duration limit = std::max(target.maxWait, target.maxFinal).value_or(endless);
+    const Duration longest = std::max(roundBeyond(needed_.back()), limit == endless ? Duration{} : limit);
+    for (Duration step{}; step < longest; step += fineStepAt(step))
+        steps.push_back(step);
+    steps.push_back(longest);
+    return steps;
 }
 
 } // namespace tideline

@@ -17,13 +17,9 @@ public:
     bool searchesGraces() const { return given_.graces.empty(); }
 
     /// With both lists filled in. They hold the pipeline's own setting and `found`, where they are searched.
-    SweepPlan grid(const Target& target, const std::vector<SweepCell>& found = {}) const;
-    /// What a search tries, ascending from zero to a wait that saves every event: all durations of two or three
-    /// digits, up to the target's longest wait if that is more.
-    std::vector<Duration> fineSteps(const Target& target) const;
-    /// Those, and each delay + grace of the grid, lest a cell with a longer delay beat the search by a rounding.
-    std::vector<Duration> fineTotals(const Target& target) const;
-    /// The list that was given, or else the fine steps.
+    SweepPlan grid(const Target& target, std::vector<SweepCell> found = {}) const;
+    /// The list that was given, or else what a search tries: all durations of two or three digits, from zero to one
+    /// that saves every event or to the target's longest wait.
     std::vector<Duration> stepsOf(bool graces, const Target& target) const;
 
 private:
@@ -33,6 +29,8 @@ private:
     SweepPlan given_;
     /// For each event that no delay and no grace would refuse, about the wait that saves it. Ascending, never empty.
     std::vector<Duration> needed_;
+    /// Fewer for a long log, since each cell is a replay.
+    std::size_t roundSteps_;
 };
 
 } // namespace tideline

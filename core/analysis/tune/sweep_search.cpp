@@ -77,12 +77,15 @@ std::size_t SweepSearch::firstMeeting(std::span<const Waits> line, const Target&
     return firstWhere(line, [&](const SweepCell& cell) { return meets(target, limit, cell); });
 }
 
-/// Where nothing meets the target, the last setting within some limits shows how far the others must give way.
-void SweepSearch::findFurthest(const Line& line, const Target& target, const std::vector<Limit>& within) {
+/// Where nothing meets the target, the last setting within the limits that a longer wait breaks shows how far the
+/// others must give way.
+void SweepSearch::findFurthest(const Line& line, const Target& target, bool changesMore) {
     if (cheapestVisited(target))
         return;
     firstWhere(line, [&](const SweepCell& cell) {
-        return std::ranges::any_of(within, [&](Limit limit) { return !meets(target, limit, cell); });
+        return std::ranges::any_of(failedLimits(target, cell), [changesMore](Limit limit) {
+            return limit != Limit::Completeness && (changesMore || limit != Limit::Changed);
+        });
     });
 }
 
@@ -95,36 +98,30 @@ std::optional<SweepCell> SweepSearch::cheapestVisited(const Target& target) cons
     return best;
 }
 
-void SweepSearch::searchDelays(const Target& target, const std::vector<Duration>& steps, Duration grace) {
+SweepSearch::Line SweepSearch::lineThrough(Waits waits, Duration Waits::*varied, const Target& target) const {
     Line line;
-    for (const Duration delay : steps)
-        line.push_back({delay, grace});
-    const std::size_t complete = std::min(firstMeeting(line, target, Limit::Completeness), line.size() - 1);
-    if (!meets(target, Limit::Changed, cellAt(line[complete])))
-        firstMeeting(std::span(line).subspan(complete), target, Limit::Changed);
-    findFurthest(line, target, {Limit::Wait, Limit::Final, Limit::Open});
+    for (const Duration step : axes_.stepsOf(varied == &Waits::grace, target))
+        line.emplace_back(waits).*varied = step;
+    return line;
 }
 
-void SweepSearch::searchGraces(const Target& target, const std::vector<Duration>& steps, Duration delay) {
-    Line line;
-    for (const Duration grace : steps)
-        line.push_back({delay, grace});
-    firstMeeting(line, target, Limit::Completeness);
-    findFurthest(line, target, {Limit::Wait, Limit::Final, Limit::Changed, Limit::Open});
+void SweepSearch::searchLine(const Line& line, const Target& target) {
+    const bool ofGraces = line.front().grace != line.back().grace;
+    const std::size_t complete = std::min(firstMeeting(line, target, Limit::Completeness), line.size() - 1);
+    if (!ofGraces && !meets(target, Limit::Changed, cellAt(line[complete])))
+        firstMeeting(std::span(line).subspan(complete), target, Limit::Changed);
+    findFurthest(line, target, ofGraces);
 }
 
 /// First the shortest delay + grace that is complete enough, and then the least of it that has to be delay.
-void SweepSearch::searchBoth(const Target& target, const std::vector<Duration>& steps) {
-    Line undelayed;
-    for (const Duration total : axes_.fineTotals(target))
-        undelayed.push_back({{}, total});
+void SweepSearch::searchBoth(const Target& target) {
+    Line undelayed = lineThrough({}, &Waits::grace, target);
     undelayed.resize(std::min(firstMeeting(undelayed, target, Limit::Completeness) + 1, undelayed.size()));
     const Duration enough = undelayed.back().grace;
 
     Line splits;
-    for (auto delay = steps.begin(); delay != steps.end() && *delay < enough; ++delay)
-        splits.push_back({*delay, enough - *delay});
-    splits.push_back({enough, {}});
+    for (const Waits waits : undelayed)
+        splits.push_back({waits.grace, enough - waits.grace});
     if (!meets(target, Limit::Changed, cellAt(splits.front())))
         firstMeeting(splits, target, Limit::Changed);
     if (cheapestVisited(target))
@@ -136,35 +133,24 @@ void SweepSearch::searchBoth(const Target& target, const std::vector<Duration>& 
         const Duration delay = std::min(waits.grace, splits[std::max<std::size_t>(tooLong, 1) - 1].delay);
         mostDelayed.push_back({delay, waits.grace - delay});
     }
-    findFurthest(mostDelayed, target, {Limit::Wait, Limit::Final, Limit::Changed, Limit::Open});
+    findFurthest(mostDelayed, target, true);
 }
 
 std::optional<SweepCell> SweepSearch::cheapest(const Target& target) {
     visited_.clear();
     const SweepPlan grid = axes_.grid(target);
-    const std::vector<Duration> steps = axes_.fineSteps(target);
-    if (axes_.searchesDelays() && axes_.searchesGraces()) {
-        if (waitsForGrace(pipeline_, target))
-            searchBoth(target, steps);
-        else
-            searchDelays(target, steps, {});
+    if (axes_.searchesDelays() && axes_.searchesGraces() && waitsForGrace(pipeline_, target)) {
+        searchBoth(target);
     } else if (axes_.searchesDelays()) {
-        for (const Duration grace : grid.graces)
-            searchDelays(target, steps, grace);
+        for (const Duration grace : axes_.searchesGraces() ? std::vector{Duration{}} : grid.graces)
+            searchLine(lineThrough({{}, grace}, &Waits::delay, target), target);
     } else if (axes_.searchesGraces()) {
         for (const Duration delay : grid.delays)
-            searchGraces(target, steps, delay);
+            searchLine(lineThrough({delay, {}}, &Waits::grace, target), target);
     } else {
         visited_ = cellsOf(grid);
     }
-    const std::optional<SweepCell> best = cheapestVisited(target);
-    if (!best || !axes_.searchesGraces() || best->grace <= 100 * best->delay || best->grace == endless)
-        return best;
-    // What a slight delay leaves of a round total, such as 23 h 59 min 45 s, is no grace that anyone would set.
-    const SweepCell& rounded = cellAt({best->delay, roundedAbove(best->grace - Duration(1))});
-    const bool isRemainder =
-        std::ranges::count(axes_.fineTotals(target), best->grace) == 0 && std::ranges::count(steps, best->grace) == 0;
-    return isRemainder && meetsAll(target, rounded) ? rounded : best;
+    return cheapestVisited(target);
 }
 
 RoomySetting SweepSearch::withRoom(const Target& target, const SweepCell& cheapest) {
@@ -172,13 +158,10 @@ RoomySetting SweepSearch::withRoom(const Target& target, const SweepCell& cheape
     const auto passes = [&target](const SweepCell& cell) { return meetsAll(target, cell); };
     for (const auto wait : {&Waits::delay, &Waits::grace}) {
         const bool ofGrace = wait == &Waits::grace;
-        const std::vector<Duration> steps = axes_.stepsOf(ofGrace, target);
-        if (ofGrace && (steps.size() < 2 || !waitsForGrace(pipeline_, target)))
-            break;
         const Waits own{roomy.cell.delay, roomy.cell.grace};
-        Line line(steps.size(), own);
-        for (std::size_t i = 0; i < steps.size(); ++i)
-            line[i].*wait = steps[i];
+        Line line = lineThrough(own, wait, target);
+        if (ofGrace && (line.size() < 2 || !waitsForGrace(pipeline_, target)))
+            break;
         const auto place = std::ranges::lower_bound(line, own) - line.begin();
         line.insert(line.begin() + place, own);
         const auto above = std::span(line).subspan(static_cast<std::size_t>(place));

@@ -48,12 +48,12 @@ private:
     template <typename Holds>
     std::size_t firstWhere(std::span<const Waits> line, Holds holds);
     std::size_t firstMeeting(std::span<const Waits> line, const Target& target, Limit limit);
-    void findFurthest(const Line& line, const Target& target, const std::vector<Limit>& within);
+    void findFurthest(const Line& line, const Target& target, bool changesMore);
     std::optional<SweepCell> cheapestVisited(const Target& target) const;
 
-    void searchDelays(const Target& target, const std::vector<Duration>& steps, Duration grace);
-    void searchGraces(const Target& target, const std::vector<Duration>& steps, Duration delay);
-    void searchBoth(const Target& target, const std::vector<Duration>& steps);
+    Line lineThrough(Waits waits, Duration Waits::*varied, const Target& target) const;
+    void searchLine(const Line& line, const Target& target);
+    void searchBoth(const Target& target);
     std::optional<Relaxation> firstThatWorks(const Target& target, const std::vector<SweepCell>& candidates);
 
     std::shared_ptr<const EventLog> log_;

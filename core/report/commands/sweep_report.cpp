@@ -122,17 +122,16 @@ std::string marksKey(const Target& target) {
 Json latenessJson(const Sweep& sweep) {
     const Lateness& lateness = sweep.lateness;
     const auto amount = [&sweep](Int128 weight) { return toString(Decimal{weight, sweep.scale}); };
-    Json json{{"events", lateness.events},        {"late_events", lateness.lateEvents},
-              {"value", amount(lateness.weight)}, {"late_value", amount(lateness.lateWeight)},
-              {"quantiles", Json::array()},       {"bins", Json::array()}};
+    Json json{{"events", lateness.events},
+              {"late_events", lateness.lateEvents},
+              {"value", amount(lateness.weight)},
+              {"late_value", amount(lateness.lateWeight)},
+              {"quantiles", Json::array()}};
     for (const Lateness::Quantile& quantile : lateness.quantiles) {
         json["quantiles"].push_back({{"percent", toString(quantile.percent)},
                                      {"by_count_seconds", secondsOf(quantile.byCount)},
                                      {"by_value_seconds", secondsOf(quantile.byWeight)}});
     }
-    for (const Lateness::Bin& bin : lateness.bins)
-        json["bins"].push_back(
-            {{"up_to_seconds", secondsOf(bin.to)}, {"events", bin.events}, {"value", amount(bin.weight)}});
     return json;
 }
 
@@ -143,8 +142,6 @@ std::string sweepText(const SweepNarrator& words) {
                                    absl::StrJoin(words.remarks(), "\n"));
     text += fmt::format("\n{}\n{}, with {}\n{}{}\n", plainText(words.requirementTable()), words.gridTitle(),
                         windowText(words.sweep->pipeline), plainText(words.gridTable()), marksKey(words.target));
-    if (!words.choice.tradeOffs.empty())
-        text += "\nThe best trade-offs\n" + plainText(words.tradeOffTable());
     text += "\n" + words.latenessText() + "\n";
     return words.sweep->lateness.lateEvents == 0 ? text : text + plainText(words.latenessTable());
 }

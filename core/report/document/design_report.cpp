@@ -1,6 +1,5 @@
 #include "core/base/text.h"
 #include "core/base/time/duration_text.h"
-#include "core/engine/window/trigger.h"
 #include "core/report/document/reports.h"
 #include "core/report/text/advice_text.h"
 #include "core/report/text/finding_text.h"
@@ -12,7 +11,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
 #include <utility>
 
 namespace tideline {
@@ -42,7 +40,7 @@ void addDecision(ReportDocument& report, const SweepNarrator& words, const Repor
         report.say("The search recommends another setting. " + words.headline());
     report.heading("The rehearsals");
     report.blocks.emplace_back(rehearsalTable(rehearsals));
-    for (const std::string& remark : rehearsalRemarks(rehearsals))
+    for (const std::string& remark : rehearsalRemarks(rehearsals, true))
         report.say(remark);
 }
 
@@ -81,31 +79,17 @@ void addCaveats(ReportDocument& report, const SweepNarrator& words, const Report
         {"Signed by", blank}});
 }
 
-/// A record recommends one setting, so the review names a promise only where that is that setting's.
-void addAdvice(ReportDocument& report, const SweepNarrator& words, const Review& review) {
-    const Sweep& swept = *words.sweep;
-    const SweepCell& cell = words.choice.recommended ? swept.cells[*words.choice.recommended] : swept.own;
-    const PipelineSettings pipeline = withWaits(swept.pipeline, cell.delay, cell.grace);
-    const std::optional<Recommendation> advice = recommend(pipeline, review, cell.grace);
-    if (!advice) {
-        report.say("The review's three questions are not all answered, so no promise is recommended.");
-        return;
-    }
+/// Names the promise that the answers lead to, and says if the decision makes another.
+void addAdvice(ReportDocument& report, const Replay& replay, const Review& review) {
+    const PipelineSettings& pipeline = replay.pipeline;
+    const std::optional<Recommendation> advice = recommend(pipeline, review, graceToCompare(replay).first);
     const AdviceText text = adviceText(pipeline, review, advice);
-    const std::string reasons = absl::StrJoin(text.reasons, " ");
-    const bool agrees =
-        advice->pipeline.graceInForce() == cell.grace && Trigger(advice->pipeline).wait() == Trigger(pipeline).wait();
-    if (words.choice.recommended && agrees) {
-        report.say("Recommended: " + text.headline + ". " + reasons);
-        return;
-    }
-    report.say(reasons);
-    if (words.choice.recommended)
-        report.say("Warning: The recommended setting meets the limits, but does not follow these answers. Limit the "
-                   "windows that change, or change when windows publish, and sweep again.");
+    report.say((advice ? "Recommended: " : "") + text.headline + ". " + absl::StrJoin(text.reasons, " "));
+    if (advice && text.headline != policyText(pipeline))
+        report.say("Warning: The decision does not follow these answers. It is: " + policyText(pipeline) + ".");
 }
 
-void addReview(ReportDocument& report, const SweepNarrator& words, const Review& review) {
+void addReview(ReportDocument& report, const Replay& replay, const Review& review) {
     TextTable answers{{"Question", "Answer"}};
     answers.firstNumber = 2;
     for (const Setting<Review>& question : settingTable<Review>()) {
@@ -116,7 +100,7 @@ void addReview(ReportDocument& report, const SweepNarrator& words, const Review&
     if (!answers.rows.empty()) {
         report.heading("The review");
         report.blocks.emplace_back(answers);
-        addAdvice(report, words, review);
+        addAdvice(report, replay, review);
     }
     if (!review.notes.empty())
         report.heading("The review's notes");
@@ -131,17 +115,14 @@ void addSweep(ReportDocument& report, PictureSlot slot) {
     slot.view = PictureSlot::View::TradeOffs;
     slot.description = "What is missing against waiting time, and how complete each hour is";
     report.show(slot);
-    if (!words.choice.tradeOffs.empty())
-        report.blocks.emplace_back(words.tradeOffTable());
     report.say(words.latenessText());
     if (words.sweep->lateness.lateEvents > 0)
         report.blocks.emplace_back(words.latenessTable());
 }
 
 /// Those that repeat the sweep.
-std::vector<std::string> sweepFlags(const SweepPlan& plan, Target target) {
+std::vector<std::string> sweepFlags(const SweepPlan& plan, const Target& target) {
     const auto& [figure, delays, graces] = plan;
-    target.rehearsals.clear();
     std::vector<std::string> flags;
     for (const Setting<Target>& setting : settingTable<Target>()) {
         for (const std::string& value : setting.get(target)) {
@@ -206,7 +187,7 @@ ReportDocument designReport(const ReportInput& input, const Progress& progress) 
     report.say(review.meaning);
     report.heading("The settings in force");
     addSettings(report, input);
-    addReview(report, *swept.sweep, review);
+    addReview(report, input.baseline.replay, review);
     addSweep(report, swept);
     if (pipeline.window.isSession())
         addGap(report, input, progress);
@@ -222,11 +203,8 @@ ReportDocument designReport(const ReportInput& input, const Progress& progress) 
         addComparison(report, pipelines);
     }
     addProvenance(report, input, "sweep", sweepFlags(input.plan, target));
-    std::vector<std::string> troubles;
-    for (const Rehearsal& each : std::span(words->rehearsals->rows).subspan(1))
-        troubles.push_back(flagText({"rehearsal", each.trouble}));
-    report.note("For the rehearsals, add " + absl::StrJoin(troubles, " ") + ".");
-    report.note("With the same input and pipeline flags, tideline compare and tideline gap give the other numbers.");
+    report.note("The rehearsals come with --rehearse or --rehearsal, and the search without. With the same input and "
+                "pipeline flags, tideline compare and tideline gap give the other numbers.");
     return report;
 }
 

@@ -3,7 +3,7 @@
 #include "core/analysis/compare/comparison.h"
 #include "core/analysis/explain/explain_request.h"
 #include "core/analysis/match/match.h"
-#include "core/analysis/tune/sweep_choice.h"
+#include "core/analysis/tune/sweep.h"
 #include "core/report/document/report_document.h"
 
 // The reports, and the parts that they share.

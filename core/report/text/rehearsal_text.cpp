@@ -44,25 +44,26 @@ TextTable rehearsalTable(const Rehearsals& rehearsals) {
     return table;
 }
 
-std::vector<std::string> rehearsalRemarks(const Rehearsals& rehearsals) {
+std::vector<std::string> rehearsalRemarks(const Rehearsals& rehearsals, bool withFailures) {
     const TimeWriter times(rehearsals.pipeline.reportZone, rehearsals.arrivals);
     std::vector<std::string> remarks;
     for (const Rehearsal& each : rehearsals.rows) {
         if (!each.cell)
             remarks.push_back(fmt::format("{} was not run: {}.", troubleTitle(each.trouble), each.problem));
         else if (!meetsAll(rehearsals.target, *each.cell))
-            remarks.push_back(fmt::format("{}: {}. {}", troubleTitle(each.trouble),
-                                          failuresText(rehearsals.target, *each.cell, times), remedyText(each)));
+            remarks.push_back(troubleTitle(each.trouble) + ": " +
+                              (withFailures ? failuresText(rehearsals.target, *each.cell, times) + ". " : "") +
+                              remedyText(each));
     }
     return remarks;
 }
 
 bool allPass(const Rehearsals& rehearsals) {
-    return failedAmong(rehearsals) == 0 && !lacksVerdict(rehearsals.target, *rehearsals.rows.front().cell);
+    return failedAmong(rehearsals) == 0 && !lacksVerdict(rehearsals.target, rehearsals.recorded());
 }
 
 std::string verdictText(const Rehearsals& rehearsals) {
-    const SweepCell& recorded = *rehearsals.rows.front().cell;
+    const SweepCell& recorded = rehearsals.recorded();
     const auto run = static_cast<std::size_t>(
         std::ranges::count_if(rehearsals.rows, [](const Rehearsal& each) { return each.cell.has_value(); }));
     const std::size_t skipped = rehearsals.rows.size() - run;
@@ -80,12 +81,12 @@ std::string verdictText(const Rehearsals& rehearsals) {
 
 std::string rehearsalsText(const Rehearsals& rehearsals) {
     std::string text = fmt::format("{}\nThe setting is {}.\n\n{}\n", verdictText(rehearsals),
-                                   settingText(*rehearsals.rows.front().cell), plainText(rehearsalTable(rehearsals)));
-    for (const std::string& remark : rehearsalRemarks(rehearsals))
+                                   settingText(rehearsals.recorded()), plainText(rehearsalTable(rehearsals)));
+    for (const std::string& remark : rehearsalRemarks(rehearsals, true))
         text += remark + "\n";
     text += "\nTo change one, give them as flags:\n";
-    for (const Rehearsal& each : rehearsals.rows)
-        text += each.trouble.empty() ? "" : "  " + flagText({"rehearsal", each.trouble}) + "\n";
+    for (const std::string& trouble : rehearsals.troubles())
+        text += "  " + flagText({"rehearsal", trouble}) + "\n";
     return text;
 }
 

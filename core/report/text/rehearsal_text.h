@@ -8,7 +8,7 @@ namespace tideline {
 /// A row for each, with its verdict on each limit.
 TextTable rehearsalTable(const Rehearsals& rehearsals);
 /// For each that fails or could not be replayed: why, and what would survive it.
-std::vector<std::string> rehearsalRemarks(const Rehearsals& rehearsals);
+std::vector<std::string> rehearsalRemarks(const Rehearsals& rehearsals, bool withFailures);
 bool allPass(const Rehearsals& rehearsals);
 /// It starts with PASS, FAIL or NO VERDICT.
 std::string verdictText(const Rehearsals& rehearsals);

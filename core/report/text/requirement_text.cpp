@@ -136,7 +136,7 @@ std::string failuresText(const Target& target, const SweepCell& cell, const Time
             text += fmt::format("; {}, the worst {}{}", counted(evidence.failing, "window"),
                                 evidence.worst->key.empty() ? "" : printable(evidence.worst->key) + " ",
                                 times.span(evidence.worst->window));
-        text += ")";
+        text += cell.of(limit).worst && cell.of(limit).worst->cutOff ? ", still waiting when the log ends)" : ")";
     }
     return joinedWithAnd(failures);
 }

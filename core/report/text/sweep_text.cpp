@@ -39,7 +39,9 @@ std::string SweepNarrator::waitName() const {
 
 std::string SweepNarrator::headline() const {
     return choice.recommended ? "Use " + settingText(sweep->cells[*choice.recommended]) + "."
-                              : "No setting of this sweep meets every limit.";
+           : sweep->cells.front().idleAfter == sweep->own.idleAfter
+               ? "No setting of this sweep meets every limit."
+               : "No setting of this sweep meets every limit, even with an idle timeout.";
 }
 
 std::string SweepNarrator::roomText() const {
@@ -101,30 +103,17 @@ std::vector<std::string> SweepNarrator::details(std::size_t cell) const {
     return lines;
 }
 
-std::string SweepNarrator::latenessNote() const {
-    const Lateness& lateness = sweep->lateness;
-    std::string note = percentText(lateness.lateEvents, lateness.events) + " of events";
-    if (lateness.byValue && lateness.weight > 0) {
-        const Decimal percent = withoutTrailingZeros({divided({lateness.lateWeight}, lateness.weight, 3).units, 1});
-        note += fmt::format(", {}% of {}", toString(percent), noun());
-    }
-    return note;
-}
-
 std::string SweepNarrator::latenessText() const {
     const Lateness& lateness = sweep->lateness;
     if (lateness.lateEvents == 0)
         return "No event is behind the watermark, even with no delay.";
-    return fmt::format("With no delay, {} {} behind the watermark ({}), by up to {}.",
-                       counted(lateness.lateEvents, "event"), lateness.lateEvents == 1 ? "is" : "are", latenessNote(),
-                       inWords(lateness.quantiles.back().byCount));
-}
-
-std::string SweepNarrator::binText(const Lateness::Bin& bin) const {
     const std::string worth =
-        sweep->lateness.byValue ? fmt::format(", {} of {}", amountText(Decimal{bin.weight, sweep->scale}), noun()) : "";
-    return fmt::format("Late by {} to {}: {}{}", shortWords(bin.from), shortWords(bin.to), counted(bin.events, "event"),
-                       worth);
+        ", " + missingText({lateness.weight - lateness.lateWeight, lateness.weight}, 1) + " of " + noun();
+    return fmt::format("With no delay, {} {} behind the watermark ({}), by up to {}.",
+                       counted(lateness.lateEvents, "event"), lateness.lateEvents == 1 ? "is" : "are",
+                       percentText(lateness.lateEvents, lateness.events) + " of events" +
+                           (lateness.byValue ? worth : ""),
+                       inWords(lateness.quantiles.back().byCount));
 }
 
 TextTable SweepNarrator::latenessTable() const {
@@ -170,39 +159,6 @@ TextTable SweepNarrator::gridTable() const {
         const std::string marks = limitMarks(failedLimits(target, cell));
         table.rows.back().push_back(missingText(shareOf(target, cell), places()) + " " +
                                     (marks.empty() ? "ok" : marks));
-    }
-    return table;
-}
-
-TextTable SweepNarrator::tradeOffTable() const {
-    std::vector<std::size_t> cells = choice.tradeOffs;
-    // Beyond a few, the steps on the way to the target say little.
-    constexpr std::size_t maximum = 12;
-    const std::size_t reach = static_cast<std::size_t>(std::ranges::find(cells, choice.cheapest) - cells.begin());
-    const std::size_t stride = (cells.size() + maximum - 1) / maximum;
-    std::vector<std::size_t> shown;
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-        if (i % stride == reach % stride || i + 1 == cells.size())
-            shown.push_back(cells[i]);
-    }
-    TextTable table{
-        {"Delay", "Grace", "Missing at first", "When final", "Worst day", "Refused", "Changed", "Corrections", ""}};
-    if (current && std::ranges::count(shown, *current) == 0)
-        shown.push_back(*current);
-    std::ranges::stable_sort(shown, {},
-                             [this](std::size_t cell) { return waitOf(sweep->pipeline, target, sweep->cells[cell]); });
-    for (const std::size_t index : shown) {
-        const SweepCell& cell = sweep->cells[index];
-        std::vector<std::string> notes;
-        if (index == choice.cheapest)
-            notes.emplace_back("cheapest");
-        if (index == current)
-            notes.emplace_back("in force");
-        table.rows.push_back({exactWords(cell.delay), exactWords(cell.grace), missingText(cell.first.overall, places()),
-                              missingText(cell.final.overall, places()),
-                              missingText(completenessOf(target, cell).worstDay, places()), grouped(cell.refused),
-                              measuredText(Limit::Changed, target, cell), grouped(cell.corrections),
-                              absl::StrJoin(notes, ", ")});
     }
     return table;
 }

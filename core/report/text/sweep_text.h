@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/tune/sweep_choice.h"
+#include "core/analysis/tune/sweep.h"
 #include "core/report/format/text_table.h"
 #include "core/report/format/words.h"
 #include "core/report/text/rehearsal_text.h"
@@ -25,9 +25,6 @@ struct SweepNarrator {
     /// A line for each of a cell's facts.
     std::vector<std::string> details(std::size_t cell) const;
     std::string latenessText() const;
-    /// "4.1% of events, 6% of revenue".
-    std::string latenessNote() const;
-    std::string binText(const Lateness::Bin& bin) const;
 
     TextTable latenessTable() const;
     /// The verdicts on the recommended setting, the cheapest and the one in force.
@@ -36,8 +33,6 @@ struct SweepNarrator {
     TextTable gridTable() const;
     /// "Missing from revenue in the final figure".
     std::string gridTitle() const;
-    /// The best trade-offs and the setting in force.
-    TextTable tradeOffTable() const;
 
     /// The setting in force if it meets the limits or none does, and otherwise the recommended one.
     const SweepCell& chosen() const;
