@@ -263,7 +263,7 @@ private Q_SLOTS:
             VERIFY_CONTAINS(record, part);
         const QJsonDocument swept =
             QJsonDocument::fromJson(tideline("sweep s.tideline.json --target 100 --json").c_str());
-        VERIFY_CONTAINS(record, "<p class=\"lead\">" + swept["text"].toString().toStdString() + "</p>");
+        VERIFY_CONTAINS(record, swept["text"].toString().toStdString());
         VERIFY_CONTAINS(tideline("gap s.tideline.json --json"), "\"suggested_seconds\": null");
     }
 
@@ -271,7 +271,7 @@ private Q_SLOTS:
         saveScenario(sample("revenue-complaint"), scratch_->path("s.tideline.json"));
         const auto json = [this](const QString& words) { return QJsonDocument::fromJson(tideline(words).c_str()); };
         const QJsonDocument swept =
-            json("sweep s.tideline.json --max-wait 2m --max-changed 1% --json --save-scenario t.tideline.json");
+            json("sweep s.tideline.json --max-wait 30m --max-changed 1% --json --save-scenario t.tideline.json");
         QVERIFY(swept["cheapest"].isNull());
         QCOMPARE(swept["cells"][0]["fails"][0].toString(), "target");
         QCOMPARE(json("sweep t.tideline.json --json"), swept);
@@ -280,10 +280,11 @@ private Q_SLOTS:
         const QJsonValue way = swept["relax"][2]["limits"][0];
         QCOMPARE(way["limit"].toString(), "max-changed");
         const std::string record = report("t.tideline.json --max-changed " + way["to"].toString(), "d.html");
-        const std::string opening = record.substr(0, record.find("The promise in force"));
-        for (const char* part : {"at least 99.9%", "98.46%: fail", "at most 2 min", "2 min: pass", "ever change"})
+        const std::string opening = record.substr(0, record.find("The settings in force"));
+        for (const char* part : {"99.9% complete", "first published within 30 min", "alarm\">✗ FAIL: it breaks 1 limit",
+                                 "✗ FAIL 98.46%", "What is not modelled", "2026-06-01 ", "Signed by"})
             VERIFY_CONTAINS(opening, part);
-        VERIFY_CONTAINS(record, "--max-wait 2m");
+        VERIFY_CONTAINS(record, "--max-wait 30m");
         for (const char* part : {"The session gap", "What a correction means", "The review", "If readers can wait"})
             QVERIFY2(!contains(record, part), part);
     }

@@ -155,8 +155,14 @@ class Parts:
 
     def sweep(self) -> None:
         log = self.bench.log(self.events // 10)
-        one, sweep = self.bench.side_by_side(self.run(log), [self.build / "tideline", "sweep", log, *JOB])
-        report("10 x 10 sweep / run, a tenth of the events", sweep.wall / one.wall, 15, f"{sweep}; run {one}")
+        sweep: Command = [self.build / "tideline", "sweep", log, *JOB]
+        # No setting meets these, so the search also looks for what to relax, which is its slowest case.
+        limits = shlex.split("--target 99.5 --max-wait 5m --max-final 6h --max-changed 5 --max-open 10000")
+        rehearse: Command = [*sweep, *limits, "--rehearse", "--partition", "type"]
+        one, *others = self.bench.side_by_side(self.run(log), sweep, [*sweep, *limits], rehearse)
+        cases = [("sweep", 15), ("sweep under all limits", 15), ("five rehearsals", 8)]
+        for (what, target), usage in zip(cases, others, strict=True):
+            report(f"{what} / run, a tenth", usage.wall / one.wall, target, f"{usage}; run {one}")
 
     def threads(self) -> None:
         digests = set()

@@ -39,6 +39,7 @@ private Q_SLOTS:
     void thePoliciesCostWhatIsWorkedOutByHand() {
         const OptionComparison policies = compared(sample("lesson-03-three-promises"), ComparisonAxis::Policies);
         QCOMPARE(rowOf(policies, "Revenue at the end"), "120.00|120.00|160.00"s);
+        QCOMPARE(rowOf(policies, "Once the repair"), "120.00|195.00|195.00"s);
         QCOMPARE(rowOf(policies, "Events lost"), "2, worth 75.00|0|0"s);
         QCOMPARE(rowOf(policies, "Events diverted"), "0|2, worth 75.00|1, worth 35.00"s);
         QCOMPARE(rowOf(policies, "Error of the first"), "75.00 (38.46%)|75.00 (38.46%)|75.00 (38.46%)"s);
@@ -48,6 +49,36 @@ private Q_SLOTS:
         QCOMPARE(rowOf(policies, "To first"), "2 min / 3 min|2 min / 3 min|2 min / 3 min"s);
         QCOMPARE(rowOf(policies, "To final"), "2 min / 3 min|2 min / 3 min|17 min / 17 min"s);
         QCOMPARE(rowOf(policies, "Peak open"), "2|2|3"s);
+    }
+
+    void errorsOfARatioAreAveraged() {
+        const Scenario scenario = overText("ok,event_time,arrival_time\n"
+                                           "1,2026-06-01T10:00:10Z,2026-06-01T10:00:10Z\n"
+                                           "1,2026-06-01T10:01:10Z,2026-06-01T10:01:10Z\n"
+                                           "1,2026-06-01T10:02:10Z,2026-06-01T10:02:10Z\n"
+                                           "0,2026-06-01T10:00:20Z,2026-06-01T10:02:20Z\n"
+                                           "0,2026-06-01T10:01:20Z,2026-06-01T10:02:30Z\n"
+                                           "1,2026-06-01T10:03:10Z,2026-06-01T10:03:10Z\n",
+                                           {{"figure", "rate=100*(count where ok=1)/count"}});
+        // Two of four windows show 100 for 50.
+        QVERIFY(compared(scenario, ComparisonAxis::Policies).options.front().score.finalError.amount == Decimal{25});
+    }
+
+    void aRepairCountsOnlyWindowsThatPassHaving() {
+        // The first late event lifts its window over the threshold, and the second leaves its own below it.
+        const std::string log = "who,amount,event_time,arrival_time\n"
+                                "a,10,2026-06-01T10:00:10Z,2026-06-01T10:00:10Z\n"
+                                "b,20,2026-06-01T10:09:10Z,2026-06-01T10:09:10Z\n"
+                                "c,5,2026-06-01T10:00:20Z,2026-06-01T10:09:20Z\n"
+                                "d,7,2026-06-01T10:04:20Z,2026-06-01T10:09:30Z\n";
+        for (const char* window : {"tumbling:1m", "session:1m"}) {
+            for (const auto& [figure, repaired] :
+                 {std::pair("r=sum(amount)", "0|15|15"), {"r=distinct(who)", "0|2|2"}}) {
+                const Scenario scenario =
+                    overText(log, {{"window", window}, {"figure", figure}, {"having", "count>1"}});
+                QCOMPARE(rowOf(compared(scenario, ComparisonAxis::Policies), "Once the repair"), std::string(repaired));
+            }
+        }
     }
 
     void finalOnlyWaitsAndNeverRetracts() {

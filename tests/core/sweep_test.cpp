@@ -1,5 +1,6 @@
 #include "core/analysis/consumer/materialized_view.h"
 #include "core/analysis/consumer/shortfall.h"
+#include "core/analysis/tune/cell_meter.h"
 #include "core/base/parallel/parallel.h"
 #include "core/base/text.h"
 #include "core/report/text/sweep_text.h"
@@ -71,8 +72,19 @@ std::string steadyLog() {
 std::string factsOf(const SweepCell& cell, int scale) {
     return toString(Decimal{cell.final.overall.part, scale}) + " of " +
            toString(Decimal{cell.final.overall.whole, scale}) + " " + std::to_string(cell.refused) + " " +
-           std::to_string(cell.corrections) + " " + std::to_string(cell.changedWindows) + " of " +
+           std::to_string(cell.corrections) + " " + std::to_string(cell.of(Limit::Changed).failing) + " of " +
            std::to_string(cell.windows);
+}
+
+std::string timesOf(const SweepCell& cell) {
+    return absl::StrJoin({cell.firstWait->count(), cell.finalWait->count(), static_cast<long>(*cell.peakOpen),
+                          static_cast<long>(cell.mostChanges), static_cast<long>(cell.first.overall.part),
+                          static_cast<long>(cell.worstWindow.percent(6).units)},
+                         " ");
+}
+
+std::string cheapestOf(const SweepNarrator& words) {
+    return words.choice.cheapest ? settingText(words.sweep->cells[*words.choice.cheapest]) : "none";
 }
 
 std::string factsOf(const Run& run) {
@@ -117,11 +129,13 @@ private Q_SLOTS:
                 const SweepPlan plan = pipeline.engine == Engine::Flink
                                            ? SweepPlan{0, {0s, 3s, 20s}, {0s, 2s, 11s, endless}}
                                            : SweepPlan{0};
-                const Sweep swept = sweep(log, pipeline, plan, {}, Progress());
-                QVERIFY(swept.cells.size() >= 10);
+                const Sweep swept = sweep(log, pipeline, plan, {.percent = {1}, .maxOpen = 999}, Progress());
+                QVERIFY(swept.cells.size() >= 9);
                 for (const SweepCell& cell : swept.cells) {
                     const Run run = runPipeline(log, withWaits(pipeline, cell.delay, cell.grace));
                     QCOMPARE(factsOf(cell, swept.scale), factsOf(run));
+                    const CellMeter meter(*run.replay, swept.target, 0, Progress());
+                    QCOMPARE(timesOf(cell), timesOf(meter.measure(*run.replay, CellMeter::Detail::All, Progress())));
                     refused += cell.refused;
                 }
             }
@@ -137,7 +151,7 @@ private Q_SLOTS:
                 const auto swept = sweepOf(scenario, {0, {0s, 45s}, {0s, 11s, 1min}});
                 for (const SweepCell& cell : swept->cells)
                     QCOMPARE(
-                        std::to_string(cell.changedWindows) + " of " + std::to_string(cell.windows),
+                        std::to_string(cell.of(Limit::Changed).failing) + " of " + std::to_string(cell.windows),
                         changedInLedger(replay(logOf(scenario), withWaits(swept->pipeline, cell.delay, cell.grace))));
             }
         }
@@ -157,12 +171,12 @@ private Q_SLOTS:
         const auto words = [&](const Target& target) {
             return wordsOf(scenario, {0, {0s, 1min}, {0s, 30s, 10min}}, target);
         };
-        VERIFY_CONTAINS(words({{989, 1}}).headline(), "98.9% of revenue in the final figure is no delay and no grace");
-        VERIFY_CONTAINS(absl::StrJoin(words({{989, 1}}).remarks(), ", "), "98.9% (90% on the worst day, 2026-06-01)");
-        VERIFY_CONTAINS(words({{989, 1}, true}).headline(), "is no delay and a grace of 30 s");
-        VERIFY_CONTAINS(words({{999, 1}}).headline(), "is no delay and a grace of 30 s");
-        VERIFY_CONTAINS(words({{999, 1}, true}).headline(), "is no delay and a grace of 10 min");
-        VERIFY_CONTAINS(words({{999, 1}, false, true}).headline(), "is a delay of 1 min and no grace");
+        QCOMPARE(cheapestOf(words({{989, 1}})), "no delay and no grace"s);
+        VERIFY_CONTAINS(absl::StrJoin(words({{989, 1}}).details(0), ", "), "Worst day: 2026-06-01, 90%");
+        QCOMPARE(cheapestOf(words({{989, 1}, true})), "no delay and a grace of 30 s"s);
+        QCOMPARE(cheapestOf(words({{999, 1}})), "no delay and a grace of 30 s"s);
+        QCOMPARE(cheapestOf(words({{999, 1}, true})), "no delay and a grace of 10 min"s);
+        QCOMPARE(cheapestOf(words({{999, 1}, false, true})), "a delay of 1 min and no grace"s);
         VERIFY_CONTAINS(words({{100}, false, true}).headline(), "No setting");
         QCOMPARE(words({}).choice.tradeOffs, (std::vector<std::size_t>{0, 1, 2}));
     }
@@ -176,7 +190,8 @@ private Q_SLOTS:
                 const Replay replayed = replay(log, withWaits(swept->pipeline, cell.delay, cell.grace));
                 // Here arrival time is event time.
                 const Revision& first = replayed.history[0];
-                QCOMPARE(cell.firstWait, std::max(replayed.timeOf(first.published) - first.window.end, Duration{}));
+                QCOMPARE(cell.firstWait.value(),
+                         std::max(replayed.timeOf(first.published) - first.window.end, Duration{}));
                 // The event that closes a window is taken before the watermark moves.
                 QCOMPARE(cell.peakOpen.value(), (cell.delay + cell.grace) / 10s + 2U);
                 QCOMPARE(meets(swept->target, Limit::Open, cell), cell.delay + cell.grace < 20s);
@@ -187,28 +202,30 @@ private Q_SLOTS:
     void theSearchFindsWhatLiesBetweenTheGridsValues() {
         // b is 20 s past its window's end and d 4 min 30 s, and each restates one of the two windows that have them.
         const Scenario scenario = overText(twoDays + "e,0,2026-06-02T10:00:10Z,2026-06-02T10:00:10Z\n", revenue);
-        const auto headline = [&](const Flags& flags) { return wordsOf(scenario, {0}, targetWith(flags)).headline(); };
-        VERIFY_CONTAINS(headline({}), "is no delay and a grace of 21 s.");
-        VERIFY_CONTAINS(headline({{"first-figure", "true"}}), "is a delay of 21 s and no grace.");
-        VERIFY_CONTAINS(headline({{"target", "100"}}), "is no delay and a grace of 4 min 40 s.");
-        VERIFY_CONTAINS(headline({{"target", "100"}, {"max-changed", "25"}}),
-                        "at most 25% of windows changed, is a delay of 21 s and a grace of 4 min 19 s.");
+        const auto cheapest = [&](const Flags& flags) { return cheapestOf(wordsOf(scenario, {0}, targetWith(flags))); };
+        QCOMPARE(cheapest({}), "no delay and a grace of 21 s"s);
+        QCOMPARE(cheapest({{"first-figure", "true"}}), "a delay of 21 s and no grace"s);
+        QCOMPARE(cheapest({{"target", "100"}}), "no delay and a grace of 4 min 40 s"s);
+        QCOMPARE(cheapest({{"target", "100"}, {"max-changed", "25"}}), "a delay of 21 s and a grace of 4 min 19 s"s);
+    }
 
+    void eachLimitSaysHowFarItMustGiveWay() {
+        // One event is 20 s past its window's end, and arrival keeps pace with event time.
+        const Scenario scenario = overText(steadyLog() + "2026-06-01T10:00:59Z,2026-06-01T10:01:20.5Z\n");
         const SweepNarrator words =
-            wordsOf(scenario, {0}, targetWith({{"target", "100"}, {"max-changed", "25"}, {"max-wait", "15s"}}));
+            wordsOf(scenario, {0}, targetWith({{"target", "100"}, {"max-changed", "0"}, {"max-wait", "15s"}}));
         QVERIFY(!words.choice.cheapest);
         QCOMPARE(words.remarks().front(),
-                 "Relax any one limit: keep 99.9% (0.1 points less); or wait 21 s for a first figure (6 s more); or "
-                 "let 50% of windows change (25 points more)."s);
-        VERIFY_CONTAINS(absl::StrJoin(words.details(0), "\n"), "Fails on completeness: 98.9%, against 100%");
-        QCOMPARE(words.gridTable().rows.front()[1], "1.1% M"s);
+                 "Relax any one limit: keep 99.5% (0.5 points less); or wait 21 s for a first figure (6 s more); or "
+                 "let 25% of windows change (25 points more)."s);
+        VERIFY_CONTAINS(absl::StrJoin(words.details(0), "\n"), "Complete ≥ 100%: ✗ FAIL 99.5%");
+        QCOMPARE(words.gridTable().rows.front()[1], "0.5% M"s);
         QCOMPARE(words.gridTable().rows.front().back(), "0% C"s);
-        QCOMPARE(words.gridTable().rows.back().back(), "0% WC"s);
     }
 
     void severalLimitsAreRelaxedWhereOneCannotKeepTheTarget() {
         const Target target =
-            targetWith({{"target", "100"}, {"max-wait", "0"}, {"max-changed", "0"}, {"max-open", "2"}});
+            targetWith({{"target", "100"}, {"max-wait", "9s"}, {"max-changed", "0"}, {"max-open", "2"}});
         const auto swept = sweepOf(overText(randomLog(3), {{"window", "tumbling:10s"}}), {0}, target);
         QCOMPARE(swept->relaxations.size(), 2U);
         QVERIFY(swept->relaxations.front().limits == std::vector{Limit::Completeness});
@@ -240,8 +257,15 @@ private Q_SLOTS:
                     const Run run =
                         runPipeline(logOf(scenario), withWaits(words.sweep->pipeline, cell.delay, cell.grace));
                     QCOMPARE(factsOf(cell, words.sweep->scale), factsOf(run));
-                    QVERIFY(Decimal{cell.changedWindows * 100} <=
+                    QVERIFY(Decimal{cell.of(Limit::Changed).failing * 100} <=
                             Decimal{target.maxChanged.value_or(Decimal{100}).units * cell.windows});
+                    const RoomySetting& roomy = words.sweep->recommended.value();
+                    for (const Duration end : {roomy.least, roomy.most}) {
+                        const SweepPlan there{
+                            0, {roomy.ofGrace ? roomy.cell.delay : end}, {roomy.ofGrace ? end : roomy.cell.grace}};
+                        QVERIFY(wordsOf(scenario, there, target).choice.cheapest);
+                    }
+                    QVERIFY(meetsAll(target, roomy.cell));
                     ++met;
                 }
                 for (const Relaxation& relaxation : words.sweep->relaxations) {
@@ -262,7 +286,7 @@ private Q_SLOTS:
     void aScenarioSavesTheTarget() {
         Scenario scenario = overText(twoDays, revenue);
         QVERIFY(!contains(scenarioText(scenario, "/"), "tune"));
-        scenario.target = {{995, 1}, true, true, 2min, Decimal{0}, 40, "revenue"};
+        scenario.target = {{995, 1}, true, true, 2min, Decimal{0}, 40, "revenue", 6h, true, {"outage:at=1h,for=5m"}};
         const std::string text = scenarioText(scenario, "/");
         VERIFY_CONTAINS(text, "\"max-changed\": \"0%\"");
         QVERIFY(parseScenario(text, "/").target == scenario.target);
@@ -274,15 +298,14 @@ private Q_SLOTS:
         VERIFY_CONTAINS(words.latenessText(), "2 events are behind the watermark (40% of events, 1.1% of revenue)");
         QCOMPARE(absl::StrJoin(words.latenessTable().rows[0], ", "), "Of the events, 5 min, 5 min, 5 min, 5 min"s);
         QCOMPARE(absl::StrJoin(words.latenessTable().rows[1], ", "), "Of revenue, 0 s, 30 s, 30 s, 5 min"s);
-        QCOMPARE(words.binText(words.sweep->lateness.bins.front()), "Late by 0 s to 30 s: 1 event, 10 of revenue"s);
     }
 
     void theUsualGridHoldsTheSettingInForceAndSavesEveryEvent() {
         const Scenario scenario = sample("revenue-complaint", {{"delay", "77s"}});
         const auto swept = sweepOf(scenario, {0});
-        QCOMPARE(swept->cells.size(), 100U);
+        QVERIFY(swept->plan.delays.size() >= 10 && swept->plan.graces.size() >= 10);
         QVERIFY(swept->find(77s, 18h));
-        QCOMPARE(swept->cells[9].refused, 0U);
+        QCOMPARE(swept->cells[swept->plan.graces.size() - 1].refused, 0U);
         setThreadCount(3);
         const auto again = sweepOf(scenario, {0});
         setThreadCount(0);
@@ -300,7 +323,7 @@ private Q_SLOTS:
 
     void anEmptyLogIsCompleteAndBadInputIsRefused() {
         const Scenario empty = overText(twoDays, {{"where", "id=nobody"}});
-        VERIFY_CONTAINS(sweepText(wordsOf(empty, {}, {})), "is no delay and no grace");
+        VERIFY_CONTAINS(sweepText(wordsOf(empty, {}, {})), "Use no delay and no grace");
         VERIFY_REFUSED(targetWith({{"target", "101%"}}), "not a share");
         VERIFY_REFUSED(targetWith({{"target", "0"}}), "not a share");
         VERIFY_REFUSED(targetWith({{"max-changed", "-1%"}}), "not a share");

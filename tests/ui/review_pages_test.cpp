@@ -56,6 +56,7 @@ private Q_SLOTS:
         Driver driver(withoutStops("lesson-03-three-promises"));
         show(driver, Page::Compare);
         QCOMPARE(driver.textOf("optionValue0") + " " + driver.textOf("optionValue2"), "50.00 90.00"s);
+        VERIFY_CONTAINS(driver.textOf("optionAside1"), "Repair channel: 40.00; once applied (dotted): 90.00");
         VERIFY_CONTAINS(driver.cellsOf("costs", {0, 1, 2, 3}), "Revenue at the end 120.00 120.00 160.00");
         for (const char* question : {"bears-change", "record-matters", "repair-read"})
             driver.choose(question, "Yes");

@@ -4,6 +4,7 @@
 
 #include <QLineEdit>
 #include <QPushButton>
+#include <QTableView>
 
 using namespace tideline;
 using namespace tideline::test;
@@ -39,11 +40,12 @@ private Q_SLOTS:
     void aClickOnACellAppliesItAndKeepsTheSweep() {
         Driver driver(sample("revenue-complaint"));
         openTune(driver);
+        driver.click("moreLimits");
+        driver.click("showGrid");
         driver.type("sweptDelays", "0, 5m");
         driver.type("sweptGraces", "0, 1h, 3d");
         const auto swept = settled(driver).sweep()->sweep;
-        VERIFY_CONTAINS(driver.textOf("tuneHeadline"),
-                        "99.9% of revenue in the final figure is no delay and a grace of 3 d");
+        VERIFY_CONTAINS(driver.textOf("tuneHeadline"), "Use no delay and a grace of 3 d");
 
         auto* map = driver.find<PlotView>("heatMap");
         QTest::mouseClick(map, Qt::LeftButton, {}, map->hitAreas().at(4).area.center().toPoint());
@@ -62,16 +64,18 @@ private Q_SLOTS:
 
     void theLimitsBelongToTheScenarioAndCanBeRelaxed() {
         Scenario scenario = sample("revenue-complaint");
-        scenario.target.maxWait = 2min;
+        scenario.target.maxWait = 30min;
         Driver driver(scenario);
         openTune(driver);
-        QCOMPARE(driver.find<QLineEdit>("maxWait")->text(), "2m");
+        QCOMPARE(driver.find<QLineEdit>("maxWait")->text(), "30m");
+        driver.click("moreLimits");
+        driver.click("showGrid");
         driver.type("maxChanged", "1%");
         QVERIFY(!settled(driver).sweep()->choice.cheapest);
         QVERIFY(driver.workspace.document.scenario().target.maxChanged == Decimal{1});
         VERIFY_CONTAINS(driver.textOf("tuneRemarks"), "Relax any one limit");
         VERIFY_CONTAINS(driver.find<PlotView>("heatMap")->hitAreas().back().hint.toStdString(),
-                        "Fails on wait for a first figure: 3 min, against 2 min");
+                        "First figure ≤ 30 min: ✗ FAIL");
 
         driver.click("relaxLimit");
         QVERIFY(settled(driver).sweep()->choice.cheapest);
@@ -80,7 +84,26 @@ private Q_SLOTS:
         QVERIFY(!settled(driver).sweep()->choice.cheapest);
         QCOMPARE(driver.find<QLineEdit>("targetPercent")->text(), "99.9%");
         driver.type("maxOpen", "many");
-        VERIFY_CONTAINS(driver.textOf("targetError"), "Max open: 'many' is not a whole number");
+        VERIFY_CONTAINS(driver.textOf("targetError"), "Open windows: 'many' is not a whole number");
+    }
+
+    void aVerdictPlaysItsWorstWindowAndTuneTakesTheRehearsalBack() {
+        Scenario scenario = sample("revenue-complaint");
+        scenario.target = {.percent = {90}, .maxWait = 30min, .rehearsals = {"outage:at=10h,for=3h"}};
+        Driver driver(scenario);
+        openTune(driver);
+        const WorstMoment worst = settled(driver).rehearsals()->rows.at(1).cell->of(Limit::Wait).worst.value();
+        VERIFY_CONTAINS(driver.cellsOf("rehearsals", {0, 2}), "Outage for 3 h ✗ FAIL 2 h");
+
+        auto* table = driver.find<QTableView>("rehearsals");
+        QTest::mouseClick(table->viewport(), Qt::LeftButton, {},
+                          table->visualRect(table->model()->index(1, 2)).center());
+        driver.settle();
+        QVERIFY(driver.workspace.playback.direction() && !driver.find<TunePage>()->isVisible());
+        QVERIFY(driver.workspace.selection.window()->window == worst.window);
+        QCOMPARE(driver.workspace.document.scenario().source.faults.size(), 1U);
+        openTune(driver);
+        QVERIFY(settled(driver).rehearsals() && driver.workspace.document.scenario().source.faults.empty());
     }
 
     void aCancelledSweepCanBeStartedAgain() {
@@ -90,7 +113,7 @@ private Q_SLOTS:
         QVERIFY(!settled(driver).sweep());
         QCOMPARE(driver.textOf("tuneHeadline"), "Cancelled."s);
         driver.click("retryTuning");
-        QCOMPARE(settled(driver).sweep()->sweep->cells.size(), 100U);
+        QVERIFY(settled(driver).sweep()->choice.recommended);
     }
 
     void theSuggestedGapIsApplied() {

@@ -79,7 +79,7 @@ void OptionCharts::setComparison(std::shared_ptr<const OptionComparison> compari
         if (!option.missing)
             content.curves.insert(content.curves.begin(), {pointsOf(option.due), theme().muted, Qt::DashLine});
         if (option.channel)
-            content.curves.push_back({pointsOf(*option.repaired), theme().diverted, Qt::DotLine});
+            content.curves.insert(content.curves.begin(), {pointsOf(*option.repaired), theme().diverted, Qt::DotLine});
         whole = whole && option.score.settled.value_or(Decimal{}).scale == 0;
         low = std::min(low, content.range().first);
         high = std::max(high, content.range().second);

@@ -22,7 +22,7 @@ void clearLabels(QCategoryAxis& axis) {
 } // namespace
 
 std::pair<double, double> StepChart::Content::range() const {
-    std::pair range(std::min(level.value_or(0), 0.0), std::max(level.value_or(0), 0.0));
+    std::pair range(0.0, 0.0);
     for (const Curve& curve : curves) {
         for (const QPointF& point : curve.points)
             range = {std::min(range.first, point.y()), std::max(range.second, point.y())};
@@ -33,8 +33,8 @@ std::pair<double, double> StepChart::Content::range() const {
 }
 
 StepChart::StepChart()
-    : level_(new QLineSeries), band_(new QAreaSeries(new QLineSeries(this), new QLineSeries(this))),
-      across_(new QCategoryAxis), up_(new QCategoryAxis) {
+    : band_(new QAreaSeries(new QLineSeries(this), new QLineSeries(this))), across_(new QCategoryAxis),
+      up_(new QCategoryAxis) {
     setRenderHint(QPainter::Antialiasing);
     setFrameShape(QFrame::NoFrame);
     viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
@@ -53,11 +53,9 @@ StepChart::StepChart()
         chart()->addAxis(axis, axis == across_ ? Qt::AlignBottom : Qt::AlignLeft);
     }
     across_->setGridLineVisible(false);
-    for (QAbstractSeries* series : std::initializer_list<QAbstractSeries*>{band_, level_}) {
-        chart()->addSeries(series);
-        series->attachAxis(across_);
-        series->attachAxis(up_);
-    }
+    chart()->addSeries(band_);
+    band_->attachAxis(across_);
+    band_->attachAxis(up_);
     across_->setRange(0, 1);
     // The chart lays itself out some time after a change.
     connect(scene(), &QGraphicsScene::changed, this, [this](const QList<QRectF>& areas) {
@@ -80,8 +78,6 @@ void StepChart::setContent(const Content& content, const ReplaySnapshot& snapsho
         curves_[i]->setPen(QPen(curve.colour, 2 * typeScale(), curve.style, Qt::FlatCap, Qt::BevelJoin));
         curves_[i]->replace(curve.points);
     }
-    level_->setPen(QPen(theme().muted, 1, Qt::DashLine));
-    level_->replace(content.level ? QList<QPointF>{{0, *content.level}, {1, *content.level}} : QList<QPointF>{});
     band_->setPen(Qt::NoPen);
     band_->setBrush(withAlpha(theme().final, 0.25));
     band_->upperSeries()->replace(content.band);

@@ -25,8 +25,6 @@ public:
         std::vector<Curve> curves;
         /// Drawn as an area down to zero.
         QList<QPointF> band;
-        /// Drawn as a dashed level.
-        std::optional<double> level;
         std::vector<double> ticks;
 
         /// From the least value to the greatest, with zero.
@@ -53,7 +51,6 @@ private:
     void labelTimes();
 
     std::vector<QLineSeries*> curves_;
-    QLineSeries* level_;
     QAreaSeries* band_;
     QCategoryAxis* across_;
     QCategoryAxis* up_;

@@ -143,7 +143,7 @@ std::vector<PlotView::HitArea> paintHours(QPainter& painter, const QRectF& area,
     const double line = QFontMetricsF(painter.font()).height();
     const QRectF grid = room.adjusted(3.2 * line, 0, 0, -line);
     const QSizeF each(grid.width() / 24, std::min(grid.height() / static_cast<double>(rows.size()), 2 * line));
-    const TimeWriter local(Zone(), {});
+    const TimeWriter local(Zone(), words.sweep->arrivals);
     painter.setPen(theme().muted);
     for (const auto& [day, row] : rows) {
         if (std::fmod(row, std::ceil(0.8 * line / each.height())) == 0)

@@ -39,7 +39,6 @@ SettingsDialog::SettingsDialog(Workspace& workspace, QWidget* parent)
     auto* columns = new QHBoxLayout(cards);
     columns->setContentsMargins(0, 0, 0, 0);
     auto* main = new PipelinePanel(workspace);
-    main->hideLink();
     main->body()->addStretch();
     columns->addWidget(main, 3);
     for (const auto& [title, form] :

@@ -33,7 +33,7 @@ ComparePage::ComparePage(Workspace& workspace)
           new BackgroundRefresher(*this, workspace, [this](const auto& snapshot, const FigureSelection& selection) {
               return compare(snapshot, selection);
           })) {
-    table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 4);
+    table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 2);
     remarks_->setObjectName("costRemarks");
     remarks_->setWordWrap(true);
     costs_->body()->addWidget(table_, 1);

@@ -33,7 +33,8 @@ QPushButton* buttonOf(const QString& text, const char* name) {
 TunePage::TunePage(Workspace& workspace)
     : controller_(workspace), topics_(new QTabBar), headline_(makeLabel({})), remarks_(makeLabel({})),
       progress_(new QProgressBar), cancel_(buttonOf(tr("Cancel"), "cancelTuning")),
-      retry_(buttonOf(tr("Start again"), "retryTuning")), apply_(buttonOf({}, "applySuggestion")) {
+      retry_(buttonOf(tr("Start again"), "retryTuning")), apply_(buttonOf({}, "applySuggestion")),
+      show_(buttonOf(tr("Show what fails now"), "showFailure")) {
     Card* target = makeTargetPanel(workspace.document, controller_);
     auto* views = new QStackedWidget;
     views->addWidget(makeSweepViews());
@@ -52,7 +53,7 @@ TunePage::TunePage(Workspace& workspace)
     connect(&controller_, &TuneController::changed, this, &TunePage::showVerdict);
     connect(&workspace, &Workspace::pageWanted, this, [this](Page page, const QString& name) {
         if (page == Page::Tune && !name.isEmpty())
-            showTopic(name == "gap" ? TuneController::Topic::Gap : TuneController::Topic::Waits);
+            topics_->setCurrentIndex(name == "gap" ? 1 : 0);
     });
     connect(&workspace, &Workspace::stopMade, this, [this](Stop& stop) {
         if (stop.page == Page::Tune)
@@ -62,9 +63,8 @@ TunePage::TunePage(Workspace& workspace)
         // Where no event is late, the gap is all there is to tune.
         const ReplaySnapshot& snapshot = *workspace.snapshot();
         if (fresh)
-            showTopic(snapshot.pipeline.window.isSession() && snapshot.navigation.notable.empty()
-                          ? TuneController::Topic::Gap
-                          : TuneController::Topic::Waits);
+            topics_->setCurrentIndex(snapshot.pipeline.window.isSession() && snapshot.navigation.notable.empty() ? 1
+                                                                                                                 : 0);
     });
 }
 
@@ -76,10 +76,6 @@ TunePage::~TunePage() {
 
 TuneController::Topic TunePage::topic() const {
     return static_cast<TuneController::Topic>(topics_->currentIndex());
-}
-
-void TunePage::showTopic(TuneController::Topic topic) {
-    topics_->setCurrentIndex(static_cast<int>(topic));
 }
 
 QWidget* TunePage::makeVerdict() {
@@ -98,7 +94,7 @@ QWidget* TunePage::makeVerdict() {
 
     auto* row = new QHBoxLayout;
     row->addWidget(headline_, 1);
-    for (QWidget* widget : std::initializer_list<QWidget*>{progress_, cancel_, retry_, apply_})
+    for (QWidget* widget : std::initializer_list<QWidget*>{progress_, cancel_, retry_, show_, apply_})
         row->addWidget(widget);
     for (std::size_t way = 0; way < relax_.size(); ++way) {
         relax_[way] = buttonOf({}, "relaxLimit");
@@ -120,7 +116,16 @@ QWidget* TunePage::makeVerdict() {
     card->body()->addWidget(remarks_);
     connect(cancel_, &QPushButton::clicked, &controller_, &TuneController::cancel);
     connect(retry_, &QPushButton::clicked, &controller_, &TuneController::refresh);
-    connect(apply_, &QPushButton::clicked, this, &TunePage::applySuggestion);
+    connect(apply_, &QPushButton::clicked, this, [this] {
+        if (topic() == TuneController::Topic::Waits)
+            controller_.applyCell(*controller_.sweep()->choice.recommended);
+        else
+            controller_.applyGap(*controller_.gap()->natural.gap);
+    });
+    connect(show_, &QPushButton::clicked, this, [this] {
+        const SweepCell& inForce = *controller_.sweep()->inForce;
+        controller_.play(inForce.of(failedLimits(controller_.target(), inForce).front()).worst);
+    });
     connect(&controller_.jobs(), &JobRunner::progressed, this,
             [this](const QString&, double fraction) { progress_->setValue(qRound(100 * fraction)); });
     return card;
@@ -130,16 +135,15 @@ QWidget* TunePage::makeSweepViews() {
     const std::array charts{makeHeatMap(), makeTradeOffChart(), makeHourChart()};
     Card* map = cardOf(tr("What is missing"), charts[0]);
     Card* waiting = cardOf(tr("What waiting buys"), charts[1]);
+    map->setNote(tr("a click applies a cell"));
     Card* hours = cardOf(charts[2]->accessibleName(), charts[2]);
     for (SweepChart* chart : charts) {
         connect(chart, &PlotView::chosen, &controller_, &TuneController::applyCell);
         connect(&controller_, &TuneController::changed, chart, [this, chart] { chart->setFacts(controller_.sweep()); });
     }
     connect(&controller_, &TuneController::changed, map, [this, map] {
-        if (const SweepNarrator* words = controller_.sweep().get()) {
+        if (const SweepNarrator* words = controller_.sweep().get())
             map->setTitle(qs(words->gridTitle()));
-            map->setNote(qs(words->latenessText()) + tr(" A click applies a cell."));
-        }
     });
     auto* views = new QStackedWidget;
     views->addWidget(split(Qt::Vertical, {{split(Qt::Horizontal, {{waiting, 62}, {hours, 38}}), 44},
@@ -185,7 +189,12 @@ void TunePage::showVerdict() {
     cancel_->setVisible(busy);
     retry_->setVisible(!controller_.problem().isEmpty());
     apply_->setVisible((words && words->choice.recommended) || (gap && gap->natural.gap));
-    showRelaxations(words);
+    show_->setVisible(words && !meetsAll(words->target, *words->inForce));
+    for (std::size_t way = 0; way < relax_.size(); ++way) {
+        const bool offered = words && way < words->sweep->relaxations.size();
+        relax_[way]->setVisible(offered);
+        relax_[way]->setText(offered ? qs(relaxationLabel(words->sweep->relaxations[way])) : QString());
+    }
     if (words) {
         headline_->setText(qs(words->headline()));
         remarks_->setText(qs(absl::StrJoin(words->remarks(), " ")));
@@ -201,22 +210,6 @@ void TunePage::showVerdict() {
         remarks_->clear();
     }
     setStyleFlag(apply_, "primary", apply_->isEnabled());
-}
-
-void TunePage::showRelaxations(const SweepNarrator* words) {
-    for (std::size_t way = 0; way < relax_.size(); ++way) {
-        const bool offered = words && way < words->sweep->relaxations.size();
-        relax_[way]->setVisible(offered);
-        if (offered)
-            relax_[way]->setText(qs(relaxationLabel(words->sweep->relaxations[way])));
-    }
-}
-
-void TunePage::applySuggestion() {
-    if (topic() == TuneController::Topic::Waits)
-        controller_.applyCell(*controller_.sweep()->choice.recommended);
-    else
-        controller_.applyGap(*controller_.gap()->natural.gap);
 }
 
 void TunePage::showEvent(QShowEvent* /*event*/) {

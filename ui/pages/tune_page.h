@@ -22,7 +22,6 @@ public:
     ~TunePage() override;
 
     TuneController& controller() { return controller_; }
-    void showTopic(TuneController::Topic topic);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -34,8 +33,6 @@ private:
     QWidget* makeSweepViews();
     QWidget* makeGapViews();
     void showVerdict();
-    void showRelaxations(const SweepNarrator* words);
-    void applySuggestion();
 
     TuneController controller_;
     QTabBar* topics_;
@@ -45,6 +42,7 @@ private:
     QPushButton* cancel_;
     QPushButton* retry_;
     QPushButton* apply_;
+    QPushButton* show_;
     std::array<QPushButton*, namesOf(Limit{}).size()> relax_{};
 };
 

@@ -22,8 +22,7 @@ const std::vector<std::string>& PipelinePanel::settings() {
 PipelinePanel::PipelinePanel(Workspace& workspace)
     : Card(tr("Pipeline")), workspace_(workspace), pipelines_(new QComboBox),
       form_(new SettingsForm(settings(), SettingsForm::Labels::Above, SettingsForm::EngineTerms::Shown)),
-      link_(makeLinkButton({})), promise_(makeLabel({})) {
-    heading()->addWidget(link_);
+      promise_(makeLabel({})) {
     pipelines_->setObjectName("pipelines");
     pipelines_->setAccessibleName(tr("Pipeline"));
     body()->addWidget(pipelines_);
@@ -40,7 +39,6 @@ PipelinePanel::PipelinePanel(Workspace& workspace)
     body()->addSpacing(4);
     body()->addWidget(promiseBox);
 
-    connect(link_, &QPushButton::clicked, &workspace, &Workspace::allSettingsWanted);
     connect(pipelines_, &QComboBox::activated, this,
             [this](int index) { workspace_.document.choosePipeline(static_cast<std::size_t>(index)); });
     connect(form_, &SettingsForm::edited, this, [this](const SourceSettings& source, const PipelineSettings& pipeline) {
@@ -49,10 +47,6 @@ PipelinePanel::PipelinePanel(Workspace& workspace)
     });
     connect(&workspace.document, &Document::scenarioChanged, this, &PipelinePanel::refresh);
     refresh();
-}
-
-void PipelinePanel::hideLink() {
-    link_->hide();
 }
 
 void PipelinePanel::refresh() {
@@ -66,7 +60,6 @@ void PipelinePanel::refresh() {
     form_->setSettings(document.scenario().source, pipeline);
     form_->setRowVisible("after-grace", pipeline.policy == Policy::Restate && pipeline.engine == Engine::Flink);
     promise_->setText(qs(promiseText(pipeline)));
-    describeOtherSettings(*link_, tr("More"), pipeline, settings());
 }
 
 void describeOtherSettings(QPushButton& link, const QString& text, const PipelineSettings& pipeline,

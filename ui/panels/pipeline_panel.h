@@ -18,8 +18,6 @@ public:
     explicit PipelinePanel(Workspace& workspace);
 
     static const std::vector<std::string>& settings();
-    /// For the dialog that the link leads to.
-    void hideLink();
 
 private:
     void refresh();
@@ -27,7 +25,6 @@ private:
     Workspace& workspace_;
     QComboBox* pipelines_;
     SettingsForm* form_;
-    QPushButton* link_;
     QLabel* promise_;
 };
 

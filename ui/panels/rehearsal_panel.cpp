@@ -59,8 +59,8 @@ Card* makeRehearsalPanel(TuneController& controller) {
     for (const auto signal : {&QTableView::clicked, &QTableView::activated}) {
         QObject::connect(view, signal, card, [&controller](const QModelIndex& cell) {
             const auto limit = static_cast<std::size_t>(std::max(cell.column() - 1, 0));
-            controller.play(static_cast<std::size_t>(cell.row()),
-                            limit < namesOf(Limit{}).size() ? static_cast<Limit>(limit) : Limit::Changed);
+            controller.playRehearsal(static_cast<std::size_t>(cell.row()),
+                                     limit < namesOf(Limit{}).size() ? static_cast<Limit>(limit) : Limit::Changed);
         });
     }
     return card;

@@ -49,7 +49,7 @@ private:
         auto* row = new QWidget;
         row_ = new QHBoxLayout(row);
         row_->setContentsMargins(0, 0, 0, 0);
-        row_->setAlignment(Qt::AlignLeft);
+        row_->addStretch(1);
         body()->addWidget(row);
         return row;
     }
@@ -60,8 +60,8 @@ private:
         field->setAccessibleName(hint);
         field->setToolTip("<p>" + hint + "</p>");
         if (!before.isEmpty())
-            row_->addWidget(makeLabel(before));
-        row_->addWidget(field);
+            row_->insertWidget(row_->count() - 1, makeLabel(before));
+        row_->insertWidget(row_->count() - 1, field);
         return field;
     }
 

@@ -24,7 +24,7 @@ void TuneController::followSnapshot(bool sameRows, bool fresh) {
     words_ = holds ? std::make_shared<const SweepNarrator>(words_->sweep, pipeline) : nullptr;
     if (words_ && !words_->inForce)
         words_.reset();
-    playWanted();
+    play(std::exchange(wanted_, std::nullopt));
     gapIsCurrent_ = false;
     if (!sameRows)
         gap_.reset();
@@ -118,28 +118,28 @@ void TuneController::applyCell(std::size_t cell) {
     document_.edit(document_.scenario().source, withSetting(document_.pipeline(), words_->sweep->cells[cell]));
 }
 
-void TuneController::play(std::size_t rehearsal, Limit limit) {
+void TuneController::playRehearsal(std::size_t rehearsal, Limit limit) {
     const Rehearsal* row = rehearsals() ? &rehearsals()->rows.at(rehearsal) : nullptr;
-    wanted_ = row && row->cell ? row->cell->of(limit).worst : std::nullopt;
-    if (!wanted_)
+    if (!row || !row->cell || !row->cell->of(limit).worst)
         return;
+    if (row->trouble.empty() && words_->inForce == &words_->chosen()) {
+        play(row->cell->of(limit).worst);
+        return;
+    }
     SourceSettings source = document_.scenario().source;
     PipelineSettings pipeline = rehearsals()->pipeline;
     addTrouble(row->trouble, source, pipeline);
-    const bool asItIs = row->trouble.empty() && words_->inForce == &words_->chosen();
+    wanted_ = row->cell->of(limit).worst;
     Q_EMIT workspace_.pageWanted(Page::Replay, {});
-    if (asItIs) {
-        playWanted();
-        return;
-    }
     document_.edit(source, pipeline);
     rehearsing_ = true;
+    Q_EMIT workspace_.remark(tr("A rehearsal, until you go back to Tune."));
 }
 
-void TuneController::playWanted() {
-    const std::optional<WorstMoment> moment = std::exchange(wanted_, std::nullopt);
+void TuneController::play(const std::optional<WorstMoment>& moment) {
     if (!moment)
         return;
+    Q_EMIT workspace_.pageWanted(Page::Replay, {});
     workspace_.layout.showEvents();
     workspace_.playhead.seek(moment->at - 2 * workspace_.playback.pace(), PlayheadMove::Jump);
     if (const std::optional<KeyId> key = document_.snapshot()->log.keys.find(moment->key);
@@ -150,8 +150,6 @@ void TuneController::playWanted() {
     }
     workspace_.playback.pause();
     workspace_.playback.toggle(Direction::Forward);
-    if (rehearsing_)
-        Q_EMIT workspace_.remark(tr("This is the rehearsal. Going back to Tune restores your scenario."));
 }
 
 void TuneController::applyGap(Duration gap) {

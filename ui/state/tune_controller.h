@@ -39,7 +39,8 @@ public:
     void applyCell(std::size_t cell);
     void applyGap(Duration gap);
     /// Puts that rehearsal into the scenario and plays its worst moment. Coming back undoes the edit.
-    void play(std::size_t rehearsal, Limit limit);
+    void playRehearsal(std::size_t rehearsal, Limit limit);
+    void play(const std::optional<WorstMoment>& moment);
 
 Q_SIGNALS:
     void changed();
@@ -47,7 +48,6 @@ Q_SIGNALS:
 private:
     void followSnapshot(bool sameRows, bool fresh);
     void followTarget();
-    void playWanted();
 
     Workspace& workspace_;
     Document& document_;
@@ -59,7 +59,7 @@ private:
     std::shared_ptr<const GapAnalysis> gap_;
     bool gapIsCurrent_ = false;
     std::optional<WorstMoment> wanted_;
-    /// The scenario is still as play() left it.
+    /// The scenario is still as playRehearsal() left it.
     bool rehearsing_ = false;
     QString problem_;
     JobRunner jobs_;

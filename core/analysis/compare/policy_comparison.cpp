@@ -9,11 +9,6 @@
 #include <algorithm>
 
 namespace tideline {
-namespace {
-
-using Tasks = std::vector<std::function<void()>>;
-
-} // namespace
 
 std::pair<Duration, GraceSource> graceToCompare(const Replay& chosen) {
     if (chosen.pipeline.grace)
@@ -53,7 +48,7 @@ PolicyComparison comparePolicies(const Replay& chosen, const PolicyReplays& repl
     drop.pending = divert.pending = !replays.withoutGrace;
     restate.pending = !replays.restating;
     StepSeries due;
-    Tasks tasks;
+    std::vector<std::function<void()>> tasks;
     if (comparison.whole())
         tasks.emplace_back([&] { due = settledSoFar(settled, *chosen.watermarked, selection); });
     const auto addTasks = [&](PolicyCurves& curves, const Replay& replay, bool diverts) {
