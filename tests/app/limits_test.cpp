@@ -117,7 +117,7 @@ private Q_SLOTS:
         QCOMPARE(failsOf(swept["current"]), QStringList{"target"});
         QCOMPARE(swept["current"]["worst_window_percent"].toString(), "90");
         QCOMPARE(swept["current"]["worst"]["target"]["start"].toString(), "2026-06-01T10:00:00Z");
-        QCOMPARE(swept["cheapest"]["grace"].toString(), "2h10m");
+        QCOMPARE(swept["cheapest"]["wait_seconds"].toString(), "7500");
         QCOMPARE(swept["recommended"]["grace"].toString(), "4h");
         QCOMPARE(swept["recommended"]["room"]["to"].toString(), "5h50m");
     }

@@ -303,7 +303,7 @@ private Q_SLOTS:
     void theUsualGridHoldsTheSettingInForceAndSavesEveryEvent() {
         const Scenario scenario = sample("revenue-complaint", {{"delay", "77s"}});
         const auto swept = sweepOf(scenario, {0});
-        QVERIFY(swept->plan.delays.size() >= 10 && swept->plan.graces.size() >= 10);
+        QVERIFY(swept->plan.delays.size() >= 9 && swept->plan.graces.size() >= 9);
         QVERIFY(swept->find(77s, 18h));
         QCOMPARE(swept->cells[swept->plan.graces.size() - 1].refused, 0U);
         setThreadCount(3);

@@ -70,7 +70,7 @@ shoot explain
 # The answers and the limits of the guide to settling a design.
 "$program" compare sample_data/revenue-complaint.tideline.json --bears-change yes --record-matters yes \
     --repair-read yes --save-scenario "$scratch/review.tideline.json" >/dev/null
-"$program" sweep "$scratch/review.tideline.json" --target 99.9% --max-wait 2m --max-changed 1% \
+"$program" sweep "$scratch/review.tideline.json" --target 99.5% --max-wait 15m --max-final 30h \
     --save-scenario "$scratch/design.tideline.json" >/dev/null
 open_app "$scratch/design.tideline.json"
 press ctrl+3

@@ -100,7 +100,7 @@ private Q_SLOTS:
                           table->visualRect(table->model()->index(1, 2)).center());
         driver.settle();
         QVERIFY(driver.workspace.playback.direction() && !driver.find<TunePage>()->isVisible());
-        QVERIFY(driver.workspace.selection.window()->window == worst.window);
+        QVERIFY(driver.workspace.selection.window() == (WindowIdentity{0, worst.window}));
         QCOMPARE(driver.workspace.document.scenario().source.faults.size(), 1U);
         openTune(driver);
         QVERIFY(settled(driver).rehearsals() && driver.workspace.document.scenario().source.faults.empty());

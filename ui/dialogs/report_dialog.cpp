@@ -105,7 +105,7 @@ void ReportDialog::addReportRows(const QString& complaintProblem) {
                   : tr("The promise, the policies, figures and findings. As HTML it also plays.")},
         {tr("Complaint answer"),
          complaintProblem.isEmpty() ? tr("The Explain page's question, answered on one page.") : complaintProblem},
-        {tr("Design record"), tr("The review, the options rejected, and the Tune page's sweep and gap.")},
+        {tr("Design record"), tr("The verdict on the setting in force, its rehearsals, and lines to sign.")},
         {tr("Worksheet"), tr("The lesson’s questions for a class to fill in, with the answers at the end.")},
     }};
     kinds_ = new QButtonGroup(this);

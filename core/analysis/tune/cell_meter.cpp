@@ -32,7 +32,8 @@ public:
             if (stands(last.outcome))
                 noteWait(Limit::Final, key, window,
                          last.outcome == Outcome::Final ? std::optional(last.closed) : std::nullopt);
-            noteChanges(last, static_cast<std::size_t>(end - first) - (stands(last.outcome) ? 1 : 0));
+            noteChanges(last, static_cast<std::size_t>(
+                                  std::count_if(first, end, [](auto& each) { return !stands(each.second->outcome); })));
             first = end;
         }
         for (const OpenWindow& open : replay_.history.open[key]) {

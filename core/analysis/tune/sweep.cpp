@@ -82,7 +82,7 @@ Sweep sweep(const std::shared_ptr<const EventLog>& log, const PipelineSettings& 
     std::optional<SweepCell> cheapest = search->cheapest(target);
     PipelineSettings passing = pipeline;
     for (const Duration timeout : idleTimeoutsFor(*log, pipeline, target)) {
-        if (cheapest)
+        if (cheapest || !(search->axes().searchesDelays() || search->axes().searchesGraces()))
             break;
         passing.idleAfter = timeout;
         auto other = std::make_unique<SweepSearch>(replay(log, withWaits(passing, {}, {}), progress), passing, plan,

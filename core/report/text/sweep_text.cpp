@@ -143,10 +143,10 @@ TextTable SweepNarrator::requirementTable() const {
 }
 
 std::string SweepNarrator::gridTitle() const {
-    return fmt::format("Missing from {} in the {} figure{}", noun(), target.firstFigure ? "first" : "final",
-                       target.everyWindow ? " of the worst window"
-                       : target.everyDay  ? " on the worst day"
-                                          : "");
+    const std::optional<Duration> idle = sweep->cells.front().idleAfter;
+    const char* scope = target.everyWindow ? " of the worst window" : target.everyDay ? " on the worst day" : "";
+    return fmt::format("Missing from {} in the {} figure{}{}", noun(), target.firstFigure ? "first" : "final", scope,
+                       idle ? ", under an idle timeout of " + exactWords(*idle) : "");
 }
 
 TextTable SweepNarrator::gridTable() const {
