@@ -93,7 +93,7 @@ private Q_SLOTS:
         Driver driver(scenario);
         openTune(driver);
         const WorstMoment worst = settled(driver).rehearsals()->rows.at(1).cell->of(Limit::Wait).worst.value();
-        VERIFY_CONTAINS(driver.cellsOf("rehearsals", {0, 2}), "Outage for 3 h ✗ FAIL 2 h");
+        VERIFY_CONTAINS(driver.cellsOf("rehearsals", {0, 2}), "Outage for 3 h ✗ FAIL 3 h 2 min");
 
         auto* table = driver.find<QTableView>("rehearsals");
         QTest::mouseClick(table->viewport(), Qt::LeftButton, {},
