@@ -3,7 +3,7 @@
 #include "core/base/jagged_array.h"
 #include "core/engine/aggregate/figure.h"
 #include "core/engine/watermark/watermark_trace.h"
-#include "core/engine/window/pane_trigger.h"
+#include "core/engine/window/trigger.h"
 
 #include <span>
 
@@ -96,6 +96,15 @@ struct RevisionHistory {
     }
     std::span<const Accumulator> accumulatorsOf(RevisionId id) const {
         return std::span(accumulators).subspan(id * figureCount, figureCount);
+    }
+    /// All that it counts, from what each revision adds.
+    void appendEventsOf(RevisionId id, const JaggedArray<Row>& addedByEach, std::vector<Row>& out) const {
+        for (std::vector<RevisionId> pending{id}; !pending.empty();) {
+            const RevisionId next = pending.back();
+            pending.pop_back();
+            std::ranges::copy(addedByEach[next], std::back_inserter(out));
+            std::ranges::copy(replaced[next], std::back_inserter(pending));
+        }
     }
     /// What its line of the ledger carries.
     std::span<const Accumulator> paneOf(RevisionId id) const {

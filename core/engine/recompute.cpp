@@ -3,7 +3,6 @@
 #include "core/engine/aggregate/accumulator_pool.h"
 #include "core/engine/replay.h"
 #include "core/engine/window/batch_windows.h"
-#include "core/engine/window/trigger.h"
 
 #include "core/engine/window/merging_window_set.h"
 #include <algorithm>
@@ -117,8 +116,7 @@ private:
 
     /// When a window that is not a session can take no more events.
     std::optional<Position> closingOf(Span window) const {
-        return assigner_.merges() ? Position{}
-                                  : replay_.watermarks().reaching(Trigger(replay_.pipeline).closesAt(window.end), key_);
+        return assigner_.merges() ? Position{} : replay_.whenClosed(window.end, key_);
     }
 
     /// The runs that can find something new in the window.

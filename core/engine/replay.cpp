@@ -4,7 +4,6 @@
 #include "core/base/parallel/memory.h"
 #include "core/base/text.h"
 #include "core/engine/key_batches.h"
-#include "core/engine/window/trigger.h"
 #include "core/engine/window/window_assigner.h"
 #include "core/engine/window/work_limits.h"
 #include "core/engine/window_operator.h"
@@ -19,7 +18,7 @@ namespace {
 /// Sessions end at all times, so each would wait for memory to learn at which steps it fires and closes.
 void warmSessionEnds(const Replay& setup, std::span<const Row> rows) {
     const WindowAssigner assigner(setup.pipeline);
-    const Trigger trigger(setup.pipeline);
+    const Trigger& trigger = setup.epochs.front().trigger;
     const PerRow<Instant>& times = setup.log->eventTime;
     for (std::size_t i = 0; i < rows.size(); ++i) {
         const Span own = assigner.sessionOf(times[rows[i]]);
@@ -105,6 +104,31 @@ RevisionHistory replayBatches(const Replay& setup, const JaggedArray<Row>& rowsB
 
 } // namespace
 
+Judgement Replay::judgementOf(Row row) const {
+    return {epochs.front(), watermarks().takingOf(row), watermarks().metBy(row)};
+}
+
+Duration Replay::latenessOf(Row row) const {
+    return std::max(judgementOf(row).watermark, log->eventTime[row]) - log->eventTime[row];
+}
+
+Deadline Replay::deadlineOf(Instant graceStart, Position position) const {
+    const Instant closes = epochAt(position).trigger.closesAt(graceStart);
+    return {graceStart, closes - graceStart == endless ? std::nullopt : std::optional(closes)};
+}
+
+Instant Replay::closedUpTo(Position position, std::optional<KeyId> key) const {
+    return epochAt(position).trigger.closedUpTo(watermarks().valueAt(position, key));
+}
+
+std::optional<Position> Replay::whenDue(Instant end, std::optional<KeyId> key) const {
+    return watermarks().reaching(epochs.front().trigger.firesAt(end), key);
+}
+
+std::optional<Position> Replay::whenClosed(Instant end, std::optional<KeyId> key) const {
+    return watermarks().reaching(epochs.front().trigger.closesAt(end), key);
+}
+
 void requireReplayable(const EventLog& log, const PipelineSettings& pipeline) {
     validate(pipeline);
     requireProportionateWork(log, pipeline);
@@ -126,6 +150,7 @@ Replay replayKeys(std::shared_ptr<const EventLog> log, const PipelineSettings& p
                   std::shared_ptr<const WatermarkedLog> watermarked, AddedEvents addedEvents, const Progress& progress,
                   const JaggedArray<Row>* someRows) {
     Replay result{std::move(log), pipeline, {}, std::move(watermarked)};
+    result.epochs.emplace_back(pipeline);
     result.figures = bindFigures(pipeline.figures, *result.log);
     appendAll(result.fates.values, result.watermarked->verdicts.values, 1);
     result.history = replayBatches(result, someRows ? *someRows : result.watermarked->rowsByKey, addedEvents,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/progress.h"
+#include "core/engine/epoch.h"
 #include "core/engine/ledger.h"
 #include "core/engine/recompute.h"
 #include "core/engine/watermark/watermarked_log.h"
@@ -8,6 +9,21 @@
 #include <memory>
 
 namespace tideline {
+
+/// What decides, or decided, whether a window takes an event.
+struct Deadline {
+    /// The grace is counted from here: the window's end, or the event's own time or session under some rules.
+    Instant graceStart;
+    /// The watermark at which it closes. Nothing under an endless grace.
+    std::optional<Instant> closes;
+};
+
+/// Where an event got its fate.
+struct Judgement {
+    const Epoch& epoch;
+    Position position;
+    Instant watermark;
+};
 
 /// The result of a pure function of a log and a pipeline. Everything else is a look-up in it.
 struct Replay {
@@ -21,10 +37,22 @@ struct Replay {
     Recomputation recomputation;
     /// What addedEvents() gives for all keys. Null unless it was asked for.
     std::shared_ptr<const JaggedArray<Row>> added;
+    std::vector<Epoch> epochs;
 
     const WatermarkTrace& watermarks() const { return watermarked->watermarks; }
     Position end() const { return watermarks().end(); }
     Instant timeOf(Position position) const { return watermarks().timeOf(position, *log); }
+
+    const Epoch& epochAt(Position) const { return epochs.front(); }
+    Judgement judgementOf(Row row) const;
+    /// How far it was behind the watermark that judged it, if it was.
+    Duration latenessOf(Row row) const;
+    Deadline deadlineOf(Instant graceStart, Position position) const;
+    /// The windows that end at or before this have closed.
+    Instant closedUpTo(Position position, std::optional<KeyId> key) const;
+    /// When a window with this end is first due, and when it first closes.
+    std::optional<Position> whenDue(Instant end, std::optional<KeyId> key) const;
+    std::optional<Position> whenClosed(Instant end, std::optional<KeyId> key) const;
 };
 
 /// The log must have been read for this pipeline. Throws Error.

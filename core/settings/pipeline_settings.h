@@ -136,11 +136,6 @@ struct PipelineSettings {
         return engine != Engine::Spark && engine != Engine::KafkaStreams && watermarkFrom == WatermarkFrom::Events &&
                watermarks.empty();
     }
-
-    // These ask the pipeline's Trigger, and are defined beside it.
-    bool refuses(Instant time, Instant end, Instant watermark) const;
-    bool publishesByBatch() const;
-    Duration publishWait() const;
 };
 
 } // namespace tideline

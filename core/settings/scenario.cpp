@@ -43,7 +43,8 @@ void validateWatermark(const PipelineSettings& pipeline) {
         throw Error("--batch-rows must be 1 or more");
     if (pipeline.batchRows && pipeline.batchEvery)
         throw Error("a micro-batch is cut by --batch-rows or by --batch-every, not both");
-    if (pipeline.publishesByBatch() && !pipeline.watermarks.empty() && pipeline.recomputeEvery)
+    if (pipeline.engine == Engine::Spark && pipeline.emitMode == EmitMode::Running && !pipeline.watermarks.empty() &&
+        pipeline.recomputeEvery)
         throw Error("recorded micro-batches under --emit running cannot be combined with --recompute-every");
     if (pipeline.watermarkFrom == WatermarkFrom::Clock && (pipeline.idleAfter || !pipeline.partitions.empty()))
         throw Error("a watermark from the clock waits for no partition, so leave out --idle-after and --partitions");

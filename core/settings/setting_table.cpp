@@ -268,6 +268,29 @@ const std::vector<Setting<Complaint>>& settingTable() {
     return table;
 }
 
+SettingGroup groupOf(std::string_view setting) {
+    const auto isOneOf = [setting](std::initializer_list<std::string_view> names) {
+        return std::ranges::count(names, setting) > 0;
+    };
+    if (isOneOf({"window", "offset", "window-zone", "week-start", "gap-boundary", "report-zone"}))
+        return SettingGroup::Windows;
+    if (isOneOf({"figure", "having"}))
+        return SettingGroup::Figures;
+    if (isOneOf({"where", "select", "max-ahead", "not-before", "dedupe", "dedupe-by", "stale-after"}))
+        return SettingGroup::Filters;
+    if (isOneOf({"policy", "grace", "after-grace", "late-when", "emit", "early", "late-fire", "panes"}))
+        return SettingGroup::Lateness;
+    if (isOneOf({"recompute-every", "lookback"}))
+        return SettingGroup::History;
+    return isOneOf({"at-end", "consumer", "repair-channel"}) ? SettingGroup::Output : SettingGroup::Watermark;
+}
+
+bool sameSettings(const PipelineSettings& a, const PipelineSettings& b, std::initializer_list<SettingGroup> groups) {
+    return std::ranges::all_of(settingTable<PipelineSettings>(), [&](const Setting<PipelineSettings>& setting) {
+        return std::ranges::count(groups, groupOf(setting.name)) == 0 || setting.get(a) == setting.get(b);
+    });
+}
+
 void setByName(std::string_view name, const SettingValue& value, SourceSettings& source, PipelineSettings& pipeline) {
     if (const auto* ofSource = findSetting<SourceSettings>(name))
         ofSource->set(source, value);

@@ -18,6 +18,10 @@ using SettingValue = std::vector<std::string>;
 
 enum class SettingType : std::uint8_t { Text, Column, Duration, Choice, Switch, Window };
 
+/// What a pipeline's setting bears on.
+enum class SettingGroup : std::uint8_t { Windows, Figures, Filters, Watermark, Lateness, History, Output };
+SettingGroup groupOf(std::string_view setting);
+
 struct SettingInfo {
     /// The flag without its dashes, and the JSON field.
     std::string name;
@@ -72,5 +76,8 @@ bool sameSettings(const Settings& a, const Settings& b) {
         same = same && setting.get(a) == setting.get(b);
     return same;
 }
+
+/// Whether the two agree in all settings of these groups.
+bool sameSettings(const PipelineSettings& a, const PipelineSettings& b, std::initializer_list<SettingGroup> groups);
 
 } // namespace tideline

@@ -77,8 +77,7 @@ private Q_SLOTS:
         const auto rule = [](const char* name, const char* pattern, const char* example, const char* owners) {
             QTest::newRow(name) << pattern << example << owners;
         };
-        rule("when a window fires or closes",
-             "([eE]nd|[wW]atermark)(\\(\\))? [-+] [\\w.>*-]*(grace|publishWait|wait\\(\\))",
+        rule("when a window fires or closes", "([eE]nd|[wW]atermark)(\\(\\))? [-+] [\\w.>*-]*(grace|wait\\(\\))",
              "window.end + pipeline.graceInForce()", "core/(engine/window|sql)/");
         rule("whether a window refuses", "LateWhen::|(pipeline_?|settings)(\\.|->)refuses",
              "lateWhen == LateWhen::WindowClosed", "core/(engine/window|settings)/");

@@ -20,15 +20,9 @@ std::shared_ptr<const Replay> replayOf(const OpenTable& opened, const PipelineSe
     return std::make_shared<const Replay>(replay(log, pipeline, progress, AddedEvents::Keep));
 }
 
-/// The watermark and the promise have no part in the settled answer.
-bool settlesAlike(const PipelineSettings& a, PipelineSettings b) {
-    for (const char* name :
-         {"delay", "policy", "grace", "after-grace", "late-when", "emit", "at-end", "idle-after", "consumer",
-          "repair-channel", "recompute-every", "lookback", "watermark-every", "early", "late-fire", "panes"}) {
-        const Setting<PipelineSettings>& setting = *findSetting<PipelineSettings>(name);
-        setting.set(b, setting.get(a));
-    }
-    return sameSettings(a, b);
+/// The watermark has no part in the settled answer, unless it decides which copy of an event stays.
+bool settlesAlike(const PipelineSettings& a, const PipelineSettings& b) {
+    return !a.dedupeBy && sameSettings(a, b, {SettingGroup::Windows, SettingGroup::Figures, SettingGroup::Filters});
 }
 
 std::shared_ptr<const Settled> settledOf(const Replay& replay, const ReplaySnapshot* earlier,

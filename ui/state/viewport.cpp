@@ -28,7 +28,7 @@ void Viewport::attach(const ReplaySnapshot& snapshot, bool fresh) {
     WindowAssigner assigner(snapshot.pipeline);
     for (const Instant time : {snapshot.navigation.eventTimes.start, snapshot.navigation.eventTimes.end})
         assigner.forEachWindow(time, [&](Span window) { windows = hullOf(windows, window); });
-    const Instant closes = deadlineOf(snapshot.pipeline, windows).closes.value_or(windows.end);
+    const Instant closes = snapshot.replay.deadlineOf(windows.end, snapshot.replay.end()).closes.value_or(windows.end);
     // A deadline far beyond the log would shrink the windows to nothing.
     if (closes - windows.end <= windows.length() / 3)
         windows.end = closes;

@@ -100,7 +100,7 @@ QString EventTimeView::toolTipAt(QPointF point) const {
         return tr("%1, too small to tell apart. Zoom in to see them.")
             .arg(qs(counted(bar->folded, windowNoun(snapshot.pipeline))));
     QStringList lines;
-    for (const std::string& line : snapshot.narrator.window(bar->state))
+    for (const std::string& line : snapshot.narrator.window(bar->state, workspace().position()))
         lines.append(lines.isEmpty() ? "<b>" + escaped(line) + "</b>" : escaped(line));
     return lines.join("<br>");
 }

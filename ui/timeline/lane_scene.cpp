@@ -1,6 +1,5 @@
 #include "ui/timeline/lane_scene.h"
 
-#include "core/engine/window/trigger.h"
 #include "core/engine/window/window_assigner.h"
 #include "core/report/text/replay_tables.h"
 #include "ui/widgets/qt_text.h"
@@ -39,7 +38,7 @@ void addFolding(std::vector<Bar>& bars, const Bar& bar) {
 
 /// Publishing with every event retracts a session each time it grows; only merges are worth a ghost then.
 bool deservesGhost(const Replay& replay, const WindowState& state) {
-    return state.revision && (Trigger(replay.pipeline).firing() == Firing::OnWatermark ||
+    return state.revision && (replay.epochAt(state.changed).trigger.firing() == Firing::OnWatermark ||
                               replay.history.replaced[replay.history[*state.revision].successor].size() > 1);
 }
 

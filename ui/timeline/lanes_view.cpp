@@ -215,7 +215,7 @@ QString LanesView::hintAt(QPointF point) const {
     if (const SettingHandle* handle = handleUnder(point))
         return tr("Drag to change “%1”.").arg(handle->setting.label());
     if (point.x() >= plot().left())
-        return zoneHint(snapshot, snapshot.watermarks.valueAt(workspace().position()), scale(), point.x());
+        return zoneHint(snapshot, workspace().position(), scale(), point.x());
     const Lane* lane = laneUnder(point);
     if (!lane || snapshot.log.keyColumns.empty())
         return {};
@@ -327,7 +327,12 @@ void LanesView::paintEvent(QPaintEvent* /*event*/) {
     if (!snapshot)
         return;
     layOut();
-    const WatermarkPainter watermark{painter, *snapshot, scale(), plot(), workspace().animator.watermark()};
+    const WatermarkPainter watermark{painter,
+                                     *snapshot,
+                                     scale(),
+                                     plot(),
+                                     workspace().animator.watermark(),
+                                     snapshot->replay.epochAt(workspace().position())};
     watermark.paintZones();
     paintGrid(painter, plot(), true);
     painter.setClipRect(lanesArea().toRect());

@@ -1,6 +1,5 @@
 #include "ui/timeline/watermark_painter.h"
 
-#include "core/engine/window/trigger.h"
 #include "ui/timeline/pane_painter.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/text_line.h"
@@ -27,7 +26,7 @@ void paintCaption(QPainter& painter, const QRectF& room, const QStringList& choi
 } // namespace
 
 void WatermarkPainter::paintZones() const {
-    const double closed = xIn(*this, Trigger(snapshot.pipeline).closedUpTo(shown));
+    const double closed = xIn(*this, epoch.trigger.closedUpTo(shown));
     // Whole pixels fill many times faster.
     const auto fill = [this](double from, double to, double strength) {
         painter.fillRect(QRect(qRound(from), qRound(plot.top()), qRound(to) - qRound(from), qRound(plot.height())),
@@ -63,7 +62,7 @@ void WatermarkPainter::paintLine(Instant value) const {
     if (value == flushedWatermark)
         return;
     painter.setPen(theme().accent);
-    const double closed = std::min(xIn(*this, Trigger(snapshot.pipeline).closedUpTo(shown)), flag.left());
+    const double closed = std::min(xIn(*this, epoch.trigger.closedUpTo(shown)), flag.left());
     const QString nouns = qs(windowNoun(snapshot.pipeline)) + "s";
     paintCaption(painter, {plot.left(), 2, closed - plot.left(), flag.height()},
                  {QObject::tr("%1 that end here are final").arg(nouns), QObject::tr("final")});
@@ -71,14 +70,15 @@ void WatermarkPainter::paintLine(Instant value) const {
                  {QObject::tr("end here: can still change"), QObject::tr("can change"), QObject::tr("grace")});
 }
 
-QString zoneHint(const ReplaySnapshot& snapshot, Instant watermark, const TimeScale& scale, double x) {
+QString zoneHint(const ReplaySnapshot& snapshot, Position position, const TimeScale& scale, double x) {
+    const Instant watermark = snapshot.watermarks.valueAt(position);
     if (watermark == noWatermark || watermark == flushedWatermark)
         return {};
     const QString noun = qs(windowNoun(snapshot.pipeline));
     if (std::abs(scale.pixel(watermark) - x) < 5)
         return QObject::tr("<b>The watermark</b> claims that no event older than %1 is still expected.")
             .arg(qs(snapshot.times.time(watermark)));
-    if (scale.timeAt(x) <= Trigger(snapshot.pipeline).closedUpTo(watermark))
+    if (scale.timeAt(x) <= snapshot.replay.closedUpTo(position, {}))
         return QObject::tr("<b>Closed.</b> A %1 that ends here is final and refuses events.").arg(noun);
     if (scale.timeAt(x) <= watermark)
         return QObject::tr("<b>Grace.</b> A %1 that ends here is due, but still takes late events.").arg(noun);

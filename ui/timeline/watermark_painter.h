@@ -17,6 +17,7 @@ struct WatermarkPainter {
     QRectF plot;
     /// Where it is drawn, which trails its true value while it glides.
     Instant shown;
+    const Epoch& epoch;
 
     void paintZones() const;
     /// The line, a flag above the plot that says `value`, and the zones' captions beside the flag.
@@ -24,6 +25,6 @@ struct WatermarkPainter {
 };
 
 /// What the zone at pixel `x` means.
-QString zoneHint(const ReplaySnapshot& snapshot, Instant watermark, const TimeScale& scale, double x);
+QString zoneHint(const ReplaySnapshot& snapshot, Position position, const TimeScale& scale, double x);
 
 } // namespace tideline::ui

@@ -46,8 +46,7 @@ std::optional<Recommendation> recommend(const PipelineSettings& pipeline, const 
 
 std::vector<BadPair> badPairsOf(const PipelineSettings& pipeline, const Review& review) {
     const Duration grace = pipeline.graceInForce();
-    const Trigger trigger(pipeline);
-    const bool changes = trigger.canRevise();
+    const bool changes = canRevise(pipeline);
     const Consumer destination = review.destination.value_or(pipeline.consumer);
     const bool refuses = grace != endless;
     const bool diverts = refuses && pipeline.diverts();
@@ -67,7 +66,7 @@ std::vector<BadPair> badPairsOf(const PipelineSettings& pipeline, const Review& 
          BadPair::DropsRecordsThatMatter);
     warn(diverts && review.repairRead == Reply::No, BadPair::UnreadRepairChannel);
     warn(diverts && review.repairRead == Reply::Yes && review.owner.empty(), BadPair::UnownedRepairChannel);
-    warn(!refuses && trigger.waitsForClose(), BadPair::EndlessGraceNeverPublishes);
+    warn(!refuses && pipeline.emitMode == EmitMode::Final, BadPair::EndlessGraceNeverPublishes);
     warn(pipeline.lookback && *pipeline.lookback < pipeline.delay + grace + *pipeline.recomputeEvery,
          BadPair::LookbackTooShort);
     return pairs;

@@ -2,7 +2,6 @@
 
 #include "core/analysis/consumer/materialized_view.h"
 #include "core/base/parallel/parallel.h"
-#include "core/engine/window/trigger.h"
 
 #include <algorithm>
 #include <map>
@@ -67,7 +66,7 @@ ChangeOutlook outlookOf(const Replay& replay, const AsOfIndex& asOf, const Figur
                         Position position, const Progress& progress) {
     if (replay.watermarks().isFlush(position))
         position = replay.watermarks().previous(position);
-    const Trigger trigger(replay.pipeline);
+    const auto& trigger = replay.epochAt(position).trigger;
     const Instant watermark = replay.watermarks().valueAt(position, selection.key);
     const bool bounded = selection.period.end != allTime.end && replay.pipeline.graceInForce() != endless;
 
@@ -76,7 +75,7 @@ ChangeOutlook outlookOf(const Replay& replay, const AsOfIndex& asOf, const Figur
         bounded ? WindowAssigner(replay.pipeline).lastEnd(selection.period.end - Duration(1)) : allTime.start;
     ChangeOutlook outlook;
     // A session that starts in the period can live on long after it.
-    const Instant oldestLive = std::max(selection.period.start, trigger.closedUpTo(watermark));
+    const Instant oldestLive = std::max(selection.period.start, replay.closedUpTo(position, selection.key));
     const Span live{oldestLive, std::max(selection.period.end, oldestLive + Duration(1))};
     for (const Unfinished& some : findUnfinished(replay, asOf, selection, live, position, progress)) {
         outlook.unfinished += some.count;

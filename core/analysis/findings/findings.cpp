@@ -4,7 +4,6 @@
 #include "core/analysis/stats/round_durations.h"
 #include "core/base/text.h"
 #include "core/base/time/duration_text.h"
-#include "core/engine/window/trigger.h"
 #include "core/engine/window/window_assigner.h"
 #include "core/language/syntax.h"
 
@@ -41,9 +40,9 @@ std::optional<Finding> findOpenAtEnd(const Replay& replay, const Settled& settle
         });
     }
     std::ranges::sort(finding.rows);
-    finding.extent = std::min(Trigger(replay.pipeline).wait() +
-                                  (replay.pipeline.watermarks.empty() ? replay.pipeline.delay : Duration{}),
-                              endless);
+    const Epoch& last = replay.epochs.back();
+    finding.extent = std::min(
+        last.trigger.wait() + (replay.pipeline.watermarks.empty() ? last.settings.delay : Duration{}), endless);
     finding.release = lastEnd + finding.extent;
     finding.fix = {"at-end", "flush"};
     return finding;
@@ -55,7 +54,7 @@ std::optional<Finding> findSplitSessions(const Replay& replay) {
         return std::nullopt;
     std::ranges::sort(finding.rows);
     for (const Row row : finding.rows)
-        finding.extent = std::max(finding.extent, replay.watermarks().metBy(row) - replay.log->eventTime[row]);
+        finding.extent = std::max(finding.extent, replay.latenessOf(row));
     finding.fix = longerWait(replay.pipeline, finding.extent - replay.pipeline.graceInForce());
     return finding;
 }
@@ -66,7 +65,8 @@ std::optional<Finding> findPartlyLate(const Replay& replay) {
         if (replay.fates[miss.row] != Fate::PartlyLate)
             continue;
         finding.rows.push_back(miss.row);
-        finding.extent = std::max(finding.extent, replay.watermarks().metBy(miss.row) - miss.window.end);
+        finding.extent =
+            std::max(finding.extent, replay.log->eventTime[miss.row] + replay.latenessOf(miss.row) - miss.window.end);
     }
     if (finding.rows.empty())
         return std::nullopt;
@@ -115,7 +115,7 @@ std::optional<Finding> findMostlyLate(const Replay& replay) {
     std::vector<Duration> lateness;
     for (Row row; row.index < log.size(); ++row.index) {
         if (isRefused(replay.fates[row]))
-            lateness.push_back(replay.watermarks().metBy(row) - log.eventTime[row]);
+            lateness.push_back(replay.latenessOf(row));
         else if (replay.fates[row] == Fate::Stale)
             lateness.push_back(log.delayOf(row));
         else

@@ -3,7 +3,6 @@
 #include "core/analysis/stats/round_durations.h"
 #include "core/base/time/duration_text.h"
 #include "core/engine/watermark/partition_clocks.h"
-#include "core/engine/window/trigger.h"
 #include "core/engine/window/window_assigner.h"
 
 #include <algorithm>
@@ -102,7 +101,6 @@ std::optional<Finding> findIdleLoss(const Replay& replay) {
     Finding finding{FindingKind::IdleLoss};
     std::vector<Instant> clocks(log.partitions.distinct(), allTime.start);
     WindowAssigner assigner(pipeline);
-    const Trigger trigger(pipeline);
     std::vector<Instant> lastHeard(log.partitions.distinct(), log.arrivalTime[Row{}]);
     std::vector<Duration> longestSilence(log.partitions.distinct());
     std::map<TextId, Duration> silences;
@@ -114,12 +112,12 @@ std::optional<Finding> findIdleLoss(const Replay& replay) {
         longestSilence[partition] = std::max(longestSilence[partition], silence);
         if (missesSome(replay.fates[row])) {
             // The watermark can pass a partition's own clock only while that partition is taken for idle.
-            const Instant own = clocks[partition] - pipeline.delay;
-            const Instant met = replay.watermarks().metBy(row);
+            const Judgement judged = replay.judgementOf(row);
+            const Instant own = clocks[partition] - judged.epoch.settings.delay;
             bool lost = false;
             assigner.forEachWindow(log.eventTime[row], [&](Span window) {
-                lost = lost || (trigger.refuses(log.eventTime[row], window.end, met) &&
-                                !trigger.refuses(log.eventTime[row], window.end, own));
+                lost = lost || (judged.epoch.trigger.refuses(log.eventTime[row], window.end, judged.watermark) &&
+                                !judged.epoch.trigger.refuses(log.eventTime[row], window.end, own));
             });
             if (lost) {
                 finding.rows.push_back(row);

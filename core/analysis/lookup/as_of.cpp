@@ -2,7 +2,6 @@
 
 #include "core/base/parallel/memory.h"
 #include "core/base/parallel/warm_cache.h"
-#include "core/engine/window/trigger.h"
 #include "core/engine/window_operator.h"
 
 #include <algorithm>
@@ -84,7 +83,7 @@ void AsOfIndex::addOpenWindows(KeyId key, Span range, Position position, std::un
                                std::vector<WindowState>& windows) const {
     const Replay& replay = *replay_;
     const Instant watermark = replay.watermarks().valueAt(position, key);
-    const Trigger trigger(replay.pipeline);
+    const auto& trigger = replay.epochAt(position).trigger;
     if (watermark == flushedWatermark || trigger.firing() == Firing::EveryEvent)
         return;
     const auto items = itemsFrom(key, trigger.firing() == Firing::ByPanes ? trigger.closedUpTo(watermark)

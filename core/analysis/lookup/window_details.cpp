@@ -1,7 +1,6 @@
 #include "core/analysis/lookup/window_details.h"
 
 #include "core/engine/aggregate/accumulator_pool.h"
-#include "core/engine/window/trigger.h"
 #include "core/engine/window/window_assigner.h"
 
 #include <algorithm>
@@ -31,11 +30,6 @@ std::optional<std::vector<Row>> rowsTakenBy(const Replay& replay, const Settled&
 
 } // namespace
 
-Deadline deadlineOf(const PipelineSettings& pipeline, Span window) {
-    return {window.end,
-            pipeline.graceInForce() == endless ? std::nullopt : std::optional(Trigger(pipeline).closesAt(window.end))};
-}
-
 EventCauses causesOf(const Replay& replay, const AsOfIndex& asOf, Row row, Position position) {
     const Fate fate = replay.fates[row];
     const Instant time = replay.log->eventTime[row];
@@ -49,7 +43,8 @@ EventCauses causesOf(const Replay& replay, const AsOfIndex& asOf, Row row, Posit
         causes.window = asOf.missedBy(row);
         // A session that has closed is forgotten, so the event is judged by its own.
         const Instant end = causes.ownGap ? causes.ownGap->end : causes.window.value().window.end;
-        causes.deadline = deadlineOf(replay.pipeline, {time, Trigger(replay.pipeline).graceStart(time, end)});
+        const Judgement judged = replay.judgementOf(row);
+        causes.deadline = replay.deadlineOf(judged.epoch.trigger.graceStart(time, end), judged.position);
         return causes;
     }
     for (const WindowState& state : asOf.windows(replay.log->keyOf(row), {time, time + Duration(1)}, position)) {
@@ -57,7 +52,7 @@ EventCauses causesOf(const Replay& replay, const AsOfIndex& asOf, Row row, Posit
             causes.window = state;
     }
     if (causes.window)
-        causes.deadline = deadlineOf(replay.pipeline, causes.window->window);
+        causes.deadline = replay.deadlineOf(causes.window->window.end, position);
     return causes;
 }
 

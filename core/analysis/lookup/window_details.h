@@ -8,16 +8,6 @@
 
 namespace tideline {
 
-/// What decides, or decided, whether a window takes an event.
-struct Deadline {
-    /// The grace is counted from here: the window's end, or the event's own time or session under some rules.
-    Instant graceStart;
-    /// The watermark at which it closes. Nothing under an endless grace.
-    std::optional<Instant> closes;
-};
-
-Deadline deadlineOf(const PipelineSettings& pipeline, Span window);
-
 /// Why an event went where it did.
 struct EventCauses {
     /// The session that it would make alone.

@@ -3,7 +3,6 @@
 #include "core/analysis/consumer/materialized_view.h"
 #include "core/analysis/consumer/shortfall.h"
 #include "core/analysis/explain/explanation_builder.h"
-#include "core/engine/window/trigger.h"
 #include "core/engine/window/window_assigner.h"
 
 #include <algorithm>
@@ -156,10 +155,9 @@ private:
         // A window that has no event yet can still appear, so the last one that could start in the period counts too.
         const Instant lastEnd =
             std::max(contents.lastEnd, WindowAssigner(replay_.pipeline).lastEnd(period.span.end - 1us));
-        const Trigger trigger(replay_.pipeline);
         const WatermarkTrace& watermarks = replay_.watermarks();
-        period.complete = watermarks.reaching(trigger.firesAt(lastEnd), selection_.key);
-        period.finished = watermarks.reaching(trigger.closesAt(lastEnd), selection_.key);
+        period.complete = replay_.whenDue(lastEnd, selection_.key);
+        period.finished = replay_.whenClosed(lastEnd, selection_.key);
         if (const std::optional<Duration> lookback = replay_.pipeline.lookback) {
             // The job can join sessions into one that ends later than any of the stream's.
             Instant end = lastEnd;

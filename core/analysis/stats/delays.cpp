@@ -89,7 +89,7 @@ std::optional<Duration> suggestedGrace(const Replay& replay) {
     std::vector<Duration> lateness;
     for (Row row; row.index < replay.log->size(); ++row.index) {
         if (isNotable(replay.fates[row]) && !isGuarded(replay.fates[row]))
-            lateness.push_back(replay.watermarks().metBy(row) - replay.log->eventTime[row]);
+            lateness.push_back(replay.latenessOf(row));
     }
     if (lateness.empty())
         return std::nullopt;

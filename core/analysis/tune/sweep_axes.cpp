@@ -3,7 +3,6 @@
 #include "core/analysis/stats/delays.h"
 #include "core/analysis/stats/round_durations.h"
 #include "core/base/error.h"
-#include "core/engine/window/trigger.h"
 #include "core/engine/window/window_assigner.h"
 #include "core/settings/engines.h"
 #include "core/settings/scenario.h"
@@ -19,15 +18,15 @@ namespace {
 std::vector<Duration> neededWaits(const Replay& zeroWait) {
     const PipelineSettings& pipeline = zeroWait.pipeline;
     WindowAssigner assigner(pipeline);
-    const Trigger trigger(pipeline);
     std::vector<Duration> waits;
     for (Row row; row.index < zeroWait.log->size(); ++row.index) {
         if (!isRefused(zeroWait.fates[row]) && zeroWait.fates[row] != Fate::PartlyLate)
             continue;
         const Instant time = zeroWait.log->eventTime[row];
-        Instant closes = trigger.judgesEventTime() ? time : Instant::max();
+        const Judgement judged = zeroWait.judgementOf(row);
+        Instant closes = judged.epoch.trigger.judgesEventTime() ? time : Instant::max();
         assigner.forEachWindow(time, [&closes](Span span) { closes = std::min(closes, span.end); });
-        waits.push_back(std::max(zeroWait.watermarks().metBy(row), closes) - closes);
+        waits.push_back(std::max(judged.watermark, closes) - closes);
     }
     std::ranges::sort(waits);
     return waits;

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/engine/window/trigger.h"
 
 #include <fmt/format.h>
 
@@ -20,14 +21,14 @@ public:
             requireFit(step);
             if (next_.index == 0)
                 opening_ = std::max(opening_, step.watermark);
-            else if (step.watermark > watermarks_.valueAfter(watermarks_.steps()) || pipeline_.publishesByBatch() ||
+            else if (step.watermark > watermarks_.valueAfter(watermarks_.steps()) || publishesByBatch_ ||
                      (&step == &steps.back() && !isOwn(step)))
                 take(step);
         }
         while (next_.index < log_.size())
             passRow();
         // The last micro-batch ends with the log, whatever was recorded.
-        if (pipeline_.publishesByBatch() && !steppedSinceRow_)
+        if (publishesByBatch_ && !steppedSinceRow_)
             watermarks_.step(noWatermark, std::nullopt);
         return std::move(watermarks_);
     }
@@ -73,6 +74,7 @@ private:
 
     const EventLog& log_;
     const PipelineSettings& pipeline_;
+    const bool publishesByBatch_ = Trigger(pipeline_).firing() == Firing::EveryBatch;
     WatermarkTrace watermarks_;
     Row next_;
     Instant opening_ = noWatermark;

@@ -1,6 +1,7 @@
 #include "core/engine/watermark/watermark_generator.h"
 
 #include "core/base/error.h"
+#include "core/engine/window/trigger.h"
 
 namespace tideline {
 namespace {
@@ -92,7 +93,7 @@ void WatermarkGenerator::tickUntil(Instant arrival) {
 void WatermarkGenerator::endBatch(Instant newest) {
     const Instant before = watermark_;
     follow(newest, std::nullopt);
-    if (watermark_ == before && pipeline_.publishesByBatch())
+    if (watermark_ == before && Trigger(pipeline_).firing() == Firing::EveryBatch)
         sink_(watermark_, std::nullopt);
     newestBeforeBatch_ = clocks_->newest();
     rowsInBatch_ = 0;

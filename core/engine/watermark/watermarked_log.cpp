@@ -6,7 +6,7 @@
 #include "core/engine/watermark/guards.h"
 #include "core/engine/watermark/recording.h"
 #include "core/engine/watermark/watermark_generator.h"
-#include "core/engine/window/pane_trigger.h"
+#include "core/engine/window/trigger.h"
 #include "core/engine/window/work_limits.h"
 
 #include <algorithm>
@@ -54,7 +54,7 @@ WatermarkTrace followPartitions(const EventLog& log, const PerRow<Fate>& verdict
 /// The instants at which a trigger's timer can be due, ascending.
 std::vector<Instant> possibleTimers(const EventLog& log, const PipelineSettings& pipeline) {
     std::vector<Instant> timers;
-    for (const Duration length : PaneTrigger(pipeline).timerLengths()) {
+    for (const Duration length : Trigger(pipeline).timerLengths()) {
         const auto before = std::ssize(timers);
         std::ranges::transform(log.arrivalTime.values, std::back_inserter(timers),
                                [length](Instant arrival) { return arrival + length; });

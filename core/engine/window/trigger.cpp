@@ -1,9 +1,35 @@
 #include "core/engine/window/trigger.h"
 
+#include <algorithm>
+
 namespace tideline {
+namespace {
+
+std::optional<Instant> earliest(std::optional<Instant> a, std::optional<Instant> b) {
+    return a && b ? std::min(a, b) : std::max(a, b);
+}
+
+void startTimer(std::optional<Instant>& timer, const std::optional<PaneFiring>& firing, Instant arrival) {
+    if (!timer && firing && firing->kind == PaneFiring::Kind::Arrival)
+        timer = arrival + firing->interval;
+}
+
+bool hasCounted(const TriggerState& state, const std::optional<PaneFiring>& firing) {
+    return firing && firing->kind == PaneFiring::Kind::Count && state.count >= firing->count;
+}
+
+} // namespace
+
+void TriggerState::absorb(const TriggerState& other) {
+    count += other.count;
+    earlyTimer = earliest(earlyTimer, other.earlyTimer);
+    lateTimer = earliest(lateTimer, other.lateTimer);
+    tick = earliest(tick, other.tick);
+}
 
 Trigger::Trigger(const PipelineSettings& pipeline)
-    : grace_(pipeline.graceInForce()), gap_(pipeline.window.size),
+    : early_(pipeline.early), late_(pipeline.lateFire.value_or(PaneFiring())), discards_(pipeline.discards()),
+      sessions_(pipeline.window.isSession()), grace_(pipeline.graceInForce()), gap_(pipeline.window.size),
       judgesEventTime_(pipeline.lateWhen == LateWhen::BehindWatermark) {
     if (pipeline.dedupeBy == DedupeBy::EventTime)
         std::tie(judgesEventTime_, eventGrace_) = std::pair(true, dedupeTolerance);
@@ -45,16 +71,55 @@ Refusal Trigger::whyRefused(Instant end, Instant watermark) const {
     return lateTest_ == LateTest::OwnSession ? Refusal::GapBehindWatermark : Refusal::BehindWatermark;
 }
 
-bool PipelineSettings::refuses(Instant time, Instant end, Instant watermark) const {
-    return Trigger(*this).refuses(time, end, watermark);
+std::vector<Duration> Trigger::timerLengths() const {
+    std::vector<Duration> lengths;
+    for (const PaneFiring& firing : {early_.value_or(PaneFiring()), late_}) {
+        if (firing.kind == PaneFiring::Kind::Arrival)
+            lengths.push_back(firing.interval);
+    }
+    return lengths;
 }
 
-bool PipelineSettings::publishesByBatch() const {
-    return Trigger(*this).firing() == Firing::EveryBatch;
+bool Trigger::onEvent(TriggerState& state, const TakenEvent& event) const {
+    if (ticks())
+        return onFlinkEvent(state, event);
+    if (event.reshapes) {
+        (event.late ? state.earlyTimer : state.lateTimer).reset();
+        state.count = !event.late && event.joinsLatePart ? 0 : state.count;
+    }
+    ++state.count;
+    if (!event.late) {
+        // Only a timer that came due while its session was late can be overdue.
+        const bool overdue = state.earlyTimer && *state.earlyTimer < event.arrival;
+        startTimer(state.earlyTimer, early_, event.arrival);
+        return overdue || hasCounted(state, early_);
+    }
+    if (event.creates)
+        return true;
+    if (sessions_)
+        startTimer(state.earlyTimer, early_, event.arrival);
+    startTimer(state.lateTimer, late_, event.arrival);
+    return hasCounted(state, late_);
 }
 
-Duration PipelineSettings::publishWait() const {
-    return Trigger(*this).wait();
+bool Trigger::onFlinkEvent(TriggerState& state, const TakenEvent& event) const {
+    state.spent = state.spent && !event.reshapes;
+    if (!event.late && !state.tick)
+        state.tick = std::min(floorTo(event.time, early_->interval) + early_->interval, event.windowEnd - lastMoment);
+    return event.late;
+}
+
+Timing Trigger::onTick(TriggerState& state, Instant windowEnd) const {
+    state.spent = *state.tick >= windowEnd - lastMoment;
+    state.tick = std::min(*state.tick + early_->interval, windowEnd - lastMoment);
+    return state.spent ? Timing::OnTime : Timing::Early;
+}
+
+void Trigger::onPane(TriggerState& state, Timing timing) {
+    state.count = 0;
+    state.lateTimer.reset();
+    if (timing != Timing::Late)
+        state.earlyTimer.reset();
 }
 
 } // namespace tideline

@@ -9,7 +9,7 @@ enum class Firing : std::uint8_t {
     EveryEvent,
     /// Spark's update mode: a window that takes events publishes when their micro-batch ends.
     EveryBatch,
-    /// By `early` and `late-fire`, which a PaneTrigger follows.
+    /// By `early` and `late-fire`, for which each window has a TriggerState.
     ByPanes,
 };
 
@@ -20,6 +20,42 @@ enum class Refusal : std::uint8_t {
     BehindWatermark,
     /// Spark and Beam test an event's own session, before it joins any other.
     GapBehindWatermark,
+};
+
+/// Whether a pane fires before the watermark reaches its window's end, as it does, or later.
+enum class Timing : std::uint8_t { Early, OnTime, Late };
+constexpr auto namesOf(Timing) {
+    return std::to_array<std::string_view>({"early", "on-time", "late"});
+}
+
+/// What a trigger keeps for one window.
+struct TriggerState {
+    /// Events since the last pane.
+    std::uint32_t count = 0;
+    /// When they are due, on the arrival clock.
+    std::optional<Instant> earlyTimer;
+    std::optional<Instant> lateTimer;
+    /// In event time. One that has fired the on-time pane is spent, but a merge revives it.
+    std::optional<Instant> tick;
+    bool spent = false;
+
+    /// For each further session of a merge.
+    void absorb(const TriggerState& other);
+};
+
+/// An event that a window has just taken, after any merge.
+struct TakenEvent {
+    Instant time;
+    Instant arrival;
+    Instant windowEnd;
+    /// The watermark has reached that end.
+    bool late = false;
+    /// It joined no window that existed.
+    bool creates = false;
+    /// It changed a session's bounds.
+    bool reshapes = false;
+    /// The watermark had reached the end of a session that it joined.
+    bool joinsLatePart = false;
 };
 
 /// When a window fires, refuses events and closes, under one engine and emit mode. A closed window is final, and the
@@ -87,7 +123,33 @@ public:
     /// For an event that was refused, and the window that counts it as missed.
     Refusal whyRefused(Instant end, Instant watermark) const;
 
+    // Early and late firings: Flink's ContinuousEventTimeTrigger, and Beam's AfterWatermark. See docs/engines.md.
+    /// Flink's ticks replace the firing at a window's end.
+    bool ticks() const { return early_ && early_->kind == PaneFiring::Kind::Event; }
+    /// Whether a tick or the window's end fires a pane even when no event is new.
+    bool firesWithoutNews() const { return !ticks() || !discards_; }
+    /// How long after an arrival a timer can be due.
+    std::vector<Duration> timerLengths() const;
+    /// The watermark at which a tick fires.
+    static Instant dueAt(Instant tick) { return tick + lastMoment; }
+
+    /// Gives whether the window fires at once. The window's state may then have a new timer or tick.
+    bool onEvent(TriggerState& state, const TakenEvent& event) const;
+    /// Gives whether the window fires.
+    static bool onTimer(const TriggerState& state, Instant due, bool late) {
+        return (late ? state.lateTimer : state.earlyTimer) == due;
+    }
+    /// Moves the tick on, and gives the timing of its pane.
+    Timing onTick(TriggerState& state, Instant windowEnd) const;
+    /// Call for every pane.
+    static void onPane(TriggerState& state, Timing timing);
+
 private:
+    /// Flink's windows end at their last millisecond.
+    static constexpr Duration lastMoment = std::chrono::milliseconds(1);
+
+    bool onFlinkEvent(TriggerState& state, const TakenEvent& event) const;
+
     enum class LateTest : std::uint8_t { AtClose, PastClose, EventTime, OwnSession };
 
     /// The watermark before the first event and after the flush lies beyond all times, and stays there.
@@ -95,6 +157,10 @@ private:
         return watermark == Instant::min() || watermark == Instant::max() ? watermark : watermark - by;
     }
 
+    std::optional<PaneFiring> early_;
+    PaneFiring late_;
+    bool discards_;
+    bool sessions_;
     Duration grace_;
     /// How far behind the watermark an event may be, where that is judged.
     Duration eventGrace_ = grace_;
@@ -108,5 +174,10 @@ private:
     bool firesEarly_ = false;
     bool restatesEqualValues_ = true;
 };
+
+/// Whether a window of this pipeline can publish again after it has published.
+inline bool canRevise(const PipelineSettings& pipeline) {
+    return Trigger(pipeline).canRevise();
+}
 
 } // namespace tideline

@@ -121,16 +121,13 @@ std::map<Position, std::string> firsts(const Replay& replay) {
     std::map<Position, std::string> titles;
     std::array<bool, fateCount> seen{};
     std::optional<Row> latest;
-    const auto lateness = [&](Row row) {
-        return std::max(replay.watermarks().metBy(row), log.eventTime[row]) - log.eventTime[row];
-    };
     for (Row row; row.index < log.size(); ++row.index) {
         const Fate fate = replay.fates[row];
         if (!isNotable(fate))
             continue;
         if (!std::exchange(seen[static_cast<std::size_t>(fate)], true))
             titles[replay.watermarks().after(row)] = fateLabel(fate) + ": the first such event";
-        if (!isGuarded(fate) && (!latest || lateness(row) > lateness(*latest)))
+        if (!isGuarded(fate) && (!latest || replay.latenessOf(row) > replay.latenessOf(*latest)))
             latest = row;
     }
     if (latest)

@@ -64,12 +64,12 @@ TextTable lateTable(const Run& run, const TimeWriter& times) {
     for (const LateRecord& late :
          std::span(run.finalState.late).first(std::min(run.finalState.late.size(), maxReportRows))) {
         const Instant time = log.eventTime[late.row];
-        const Instant watermark = run.replay->watermarks().metBy(late.row);
+        const Duration lateness = run.replay->latenessOf(late.row);
         table.rows.push_back({halfName(log, late.row),
                               late.window ? windowName(log, times, log.keyOf(late.row), *late.window) : amountText({}),
                               times.time(time), times.time(log.arrivalTime[late.row]),
                               std::string(nameOf(run.replay->fates[late.row])),
-                              time < watermark ? shortWords(watermark - time) : amountText({})});
+                              lateness > Duration::zero() ? shortWords(lateness) : amountText({})});
     }
     table.omitted = run.finalState.late.size() - table.rows.size();
     return table;

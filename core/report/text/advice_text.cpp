@@ -1,7 +1,6 @@
 #include "core/report/text/advice_text.h"
 
 #include "core/base/enum_names.h"
-#include "core/engine/window/trigger.h"
 #include "core/report/format/words.h"
 #include "core/report/text/promise.h"
 
@@ -66,9 +65,9 @@ std::string policyText(const PipelineSettings& pipeline) {
         return capitalised(late) + " late events";
     if (grace == endless)
         return "Restate without end";
-    return fmt::format(
-        fmt::runtime(Trigger(pipeline).waitsForClose() ? "Wait {}, publish once, then {}" : "Restate for {}, then {}"),
-        inWords(grace), late);
+    return fmt::format(fmt::runtime(pipeline.emitMode == EmitMode::Final ? "Wait {}, publish once, then {}"
+                                                                         : "Restate for {}, then {}"),
+                       inWords(grace), late);
 }
 
 AdviceText adviceText(const PipelineSettings& pipeline, const Review& review,

@@ -3,7 +3,6 @@
 #include "core/analysis/explain/explanation_builder.h"
 #include "core/base/enum_names.h"
 #include "core/base/text.h"
-#include "core/engine/window/trigger.h"
 
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
@@ -34,8 +33,9 @@ constexpr std::array<std::pair<const char*, const char*>, namesOf(CauseKind{}).s
     {"Recomputed", "the scheduled job recomputed final {noun}s from all events that had arrived"},
 }};
 
-std::string refusalText(const PipelineSettings& pipeline) {
-    switch (Trigger(pipeline).refusalRule()) {
+std::string refusalText(const Epoch& epoch) {
+    const PipelineSettings& pipeline = epoch.settings;
+    switch (epoch.trigger.refusalRule()) {
     case Refusal::GapBehindWatermark:
         return pipeline.graceInForce() == Duration::zero() ? "a whole gap behind the watermark"
                                                            : "a whole gap and the grace behind the watermark";
@@ -180,7 +180,7 @@ std::string ExplainNarrator::outlook() const {
     }
     if (!ahead.canChange) {
         // A live session takes any event that touches it, however old, so such events can lead it back a gap at a time.
-        const bool reachable = replay_.pipeline.window.isSession() && !Trigger(replay_.pipeline).judgesEventTime();
+        const bool reachable = replay_.pipeline.window.isSession() && !replay_.epochs.back().trigger.judgesEventTime();
         return fmt::format(
             "All its {}s are final, so what they published will not change again.{}", noun_,
             reachable ? " Only late events that stretch a later session back into the period could add to it." : "");
@@ -236,8 +236,9 @@ std::vector<std::string> ExplainNarrator::warnings() const {
 }
 
 std::string ExplainNarrator::meaning(const Cause& cause) const {
-    const std::string what = fmt::format(fmt::runtime(causeWords[static_cast<std::size_t>(cause.kind)].second),
-                                         fmt::arg("noun", noun_), fmt::arg("late", refusalText(replay_.pipeline)));
+    const std::string what =
+        fmt::format(fmt::runtime(causeWords[static_cast<std::size_t>(cause.kind)].second), fmt::arg("noun", noun_),
+                    fmt::arg("late", refusalText(replay_.epochs.front())));
     std::string text = fmt::format("{}: {}", capitalised(what), counted(cause.windows.size(), noun_));
     if (!cause.events.empty())
         text += ", " + counted(cause.events.size(), "event");

@@ -44,7 +44,8 @@ Narration Narrator::event(Row row) const {
 }
 
 std::string Narrator::reason(Row row) const {
-    const PipelineSettings& pipeline = replay_.pipeline;
+    const auto [epoch, position, watermark] = replay_.judgementOf(row);
+    const PipelineSettings& pipeline = epoch.settings;
     const auto limit = [](std::optional<Duration> setting) { return inWords(setting.value_or(Duration{})); };
     switch (replay_.fates[row]) {
     case Fate::Future:
@@ -63,8 +64,7 @@ std::string Narrator::reason(Row row) const {
     const std::optional<WindowState> missed = asOf_.missedBy(row);
     if (!missed)
         return {};
-    const Instant watermark = replay_.watermarks().metBy(row);
-    switch (trigger_.whyRefused(missed->window.end, watermark)) {
+    switch (epoch.trigger.whyRefused(missed->window.end, watermark)) {
     case Refusal::GapBehindWatermark:
         return fmt::format("its own session had closed by the watermark {}, which {} tests before it joins sessions",
                            times_.time(watermark), titleOf(pipeline.engine));
@@ -97,14 +97,15 @@ std::string Narrator::takingOf(Row row) const {
     const KeyId key = log_.keyOf(row);
     const Instant time = log_.eventTime[row];
     const Position now = replay_.watermarks().takingOf(row);
+    const auto& trigger = replay_.epochAt(now).trigger;
     const auto entries = entriesAt(replay_.ledger, now);
-    if (replay_.pipeline.hasTimings() && (!entries.empty() || trigger_.firing() == Firing::ByPanes))
+    if (replay_.pipeline.hasTimings() && (!entries.empty() || trigger.firing() == Firing::ByPanes))
         return joiningOfPane(row);
     if (countOf(entries, Change::Final) > 0)
         return fmt::format("The watermark has reached its end but not passed it, so Kafka Streams still opens {}, "
                            "which publishes and is final at once.",
                            nameOf(key, replay_.history[entries.back().revision].window));
-    if (trigger_.firing() == Firing::EveryBatch) {
+    if (trigger.firing() == Firing::EveryBatch) {
         std::vector<Span> spans;
         WindowAssigner(replay_.pipeline).forEachWindow(time, [&spans](Span span) { spans.push_back(span); });
         return fmt::format("It joins {}, to be published when the micro-batch ends.",
@@ -123,7 +124,7 @@ std::string Narrator::takingOf(Row row) const {
     if (around.size() != 1)
         return fmt::format("{} joins {}.", start, counted(around.size(), "open " + noun_));
     const std::string name = nameOf(key, around.front().window);
-    if (reopens || (fate == Fate::InGrace && !trigger_.waitsForClose()))
+    if (reopens || (fate == Fate::InGrace && !trigger.waitsForClose()))
         return fmt::format("It reopens a published session, which will be retracted when {} replaces it.", name);
     if (around.front().events == 1)
         return fmt::format("{} opens {}.", start, name);

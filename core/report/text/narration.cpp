@@ -40,8 +40,7 @@ std::string jobOutcome(const Replay& replay, Position position) {
 } // namespace
 
 Narrator::Narrator(const Replay& replay, const AsOfIndex& asOf, TimeWriter times)
-    : replay_(replay), log_(*replay.log), asOf_(asOf), trigger_(replay.pipeline), times_(std::move(times)),
-      noun_(windowNoun(replay.pipeline)) {}
+    : replay_(replay), log_(*replay.log), asOf_(asOf), times_(std::move(times)), noun_(windowNoun(replay.pipeline)) {}
 
 Narration Narrator::at(Position position) const {
     const WatermarkTrace& watermarks = replay_.watermarks();
@@ -108,8 +107,9 @@ std::string Narrator::effectsAt(Position position) const {
             effects.push_back("restates " + what(Change::Restate));
     }
     // With no grace every publication is final at once, which the promise already says.
+    const auto& trigger = replay_.epochAt(position).trigger;
     const bool sameBreath =
-        !trigger_.hasProvisionalPhase() && trigger_.firing() != Firing::EveryBatch && !effects.empty();
+        !trigger.hasProvisionalPhase() && trigger.firing() != Firing::EveryBatch && !effects.empty();
     if (countOf(entries, Change::Final) > 0 && !sameBreath)
         effects.push_back("makes " + what(Change::Final) + " final");
     return absl::StrJoin(effects, " and ");
@@ -119,7 +119,7 @@ std::string Narrator::consequences(Position step) const {
     const std::string effects = effectsAt(step);
     const Instant watermark = replay_.watermarks().valueAt(step);
     std::vector<std::string> causes;
-    if (trigger_.hasMicroBatches())
+    if (replay_.epochAt(step).trigger.hasMicroBatches())
         causes.emplace_back(replay_.pipeline.batchEvery ? "a micro-batch runs" : "the micro-batch ends");
     if (const std::optional<Row> row = step.lastRow(); row && replay_.watermarks().streamTimes())
         causes.push_back(fmt::format("the stream time of partition {} moves to {}",

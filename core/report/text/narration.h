@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/analysis/lookup/as_of.h"
-#include "core/engine/window/trigger.h"
 #include "core/report/format/words.h"
 
 namespace tideline {
@@ -31,7 +30,7 @@ public:
     /// Why the event is late or guarded, as a short clause.
     std::string reason(Row row) const;
     /// A line each for its bounds, its status and its figures.
-    std::vector<std::string> window(const WindowState& state) const;
+    std::vector<std::string> window(const WindowState& state, Position position) const;
 
 private:
     std::string fateOf(Row row) const;
@@ -45,14 +44,13 @@ private:
     /// What a later version of a record does, with both its halves.
     std::string versionChange(Row row) const;
     std::string withdrawalOf(Row row) const;
-    std::string statusOf(const WindowState& state) const;
+    std::string statusOf(const WindowState& state, Position position) const;
     std::string nameOf(KeyId key, Span window) const;
     std::string ofKey(KeyId key) const;
 
     const Replay& replay_;
     const EventLog& log_;
     const AsOfIndex& asOf_;
-    Trigger trigger_;
     TimeWriter times_;
     std::string noun_;
 };

@@ -16,19 +16,19 @@ std::string Narrator::nameOf(KeyId key, Span window) const {
     return fmt::format("the {} {}{}", noun_, times_.span(window), ofKey(key));
 }
 
-std::string Narrator::statusOf(const WindowState& state) const {
+std::string Narrator::statusOf(const WindowState& state, Position position) const {
+    const auto& trigger = replay_.epochAt(position).trigger;
     const Instant end = state.window.end;
     const auto reaches = [&](Instant watermark) {
         return watermark - end == endless ? "the log ends" : "the watermark reaches " + times_.time(watermark);
     };
     switch (state.status) {
     case Status::Open:
-        if (trigger_.firing() == Firing::ByPanes)
+        if (trigger.firing() == Firing::ByPanes)
             return "Open: it has not fired a pane yet.";
         return "Open: it publishes when " +
-               (trigger_.firing() == Firing::EveryBatch ? "the micro-batch ends" : reaches(trigger_.firesAt(end))) +
-               ".";
-    case Status::Provisional: return "Provisional: it can change until " + reaches(trigger_.closesAt(end)) + ".";
+               (trigger.firing() == Firing::EveryBatch ? "the micro-batch ends" : reaches(trigger.firesAt(end))) + ".";
+    case Status::Provisional: return "Provisional: it can change until " + reaches(trigger.closesAt(end)) + ".";
     case Status::Flushed: return "Flushed by the end of the log; in production it could still change.";
     case Status::NeverPublished: return "Never published: all its events came too late.";
     case Status::Retracted:
@@ -36,15 +36,15 @@ std::string Narrator::statusOf(const WindowState& state) const {
                (log_.hasRecords() ? ", because it lost its last record." : ", because its bounds changed.");
     default: break;
     }
-    if (const std::optional<Duration> lookback = replay_.pipeline.lookback) {
+    if (const std::optional<Duration> lookback = replay_.epochAt(position).settings.lookback) {
         return "Final for the stream; the recompute job can correct it " +
                (*lookback == endless ? "for ever" : "until " + times_.time(end + *lookback)) + ".";
     }
     return "Final: it will never change again.";
 }
 
-std::vector<std::string> Narrator::window(const WindowState& state) const {
-    std::vector<std::string> lines{capitalised(nameOf(state.key, state.window).substr(4)), statusOf(state)};
+std::vector<std::string> Narrator::window(const WindowState& state, Position position) const {
+    std::vector<std::string> lines{capitalised(nameOf(state.key, state.window).substr(4)), statusOf(state, position)};
     if (state.revision) {
         const auto accumulators = replay_.history.accumulatorsOf(*state.revision);
         const auto pane = replay_.history.paneOf(*state.revision);

@@ -7,15 +7,15 @@ namespace tideline {
 namespace {
 
 /// A grace that is not in force still counts, since the desktop app compares all three policies.
-Trigger restatingTrigger(PipelineSettings pipeline) {
+PipelineSettings restating(PipelineSettings pipeline) {
     pipeline.policy = Policy::Restate;
-    return Trigger(pipeline);
+    return pipeline;
 }
 
 } // namespace
 
 WatermarkTraceFilter::WatermarkTraceFilter(const PipelineSettings& pipeline, Duration detail)
-    : assigner_(pipeline), trigger_(restatingTrigger(pipeline)), detail_(detail) {}
+    : assigner_(pipeline), trigger_(restating(pipeline)), detail_(detail) {}
 
 void WatermarkTraceFilter::step(const RecordedStep& step) {
     lastStepAt_ = step.at;

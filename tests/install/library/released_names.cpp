@@ -98,9 +98,6 @@ void useTheLibrary(const std::string& folder) {
     validate(pipeline);
     require(pipeline.graceInForce() == 30s && pipeline.diverts() && pipeline.waitsForPartitions(),
             "the settings' own questions");
-    require(pipeline.refuses(Instant(3s), Instant(10s), Instant(40s)) && !pipeline.publishesByBatch() &&
-                pipeline.publishWait() == 0s,
-            "the settings' rules");
 
     int reports = 0;
     Progress progress([&reports](std::string_view, double) { ++reports; });

@@ -1,0 +1,48 @@
+#include "core/engine/window_contents.h"
+
+namespace tideline {
+
+WindowContents::WindowContents(const EventLog& log, const PipelineSettings& pipeline, AddedEvents addedEvents)
+    : log_(log), keepsAdded_(addedEvents == AddedEvents::Keep),
+      hasExtras_(keepsAdded_ || Trigger(pipeline).firing() == Firing::ByPanes),
+      figures_(bindFigures(pipeline.figures, log)), filter_(WindowFilter::of(pipeline, log)) {
+    if (pipeline.discards())
+        panes_.emplace(bindFigures(pipeline.figures, log));
+}
+
+LiveState WindowContents::create() {
+    LiveState window;
+    forEachPool([&window](AccumulatorPool& pool) { window.slot = pool.acquire(); });
+    if (hasExtras_ && static_cast<std::size_t>(window.slot) == extras_.size())
+        extras_.emplace_back();
+    return window;
+}
+
+void WindowContents::release(const LiveState& window) {
+    forEachPool([&window](AccumulatorPool& pool) { pool.release(window.slot); });
+    if (hasExtras_) {
+        triggerStateOf(window) = {};
+        addedTo(window).clear();
+    }
+}
+
+void WindowContents::absorb(LiveState& kept, LiveState& later) {
+    forEachPool([&](AccumulatorPool& pool) { pool.merge(kept.slot, later.slot); });
+    kept.events += later.events;
+    kept.firstRow = std::min(kept.firstRow, later.firstRow);
+    moveAll(later.standing, kept.standing);
+    if (hasExtras_) {
+        triggerStateOf(kept).absorb(std::exchange(triggerStateOf(later), {}));
+        moveAll(addedTo(later), addedTo(kept));
+    }
+}
+
+void WindowContents::takePane(const LiveState& window, std::vector<Accumulator>& out) {
+    if (!panes_)
+        return;
+    std::ranges::copy(panes_->accumulators(window.slot), std::back_inserter(out));
+    panes_->release(window.slot);
+    panes_->acquire(); // the same slot, now empty
+}
+
+} // namespace tideline

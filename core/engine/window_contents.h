@@ -1,0 +1,85 @@
+#pragma once
+
+#include "core/engine/aggregate/window_filter.h"
+#include "core/engine/history.h"
+#include "core/engine/window/merging_window_set.h"
+
+#include <absl/container/inlined_vector.h>
+
+namespace tideline {
+
+inline constexpr Row noRow{UINT32_MAX};
+
+/// What a job knows of one window that it has not forgotten.
+struct LiveState {
+    AccumulatorPool::Slot slot{};
+    std::uint32_t events = 0;
+    Row firstRow = noRow;
+    /// It holds events that it has not published.
+    bool open = false;
+    bool split = false;
+    /// Its published forms that still stand. A merged session has several until it publishes.
+    absl::InlinedVector<RevisionId, 2> standing;
+};
+using LiveWindows = MergingWindowSet<LiveState>;
+using LiveWindow = LiveWindows::Window;
+
+/// What live windows hold. All its pools take and free their slots together, so one number serves for all.
+class WindowContents {
+public:
+    WindowContents(const EventLog& log, const PipelineSettings& pipeline, AddedEvents addedEvents);
+
+    LiveState create();
+    void release(const LiveState& window);
+    void add(LiveState& window, Row row) {
+        forEachPool([&](AccumulatorPool& pool) { pool.add(window.slot, row); });
+        // A replay that starts in the middle of a key can meet a withdrawal without its version.
+        window.events = log_.withdraws(row) ? std::max(window.events, 1U) - 1 : window.events + 1;
+        window.firstRow = std::min(window.firstRow, row);
+        if (keepsAdded_)
+            addedTo(window).push_back(row);
+    }
+    /// The window that the merge leaves.
+    LiveWindow& apply(LiveWindows& windows, const LiveWindows::Merge& merge) {
+        return windows.apply(
+            merge, [this] { return create(); }, [this](LiveState& kept, LiveState& later) { absorb(kept, later); });
+    }
+
+    /// None if it fails `having`.
+    std::uint32_t shownEvents(const LiveState& window) const {
+        return filter_ && !filter_->passes(window.slot) ? 0 : window.events;
+    }
+    const AccumulatorPool& figures() const { return figures_; }
+    /// Appends the accumulators of a discarding pane, and empties it.
+    void takePane(const LiveState& window, std::vector<Accumulator>& out);
+    /// The events that it has not published, if they are kept.
+    std::vector<Row>& addedTo(const LiveState& window) { return extrasOf(window).added; }
+    TriggerState& triggerStateOf(const LiveState& window) { return extrasOf(window).trigger; }
+
+private:
+    struct Extras {
+        TriggerState trigger;
+        std::vector<Row> added;
+    };
+
+    template <typename Visit>
+    void forEachPool(Visit visit) {
+        visit(figures_);
+        if (filter_)
+            visit(filter_->pool);
+        if (panes_)
+            visit(*panes_);
+    }
+    Extras& extrasOf(const LiveState& window) { return extras_[static_cast<std::size_t>(window.slot)]; }
+    void absorb(LiveState& kept, LiveState& later);
+
+    const EventLog& log_;
+    const bool keepsAdded_;
+    const bool hasExtras_;
+    AccumulatorPool figures_;
+    std::unique_ptr<WindowFilter> filter_;
+    std::optional<AccumulatorPool> panes_;
+    std::vector<Extras> extras_;
+};
+
+} // namespace tideline
