@@ -20,7 +20,8 @@ struct Flag {
 };
 
 inline const std::string presetHelp =
-    "dbt-incremental:every=1d,lookback=3d sets the pipeline up as a nightly incremental model; other flags override it";
+    "Sets the pipeline up as dbt-microbatch:batch_size=day,lookback=3 or dbt-incremental:every=1d,lookback=3d; other "
+    "flags override it";
 inline const std::string jobHelp =
     "A Flink SQL script whose DDL and query become the settings; other flags override them";
 inline const std::string sinkHelp = "Which of the job's queries to take: the table that it writes, or its line";

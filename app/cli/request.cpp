@@ -79,7 +79,7 @@ void applyFlags(const Request& request, Scenario& scenario) {
         if (chosen.value_or(i) != i)
             continue;
         if (!request.preset.empty())
-            ofFlag("--preset", [&] { parsePreset(request.preset).applyTo(scenario.pipelines[i]); });
+            ofFlag("--preset", [&] { applyPreset(request.preset, scenario.pipelines[i]); });
         apply(request, scenario.pipelines[i]);
     }
     validate(scenario);

@@ -44,6 +44,10 @@ struct Revision {
     /// A session that touches one that was already final.
     bool split = false;
     Timing timing = Timing::OnTime;
+    /// It was final, and its successor has replaced it all the same, after a restart or in a backfill.
+    bool reopened = false;
+    /// It does not go on from what it replaces, so all its events are among those that it adds.
+    bool startsOver = false;
 
     Outcome outcomeAt(Position position) const { return closed <= position ? outcome : Outcome::Standing; }
 };
@@ -55,7 +59,7 @@ struct OpenWindow {
     Row firstRow;
 };
 
-/// A refused or stale event, and one window that it belongs to. For sessions that is [time, time + gap).
+/// A refused, stale or skipped event, and one window that it belongs to. For sessions that is [time, time + gap).
 struct Miss {
     Span window;
     Row row;
@@ -70,7 +74,7 @@ enum class AddedEvents : std::uint8_t { Forget, Keep };
 struct RevisionHistory {
     /// A revision's id is its index among the items.
     JaggedArray<Revision> revisions;
-    /// For each revision, what it restates or retracts, by start.
+    /// For each revision, what it takes the place of: its own identity first, and the others by start.
     JaggedArray<RevisionId> replaced;
     /// For each revision, the events that are new in it. Kept only on request.
     JaggedArray<Row> added;
@@ -84,11 +88,13 @@ struct RevisionHistory {
     JaggedArray<Miss> misses;
     /// Where the replay stopped, ascending.
     JaggedArray<OpenWindow> open;
-    /// Windows that lost their last record before they published it, or that fail `having`, ascending. Where neither
-    /// can happen it has no groups.
+    /// Windows that went without publishing: they lost their last record, fail `having`, were lost in a restart, or
+    /// were beyond every run. Where none of that can happen it has no groups.
     JaggedArray<OpenWindow> emptied;
     /// Events that made a session touch one that was already final.
     std::vector<Row> splitters;
+    /// Events at which Flink would fail: they merge a restored session into one that is already too late.
+    std::vector<Row> failures;
 
     const Revision& operator[](RevisionId id) const { return revisions.items[id]; }
     RevisionId idOf(const Revision& revision) const {
@@ -97,13 +103,19 @@ struct RevisionHistory {
     std::span<const Accumulator> accumulatorsOf(RevisionId id) const {
         return std::span(accumulators).subspan(id * figureCount, figureCount);
     }
+    /// Whether it replaces its own identity, which is then not retracted.
+    bool continues(const Revision& revision) const {
+        const std::span<const RevisionId> old = replaced[idOf(revision)];
+        return revision.events > 0 && !old.empty() && (*this)[old.front()].window == revision.window;
+    }
     /// All that it counts, from what each revision adds.
     void appendEventsOf(RevisionId id, const JaggedArray<Row>& addedByEach, std::vector<Row>& out) const {
         for (std::vector<RevisionId> pending{id}; !pending.empty();) {
             const RevisionId next = pending.back();
             pending.pop_back();
             std::ranges::copy(addedByEach[next], std::back_inserter(out));
-            std::ranges::copy(replaced[next], std::back_inserter(pending));
+            if (!(*this)[next].startsOver)
+                std::ranges::copy(replaced[next], std::back_inserter(pending));
         }
     }
     /// What its line of the ledger carries.

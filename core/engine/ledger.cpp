@@ -27,11 +27,12 @@ Ledger mergeLedger(const RevisionHistory& history, PaneMode mode) {
     reserveLarge(entries, maximum);
     for (const Revision& revision : history.revisions.items) {
         const RevisionId id = history.idOf(revision);
-        entries.push_back({revision.published, revision.window.end, id,
-                           revision.restates                    ? Change::Restate
-                           : revision.outcome == Outcome::Empty ? Change::Retract
-                                                                : Change::Publish,
-                           mode == PaneMode::Accumulating && !revision.restates && !history.replaced[id].empty()});
+        entries.push_back(
+            {revision.published, revision.window.end, id,
+             revision.restates                    ? Change::Restate
+             : revision.outcome == Outcome::Empty ? Change::Retract
+                                                  : Change::Publish,
+             mode == PaneMode::Accumulating && history.replaced[id].size() > (history.continues(revision) ? 1U : 0U)});
         if (revision.outcome == Outcome::Final)
             entries.push_back({revision.closed, revision.window.end, id, Change::Final});
     }
@@ -51,7 +52,8 @@ Ledger mergeLedger(const RevisionHistory& history, PaneMode mode) {
     reserveLarge(ledger, entries.size() + history.replaced.items.size());
     for (const LedgerSortEntry& next : entries) {
         if (next.retracts) {
-            for (const RevisionId old : history.replaced[next.revision])
+            for (const RevisionId old :
+                 history.replaced[next.revision].subspan(history.continues(history[next.revision]) ? 1 : 0))
                 ledger.push_back({next.position, old, Change::Retract});
         }
         if (next.change != Change::Retract) // a tombstone has no line of its own

@@ -21,11 +21,13 @@ struct Correction {
     /// The missed events that it is the first to count.
     std::vector<Row> added;
     std::vector<Accumulator> accumulators;
+    /// All its events, in a job that restarts: there it does not go on from what it overwrites.
+    std::optional<std::vector<Row>> allEvents;
 };
 
 /// What a scheduled batch job adds to a replay. At each run it recomputes, from the events that have arrived, the
-/// windows that end within its lookback. It leaves a window alone until the stream has made it final, so the two never
-/// overwrite each other and the ledger is the same with or without it.
+/// windows that end within its lookback. It leaves a window alone until the stream has made it final, so the ledger is
+/// the same with or without it. Only after a restart can the stream overwrite a correction.
 struct Recomputation {
     /// Corrections are numbered on from the revisions.
     RevisionId firstId = 0;
@@ -35,6 +37,8 @@ struct Recomputation {
     std::vector<RevisionId> order;
     /// Ascending.
     std::vector<RevisionId> overwritten;
+    /// For a revision that finds corrections in the place of what it replaces, what it does replace.
+    std::map<RevisionId, std::vector<RevisionId>> displaced;
     /// Each missed event with the corrections that add it, ascending.
     std::vector<std::pair<Row, RevisionId>> corrected;
     /// The misses that no run reaches, ascending.
@@ -54,6 +58,6 @@ struct Recomputation {
 };
 
 /// The job's runs up to `until`. When the log is flushed, its next scheduled run comes with the flush.
-Recomputation recompute(const Replay& replay, Position until, const Progress& progress);
+Recomputation recompute(const Replay& replay, Position until, const Progress& progress, bool someKeysOnly = false);
 
 } // namespace tideline

@@ -3,10 +3,12 @@
 #include "core/base/error.h"
 #include "core/base/parallel/memory.h"
 #include "core/base/text.h"
+#include "core/engine/batch_engine.h"
 #include "core/engine/key_batches.h"
 #include "core/engine/window/window_assigner.h"
 #include "core/engine/window/work_limits.h"
 #include "core/engine/window_operator.h"
+#include "core/settings/deploys.h"
 #include "core/settings/engines.h"
 #include "core/settings/scenario.h"
 
@@ -24,46 +26,107 @@ void warmSessionEnds(const Replay& setup, std::span<const Row> rows) {
         const Span own = assigner.sessionOf(times[rows[i]]);
         if (i + 1 < rows.size() && assigner.mergeable(own, assigner.sessionOf(times[rows[i + 1]])))
             continue;
-        setup.watermarks().warmReaching(own.end);
-        setup.watermarks().warmReaching(trigger.closesAt(own.end));
+        const std::size_t epoch =
+            setup.epochs.size() == 1 ? 0 : setup.watermarks().epochAt(setup.watermarks().takingOf(rows[i]));
+        setup.watermarks().warmReaching(own.end, epoch);
+        setup.watermarks().warmReaching(trigger.closesAt(own.end), epoch);
     }
 }
 
-/// Takes a batch's keys through their windows. With `fates`, it notes there what became of their events.
-RevisionHistory replayBatch(const Replay& setup, const JaggedArray<Row>& rowsByKey, KeyBatch batch,
-                            AddedEvents addedEvents, PerRow<Fate>* fates, const Progress& progress) {
-    const EventLog& log = *setup.log;
-    const WatermarkedLog& watermarked = *setup.watermarked;
+/// Where the keys' tasks note what became of their events.
+struct Fates {
+    PerRow<Fate>& live;
+    /// For each of the trace's rereadings.
+    std::vector<Fate> again;
+};
 
-    WindowOperator keys(log, setup.pipeline, watermarked.watermarks, addedEvents);
-    for (KeyId key = batch.first; key < batch.end; ++key) {
-        for (std::size_t i = rowsByKey.starts[key]; i < rowsByKey.starts[key + 1]; ++i) {
-            if (const std::span<const Row> coming = blockStartingAt(rowsByKey.items, i); !coming.empty()) {
-                progress.tick("Replaying", i, rowsByKey.items.size());
-                warmEvents(log, watermarked, setup.figures, coming);
-                watermarked.watermarks.warmRows(coming);
-                if (setup.pipeline.window.isSession())
-                    warmSessionEnds(setup, coming);
-            }
-            const Row row = rowsByKey.items[i];
-            if (watermarked.verdictOf(row) == Fate::Stale) {
-                keys.missStale(row);
-            } else if (watermarked.verdictOf(row) == Fate::OnTime) {
-                // Most stay as they are, and not writing those keeps the threads out of each other's caches.
-                if (const Fate fate = keys.take(row); fate != Fate::OnTime && fates)
-                    (*fates)[row] = fate;
-            }
+/// Only a job that goes back to before an outage reads what it skipped.
+bool isReadLater(const Replay& setup, Row row) {
+    return std::ranges::any_of(setup.incidents(), [row](const Incident& incident) {
+        return incident.restarts() && incident.checkpoint.rows <= row.index && row.index < incident.at.rows;
+    });
+}
+
+/// Takes a batch's keys through their windows.
+RevisionHistory replayBatch(const Replay& setup, const JaggedArray<Row>& rowsByKey, KeyBatch batch,
+                            AddedEvents addedEvents, Fates* fates, const Progress& progress) {
+    if (setup.isBatch())
+        return runBatchJob(setup, rowsByKey, batch, addedEvents, fates ? &fates->live : nullptr, progress);
+    const WatermarkedLog& watermarked = *setup.watermarked;
+    const WatermarkTrace& trace = watermarked.watermarks;
+    WindowOperator keys(*setup.log, setup.epochs, trace, watermarked.incidents, addedEvents);
+    std::size_t done = rowsByKey.starts[batch.first];
+    const auto read = [&](Row row) {
+        if (const std::span<const Row> coming = blockStartingAt(rowsByKey.items, done++); !coming.empty()) {
+            progress.tick("Replaying", done - 1, rowsByKey.items.size());
+            warmEvents(*setup.log, watermarked, setup.figures, coming);
+            trace.warmRows(coming);
+            if (setup.pipeline.window.isSession())
+                warmSessionEnds(setup, coming);
         }
-        keys.endKey(watermarked.watermarks.steps());
+        if (const Fate verdict = watermarked.verdictOf(row); verdict == Fate::OnTime) {
+            // Most stay as they are, and not writing those keeps the threads out of each other's caches.
+            if (const Fate fate = keys.take(row); fate != Fate::OnTime && fates)
+                fates->live[row] = fate;
+        } else if (verdict == Fate::Stale || (verdict == Fate::Skipped && !isReadLater(setup, row))) {
+            keys.missStale(row);
+        }
+    };
+    const auto readAgain = [&](std::uint32_t index) {
+        const auto [row, step] = trace.rereadings()[index];
+        if (watermarked.rereadVerdicts[index] == Fate::Stale)
+            keys.missStale(row);
+        if (watermarked.rereadVerdicts[index] != Fate::OnTime)
+            return;
+        if (const Fate fate = keys.take(row, trace.ofStep(step)); fates)
+            fates->again[index] = fate;
+    };
+    for (KeyId key = batch.first; key < batch.end; ++key) {
+        forEachReading(watermarked, key, rowsByKey[key], trace.end(), read, readAgain);
+        keys.endKey(trace.steps());
     }
     return keys.finish();
+}
+
+/// An event that was read several times has the fate that matters most.
+void weighSecondReadings(Replay& replay, const std::vector<Fate>& again) {
+    const auto weightOf = [](Fate fate) {
+        return isRefused(fate) ? 4 : fate == Fate::PartlyLate ? 3 : isTaken(fate) ? 2 : fate == Fate::Skipped ? 0 : 1;
+    };
+    std::vector<SecondReading>& all = replay.secondReadings;
+    for (const auto [row, step] : replay.watermarks().rereadings())
+        all.push_back({row, replay.watermarks().ofStep(step), again[all.size()]});
+    std::ranges::stable_sort(all, {}, &SecondReading::row);
+    SecondReading* deciding = nullptr;
+    for (SecondReading& reading : all) {
+        if (weightOf(reading.fate) <= weightOf(replay.fates[reading.row]))
+            continue;
+        if (deciding && deciding->row == reading.row)
+            deciding->decides = false;
+        deciding = &reading;
+        reading.decides = true;
+        replay.fates[reading.row] = reading.fate;
+    }
+}
+
+/// One column of the ledger holds a figure under all its definitions.
+void requireFiguresAlike(const Replay& replay) {
+    for (const Epoch& epoch : replay.epochs) {
+        const std::vector<Figure> own = bindFigures(epoch.settings.figures, *replay.log);
+        for (std::size_t i = 0; i < own.size(); ++i) {
+            if (own[i].scale() != replay.figures[i].scale())
+                throw Error(fmt::format("--restart: 'figure': {} has other decimal places before and after the deploy; "
+                                        "multiply the shorter one, as in sum(amount * 1.00)",
+                                        inQuotes(epoch.settings.figures[i].name)));
+        }
+    }
 }
 
 /// `later` numbers its revisions from 0.
 void appendHistory(RevisionHistory& history, RevisionHistory& later, double share) {
     const std::size_t before = history.revisions.items.size();
     for (Revision& revision : later.revisions.items) {
-        if (revision.outcome == Outcome::Restated || revision.outcome == Outcome::Retracted)
+        if (revision.outcome == Outcome::Restated || revision.outcome == Outcome::Retracted || revision.reopened)
             revision.successor += static_cast<RevisionId>(before);
     }
     for (RevisionId& id : later.replaced.items)
@@ -82,10 +145,11 @@ void appendHistory(RevisionHistory& history, RevisionHistory& later, double shar
     appendAll(history.misses, later.misses, share);
     appendAll(history.open, later.open, share);
     appendAll(history.splitters, later.splitters, share);
+    appendAll(history.failures, later.failures, share);
 }
 
 RevisionHistory replayBatches(const Replay& setup, const JaggedArray<Row>& rowsByKey, AddedEvents addedEvents,
-                              PerRow<Fate>* fates, const Progress& progress) {
+                              Fates* fates, const Progress& progress) {
     RevisionHistory whole{.figureCount = accumulatorsPerWindow(setup.figures)};
     const std::vector<KeyBatch> batches = keyBatches(rowsByKey);
     parallelInOrder(batches.size(), progress, "Replaying", [&](std::size_t i) -> OrderedStep {
@@ -104,37 +168,18 @@ RevisionHistory replayBatches(const Replay& setup, const JaggedArray<Row>& rowsB
 
 } // namespace
 
-Judgement Replay::judgementOf(Row row) const {
-    return {epochs.front(), watermarks().takingOf(row), watermarks().metBy(row)};
-}
-
-Duration Replay::latenessOf(Row row) const {
-    return std::max(judgementOf(row).watermark, log->eventTime[row]) - log->eventTime[row];
-}
-
-Deadline Replay::deadlineOf(Instant graceStart, Position position) const {
-    const Instant closes = epochAt(position).trigger.closesAt(graceStart);
-    return {graceStart, closes - graceStart == endless ? std::nullopt : std::optional(closes)};
-}
-
-Instant Replay::closedUpTo(Position position, std::optional<KeyId> key) const {
-    return epochAt(position).trigger.closedUpTo(watermarks().valueAt(position, key));
-}
-
-std::optional<Position> Replay::whenDue(Instant end, std::optional<KeyId> key) const {
-    return watermarks().reaching(epochs.front().trigger.firesAt(end), key);
-}
-
-std::optional<Position> Replay::whenClosed(Instant end, std::optional<KeyId> key) const {
-    return watermarks().reaching(epochs.front().trigger.closesAt(end), key);
-}
-
 void requireReplayable(const EventLog& log, const PipelineSettings& pipeline) {
     validate(pipeline);
-    requireProportionateWork(log, pipeline);
+    for (const PipelineSettings& settings : settingsOverTime(pipeline))
+        requireProportionateWork(log, settings);
     if (log.hasRecords() && pipeline.window.isSession())
         throw Error("sessions cannot be replayed with --record, since a withdrawal could split one and no engine does "
                     "that; use run --settled-only, or say --record none");
+    if (log.hasRecords() && !pipeline.restarts.empty() && pipeline.engine != Engine::Batch)
+        throw Error("--restart cannot go with --record or a change log, since the job would lose track of which "
+                    "version stands; --engine batch takes both");
+    if (log.hasRecords() && settingsAtEnd(pipeline).dedupe != pipeline.dedupe)
+        throw Error("--restart: 'dedupe': among records it holds for the job's whole life");
     if (log.hasRecords() && pipeline.discards())
         throw Error("--panes discarding cannot go with --record, since a discarded pane cannot take a version back");
     if (!log.report.arrivalImplausible)
@@ -150,15 +195,18 @@ Replay replayKeys(std::shared_ptr<const EventLog> log, const PipelineSettings& p
                   std::shared_ptr<const WatermarkedLog> watermarked, AddedEvents addedEvents, const Progress& progress,
                   const JaggedArray<Row>* someRows) {
     Replay result{std::move(log), pipeline, {}, std::move(watermarked)};
-    result.epochs.emplace_back(pipeline);
-    result.figures = bindFigures(pipeline.figures, *result.log);
+    result.epochs = epochsOf(pipeline);
+    result.figures = bindFigures(result.epochs.back().settings.figures, *result.log);
+    requireFiguresAlike(result);
     appendAll(result.fates.values, result.watermarked->verdicts.values, 1);
-    result.history = replayBatches(result, someRows ? *someRows : result.watermarked->rowsByKey, addedEvents,
-                                   &result.fates, progress);
+    Fates fates{result.fates, result.watermarked->rereadVerdicts};
+    result.history =
+        replayBatches(result, someRows ? *someRows : result.watermarked->rowsByKey, addedEvents, &fates, progress);
+    weighSecondReadings(result, fates.again);
     if (addedEvents == AddedEvents::Keep)
         result.added = std::make_shared<const JaggedArray<Row>>(std::exchange(result.history.added, {}));
     result.ledger = mergeLedger(result.history, pipeline.panes.value_or(PaneMode::Accumulating));
-    result.recomputation = recompute(result, result.end(), progress);
+    result.recomputation = recompute(result, result.end(), progress, someRows != nullptr);
     return result;
 }
 
@@ -173,8 +221,10 @@ Replay replayUnder(const Replay& original, Policy policy, Duration grace, const 
                    AddedEvents addedEvents) {
     const bool lacksGrace = policy == Policy::Restate && original.pipeline.engine == Engine::Spark;
     PipelineSettings pipeline = lacksGrace ? underEngine(original.pipeline, Engine::Flink) : original.pipeline;
-    pipeline.policy = policy;
-    pipeline.grace = grace;
+    if (!original.isBatch()) {
+        pipeline.policy = policy;
+        pipeline.grace = grace;
+    }
     return replayKeys(original.log, pipeline, original.watermarked, addedEvents, progress);
 }
 

@@ -4,6 +4,7 @@
 #include "core/engine/aggregate/window_filter.h"
 #include "core/engine/key_batches.h"
 #include "core/engine/window/batch_windows.h"
+#include "core/settings/deploys.h"
 
 #include <algorithm>
 #include <unordered_set>
@@ -104,12 +105,8 @@ Settled settleKeys(const EventLog& log, const PipelineSettings& pipeline, const 
     return settled;
 }
 
-std::vector<Row> repeatedRowsIn(const EventLog& log, const PipelineSettings& pipeline,
-                                const WatermarkedLog& watermarked) {
-    const PerRow<bool>* selected = log.filterOf(pipeline.select.text);
-    const auto included = [&](Row row) {
-        return !isInvalid(watermarked.verdicts[row]) && (!selected || (*selected)[row]);
-    };
+std::vector<Row> repeatedRowsIn(const EventLog& log, const PerRow<Fate>& verdicts, const PerRow<bool>* selected) {
+    const auto included = [&](Row row) { return !isInvalid(verdicts[row]) && (!selected || (*selected)[row]); };
     std::vector<Row> repeated;
     std::unordered_set<std::uint32_t> includedLater;
     for (const auto [row, first] : log.repeatedIds) {
@@ -129,19 +126,20 @@ std::uint32_t netEventsOf(const EventLog& log, std::span<const Row> rows) {
 
 Settled settle(const EventLog& log, const PipelineSettings& pipeline, const WatermarkedLog& watermarked,
                const Progress& progress) {
+    const PipelineSettings last = settingsAtEnd(pipeline);
     // A withdrawn version must not hold a session together.
     const bool standingOnly = log.hasRecords() && pipeline.window.isSession();
     const auto isValid = [&](Row row) {
-        return !isInvalid(watermarked.verdictOf(row)) && (!standingOnly || log.standsToTheEnd(row));
+        return watermarked.countsInBatch(row, pipeline.restarts.size()) && (!standingOnly || log.standsToTheEnd(row));
     };
-    Settled settled = settleKeys(log, pipeline, watermarked, isValid, progress);
-    settled.repeatedRows = repeatedRowsIn(log, pipeline, watermarked);
+    Settled settled = settleKeys(log, last, watermarked, isValid, progress);
+    settled.repeatedRows = repeatedRowsIn(log, watermarked.lastBatchVerdicts(), log.filterOf(last.select.text));
     return settled;
 }
 
 Settled settleOnly(const EventLog& log, const PipelineSettings& pipeline, const WatermarkedLog& watermarked,
                    const std::function<bool(Row)>& counts, const Progress& progress) {
-    return settleKeys(log, pipeline, watermarked, counts, progress);
+    return settleKeys(log, settingsAtEnd(pipeline), watermarked, counts, progress);
 }
 
 } // namespace tideline

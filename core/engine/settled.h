@@ -17,7 +17,7 @@ struct SettledWindow {
     std::uint32_t events = 0;
 };
 
-/// The batch answer: one pass over the whole log with no watermark.
+/// The batch answer: one pass over the whole log with no watermark, under the settings in force at the end.
 struct Settled {
     std::vector<Figure> figures;
     /// Each key's events, by event time and then by row. Invalid and unselected ones are not among them.

@@ -18,6 +18,14 @@ LiveState WindowContents::create() {
     return window;
 }
 
+void WindowContents::detach(LiveState& window) {
+    const LiveState original = window;
+    window.slot = create().slot;
+    forEachPool([&](AccumulatorPool& pool) { pool.copy(original.slot, window.slot); });
+    if (hasExtras_)
+        extrasOf(window) = extrasOf(original);
+}
+
 void WindowContents::release(const LiveState& window) {
     forEachPool([&window](AccumulatorPool& pool) { pool.release(window.slot); });
     if (hasExtras_) {

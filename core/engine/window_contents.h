@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/aggregate/window_filter.h"
+#include "core/engine/epoch.h"
 #include "core/engine/history.h"
 #include "core/engine/window/merging_window_set.h"
 
@@ -9,6 +10,7 @@
 namespace tideline {
 
 inline constexpr Row noRow{UINT32_MAX};
+using RevisionIds = absl::InlinedVector<RevisionId, 2>;
 
 /// What a job knows of one window that it has not forgotten.
 struct LiveState {
@@ -18,8 +20,10 @@ struct LiveState {
     /// It holds events that it has not published.
     bool open = false;
     bool split = false;
+    /// None of its clean-up timers fits the grace in force, so it stays until it takes another event.
+    bool stranded = false;
     /// Its published forms that still stand. A merged session has several until it publishes.
-    absl::InlinedVector<RevisionId, 2> standing;
+    RevisionIds standing;
 };
 using LiveWindows = MergingWindowSet<LiveState>;
 using LiveWindow = LiveWindows::Window;
@@ -30,6 +34,8 @@ public:
     WindowContents(const EventLog& log, const PipelineSettings& pipeline, AddedEvents addedEvents);
 
     LiveState create();
+    /// Gives the window a copy of what it holds, and leaves the original to whoever else refers to it.
+    void detach(LiveState& window);
     void release(const LiveState& window);
     void add(LiveState& window, Row row) {
         forEachPool([&](AccumulatorPool& pool) { pool.add(window.slot, row); });
@@ -80,6 +86,21 @@ private:
     std::unique_ptr<WindowFilter> filter_;
     std::optional<AccumulatorPool> panes_;
     std::vector<Extras> extras_;
+};
+
+/// The contents of a job's windows in each of its epochs. Those of one layout share them.
+class EpochContents {
+public:
+    EpochContents(const EventLog& log, AddedEvents addedEvents) : log_(log), addedEvents_(addedEvents) {}
+
+    WindowContents& of(const Epoch& epoch) {
+        return byLayout_.try_emplace(epoch.layout, log_, epoch.settings, addedEvents_).first->second;
+    }
+
+private:
+    const EventLog& log_;
+    AddedEvents addedEvents_;
+    std::map<std::size_t, WindowContents> byLayout_;
 };
 
 } // namespace tideline

@@ -1,40 +1,52 @@
 #include "core/engine/window_operator.h"
 
+#include "core/engine/operator_state.h"
 #include "core/engine/publisher.h"
 
 #include <algorithm>
-#include <queue>
 
 namespace tideline {
 class WindowOperator::Windows {
-    /// When a timer or a tick is due, and a span within the window that had it then. It may since have been stopped.
-    using Alarm = std::pair<Instant, Span>;
-    using Alarms = std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>>;
+    /// An input other than a row: the checkpoint that a restart will go on from, or the restart itself.
+    struct Mark {
+        Position position;
+        bool isCheckpoint = false;
+        const Incident* restart = nullptr;
 
-    /// All that the job remembers of one key.
-    struct State {
-        LiveWindows live;
-        Alarms timers;
-        Alarms ticks;
+        /// A checkpoint can be taken at the very step that begins an epoch.
+        auto rank() const { return std::pair(position, isCheckpoint); }
     };
 
 public:
-    Windows(const EventLog& log, const PipelineSettings& pipeline, const WatermarkTrace& watermarks,
-            AddedEvents addedEvents)
-        : log_(log), epoch_(pipeline), watermarks_(watermarks), assigner_(pipeline), out(log, epoch_, addedEvents) {}
+    Windows(const EventLog& log, std::span<const Epoch> epochs, const WatermarkTrace& watermarks,
+            std::span<const Incident> incidents, AddedEvents addedEvents)
+        : log_(log), epochs_(epochs), watermarks_(watermarks), assigner_(epochs.front().settings),
+          out(log, epochs, addedEvents) {
+        for (const Incident& incident : incidents) {
+            if (incident.restarts())
+                marks_.push_back({incident.position, false, &incident});
+            if (incident.restored)
+                marks_.push_back({*incident.restored, true, &incident});
+        }
+        std::ranges::sort(marks_, {}, &Mark::rank);
+        comingMarks_ = marks_;
+    }
 
-    Fate take(Row row) {
-        const Position now = watermarks_.takingOf(row);
+    Fate take(Row row) { return take(row, watermarks_.takingOf(row)); }
+
+    Fate take(Row row, Position now) {
         const Instant time = log_.eventTime[row];
         if (!key_)
             key_ = log_.keyOf(row);
         if (now != halfwayAt_)
             publishHalfway();
+        if (!comingMarks_.empty() && comingMarks_.front().position < now)
+            passMarks([now](const Mark& mark) { return mark.position < now; });
         catchUp(now.steps);
         // An event that is on time and continues its key's newest session is never refused.
         if (LiveWindow* session = time < watermark_ || byPanes() ? nullptr : state_.live.extendNewestSession(time)) {
             add(*session, row);
-            if (trigger_.firesOnEvent(session->span.end, watermark_))
+            if (trigger_->firesOnEvent(session->span.end, watermark_))
                 fireFor(row, *session, now);
             return Fate::OnTime;
         }
@@ -44,19 +56,21 @@ public:
         bool overdue = false;
         assigner_.forEachWindow(time, [&](Span span) {
             const auto merge = state_.live.plan(span);
-            if (trigger_.refuses(time, merge.mergedEnd(), watermark_)) {
+            if (trigger_->refuses(time, merge.mergedEnd(), watermark_)) {
                 refused = true;
                 out.miss(span, row);
+                if (state_.strands && assigner_.merges())
+                    refuseStranded(merge, row, now);
                 return;
             }
             taken = true;
             overdue = overdue || merge.earliestEnd() <= watermark_;
             join(merge, row, now);
         });
-        if (trigger_.takesEventsAtClose())
+        if (trigger_->takesEventsAtClose())
             finaliseClosed(now);
         if (!taken)
-            return epoch_.settings.diverts() ? Fate::Diverted : Fate::Dropped;
+            return epochs_[epoch_].settings.diverts() ? Fate::Diverted : Fate::Dropped;
         if (refused)
             return Fate::PartlyLate;
         if (time >= watermark_)
@@ -65,26 +79,88 @@ public:
     }
 
     void missStale(Row row) {
-        assigner_.forEachWindow(log_.eventTime[row], [&](Span span) { out.miss(span, row); });
+        const Epoch& its = epochs_[epochs_.size() == 1 ? 0 : watermarks_.epochAt(watermarks_.takingOf(row))];
+        WindowAssigner(its.settings).forEachWindow(log_.eventTime[row], [&](Span span) { out.miss(span, row); });
     }
 
     void endKey(std::uint32_t steps) {
         publishHalfway();
+        if (!state_.live.empty() || !checkpoints_.empty())
+            passMarks([steps](const Mark& mark) { return mark.position.steps <= steps; });
         catchUp(steps);
-        state_.live.forEachEnding(Instant::min(), Instant::max(),
-                                  [this](const LiveWindow& window) { out.leave(window); });
+        state_.live.forEach([this](const LiveWindow& window) { out.leave(window); });
         out.endKey();
-        if (byPanes())
-            state_.timers = state_.ticks = {};
-        state_.live.clear();
+        for (auto& [restart, state] : checkpoints_) {
+            WindowContents& contents = out.contentsOf(epochs_[watermarks_.epochAt(*restart->restored)]);
+            state.live.forEach([&contents](const LiveWindow& window) { contents.release(window); });
+        }
+        checkpoints_.clear();
+        comingMarks_ = marks_;
+        enter(0);
         batch_.clear();
         key_.reset();
+    }
+
+private:
+    bool byPanes() const { return trigger_->firing() == Firing::ByPanes; }
+
+    /// With no state and no watermark.
+    void enter(std::size_t epoch) {
+        if (epochs_[epoch].definition != epochs_[epoch_].definition)
+            assigner_ = WindowAssigner(epochs_[epoch].settings);
+        epoch_ = epoch;
+        trigger_ = &epochs_[epoch].trigger;
+        out.enter(epochs_[epoch]);
+        state_ = OperatorState(assigner_);
         watermark_ = noWatermark;
         lastFinalEnd_ = Instant::min();
     }
 
-private:
-    bool byPanes() const { return trigger_.firing() == Firing::ByPanes; }
+    template <typename IsDue>
+    void passMarks(IsDue isDue) {
+        auto due = comingMarks_.first(
+            static_cast<std::size_t>(std::ranges::partition_point(comingMarks_, isDue) - comingMarks_.begin()));
+        comingMarks_ = comingMarks_.subspan(due.size());
+        for (; !due.empty() && (!state_.live.empty() || !checkpoints_.empty()); due = due.subspan(1)) {
+            const Mark& mark = due.front();
+            catchUp(mark.position.steps - (mark.isCheckpoint ? 0 : 1));
+            if (!mark.isCheckpoint)
+                restart(*mark.restart);
+            else if (!state_.live.empty())
+                checkpoints_.emplace(mark.restart, state_.checkpoint(out.contents()));
+        }
+        // A key that holds nothing has nothing to save or to lose.
+        if (const std::size_t epoch = due.empty() ? epoch_ : watermarks_.epochAt(due.back().position);
+            epoch != epoch_) {
+            enter(epoch);
+            out.trackWhatIsHeld();
+        }
+    }
+
+    void restart(const Incident& incident) {
+        state_.live.forEach([this](const LiveWindow& window) { out.lose(window); });
+        enter(incident.index + 1);
+        out.trackWhatIsHeld();
+        if (auto saved = checkpoints_.extract(&incident)) {
+            state_ = std::move(saved.mapped());
+            state_.restore(epochs_[watermarks_.epochAt(*incident.restored)].trigger,
+                           watermarks_.valueAt(*incident.restored), *trigger_);
+        }
+    }
+
+    /// Only a stranded session can be too late and still be there. Flink fails if the event would change its bounds,
+    /// and otherwise forgets it.
+    void refuseStranded(const LiveWindows::Merge& merge, Row row, Position now) {
+        if (merge.first == merge.last || trigger_->isOpen(merge.mergedEnd(), watermark_))
+            return;
+        const Span session = merge.first->window.span;
+        if (std::next(merge.first) != merge.last || hullOf(session, merge.added) != session) {
+            out.history.failures.push_back(row);
+            return;
+        }
+        finalise(merge.first->window, now);
+        state_.live.erase(session);
+    }
 
     void join(const LiveWindows::Merge& merge, Row row, Position now) {
         TakenEvent event;
@@ -100,14 +176,14 @@ private:
         }
         LiveWindow& window = out.contents().apply(state_.live, merge);
         add(window, row);
-        if (byPanes() ? firesPane(window, event) : trigger_.firesOnEvent(window.span.end, watermark_))
+        if (byPanes() ? firesPane(window, event) : trigger_->firesOnEvent(window.span.end, watermark_))
             fireFor(row, window, now);
     }
 
     bool firesPane(const LiveWindow& window, const TakenEvent& event) {
         TriggerState& state = out.contents().triggerStateOf(window);
         const TriggerState before = state;
-        const bool fires = trigger_.onEvent(state, event);
+        const bool fires = trigger_->onEvent(state, event);
         for (const auto timer : {&TriggerState::earlyTimer, &TriggerState::lateTimer}) {
             if (state.*timer && state.*timer != before.*timer)
                 state_.timers.emplace(*(state.*timer), window.span);
@@ -141,7 +217,8 @@ private:
 
     void add(LiveWindow& window, Row row) {
         out.contents().add(window, row);
-        if (!std::exchange(window.open, true) && trigger_.firing() == Firing::EveryBatch)
+        window.stranded = false;
+        if (!std::exchange(window.open, true) && trigger_->firing() == Firing::EveryBatch)
             batch_.push_back(window.span);
         if (assigner_.merges() && !window.split && assigner_.reaches(lastFinalEnd_, window.span.start)) {
             window.split = true;
@@ -149,7 +226,9 @@ private:
         }
     }
 
-    Position stepReaching(Instant value) const { return watermarks_.reaching(value, key_).value_or(watermarks_.end()); }
+    Position stepReaching(Instant value) const {
+        return watermarks_.reaching(value, key_, epoch_).value_or(watermarks_.end());
+    }
 
     void catchUp(std::uint32_t steps) {
         for (std::uint32_t step = std::exchange(steps_, steps) + 1; !batch_.empty() && step <= steps; ++step) {
@@ -171,13 +250,16 @@ private:
         if (state_.live.empty() || state_.live.oldest().span.end > watermark)
             return;
         // One that waits until it closes publishes there.
-        if (trigger_.wait() == Duration::zero() && !trigger_.ticks()) {
+        if (trigger_->wait() == Duration::zero() && !trigger_->ticks()) {
             state_.live.forEachEnding(before, watermark, [this](LiveWindow& window) {
                 if (window.open || byPanes())
                     publish(window, stepReaching(window.span.end), Timing::OnTime);
             });
         }
-        finaliseClosed({});
+        if (state_.strands)
+            finaliseUnstranded(before);
+        else
+            finaliseClosed({});
     }
 
     /// Null if that window has closed.
@@ -209,10 +291,10 @@ private:
                 out.contents().triggerStateOf(*window).spent)
                 continue;
             TriggerState& state = out.contents().triggerStateOf(*window);
-            const Timing timing = trigger_.onTick(state, window->span.end);
+            const Timing timing = trigger_->onTick(state, window->span.end);
             if (!state.spent)
                 state_.ticks.emplace(*state.tick, window->span);
-            if (window->open || trigger_.firesWithoutNews())
+            if (window->open || trigger_->firesWithoutNews())
                 publish(*window, stepReaching(std::max(Trigger::dueAt(tick), before + Duration(1))),
                         window->span.end <= before ? Timing::Late : timing);
         }
@@ -229,11 +311,28 @@ private:
     }
 
     void finaliseClosed(Position notBefore) {
-        while (!state_.live.empty() && trigger_.closesAt(state_.live.oldest().span.end) <= watermark_) {
+        while (!state_.live.empty() && trigger_->closesAt(state_.live.oldest().span.end) <= watermark_) {
             LiveWindow& window = state_.live.oldest();
-            finalise(window, std::max(notBefore, stepReaching(trigger_.closesAt(window.span.end))));
+            finalise(window, std::max(notBefore, stepReaching(trigger_->closesAt(window.span.end))));
             state_.live.eraseOldest();
         }
+    }
+
+    /// The flush closes stranded windows too.
+    void finaliseUnstranded(Instant before) {
+        const bool flushes = watermark_ == flushedWatermark;
+        std::vector<Span> closed;
+        state_.live.forEachEnding(flushes ? Instant::min() : trigger_->closedUpTo(before),
+                                  trigger_->closedUpTo(watermark_), [&](LiveWindow& window) {
+                                      if (window.stranded && !flushes)
+                                          return;
+                                      finalise(window, window.stranded
+                                                           ? watermarks_.end()
+                                                           : stepReaching(trigger_->closesAt(window.span.end)));
+                                      closed.push_back(window.span);
+                                  });
+        for (const Span span : closed)
+            state_.live.erase(span);
     }
 
     void publish(LiveWindow& window, Position now, Timing timing) {
@@ -244,18 +343,24 @@ private:
 
     void finalise(LiveWindow& window, Position now) {
         if (window.open)
-            publish(window, now, trigger_.closesAt(window.span.end) == window.span.end ? Timing::OnTime : Timing::Late);
+            publish(window, now,
+                    trigger_->closesAt(window.span.end) == window.span.end ? Timing::OnTime : Timing::Late);
         out.makeFinal(window, now);
         lastFinalEnd_ = window.span.end;
         out.release(window);
     }
 
     const EventLog& log_;
-    const Epoch epoch_;
-    const Trigger& trigger_ = epoch_.trigger;
+    std::span<const Epoch> epochs_;
     const WatermarkTrace& watermarks_;
+    std::vector<Mark> marks_;
+    std::span<const Mark> comingMarks_;
+    std::size_t epoch_ = 0;
+    const Trigger* trigger_ = &epochs_.front().trigger;
     WindowAssigner assigner_;
-    State state_{LiveWindows(assigner_)};
+    OperatorState state_{assigner_};
+    /// By the restart that will go on from each. One that holds nothing is left out.
+    std::map<const Incident*, OperatorState> checkpoints_;
     /// The windows that are to fire for the first half of an amendment, and where.
     std::vector<Span> halfway_;
     Position halfwayAt_;
@@ -272,12 +377,21 @@ public:
 
 WindowOperator::WindowOperator(const EventLog& log, const PipelineSettings& pipeline, const WatermarkTrace& watermarks,
                                AddedEvents addedEvents)
-    : windows_(std::make_unique<Windows>(log, pipeline, watermarks, addedEvents)) {}
+    : ownEpoch_{Epoch(pipeline)},
+      windows_(std::make_unique<Windows>(log, ownEpoch_, watermarks, std::span<const Incident>(), addedEvents)) {}
+
+WindowOperator::WindowOperator(const EventLog& log, std::span<const Epoch> epochs, const WatermarkTrace& watermarks,
+                               std::span<const Incident> incidents, AddedEvents addedEvents)
+    : windows_(std::make_unique<Windows>(log, epochs, watermarks, incidents, addedEvents)) {}
 
 WindowOperator::~WindowOperator() = default;
 
 Fate WindowOperator::take(Row row) {
     return windows_->take(row);
+}
+
+Fate WindowOperator::take(Row row, Position position) {
+    return windows_->take(row, position);
 }
 
 void WindowOperator::missStale(Row row) {

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "core/engine/epoch.h"
 #include "core/engine/history.h"
 #include "core/engine/watermark/fate.h"
-#include "core/settings/pipeline_settings.h"
+#include "core/engine/watermark/incidents.h"
 
 #include <memory>
 
@@ -10,16 +11,22 @@ namespace tideline {
 
 /// Replays keys one after another against a watermark trace. It applies the WindowAssigner and the Trigger.
 ///
-/// A key catches up with the watermark only when it has an event or ends, and dates each change by the step that
-/// caused it. So a replay costs nothing for the steps at which a key has nothing to do.
+/// A key catches up with the watermark, the checkpoints and the restarts only when it has an event or ends, and dates
+/// each change by the step that caused it. So a replay costs nothing for the steps at which a key has nothing to do.
 class WindowOperator {
 public:
+    /// For a job that never restarts.
     WindowOperator(const EventLog& log, const PipelineSettings& pipeline, const WatermarkTrace& watermarks,
                    AddedEvents addedEvents = AddedEvents::Forget);
+    /// The epochs and the incidents must outlive it.
+    WindowOperator(const EventLog& log, std::span<const Epoch> epochs, const WatermarkTrace& watermarks,
+                   std::span<const Incident> incidents, AddedEvents addedEvents = AddedEvents::Forget);
     ~WindowOperator();
 
-    /// The key's next event that passed the guards.
+    /// The key's next event that passed the guards, as it arrives or where it is read again.
     Fate take(Row row);
+    Fate take(Row row, Position position);
+    /// Its next that is stale or was skipped.
     void missStale(Row row);
     /// Lets the watermark take its first `steps` steps, then forgets the key.
     void endKey(std::uint32_t steps);
@@ -29,6 +36,7 @@ public:
 
 private:
     class Windows;
+    std::vector<Epoch> ownEpoch_;
     std::unique_ptr<Windows> windows_;
 };
 

@@ -4,6 +4,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/time/time_writer.h"
+#include "core/settings/deploys.h"
 #include "core/settings/setting_table.h"
 #include "core/source/cells/number_reader.h"
 #include "core/source/cells/time_reader.h"
@@ -13,23 +14,19 @@
 namespace tideline {
 
 Instant parseTypedTime(std::string_view text, const Replay& replay, Instant near) {
-    const Zone& zone = replay.pipeline.reportZone;
-    const std::string typed(trimmed(text));
-    if (typed.find(':') > 2)
-        return parseInstantNear(typed, zone, near);
-    const auto onDay = [&](int days) {
-        return parseInstant(TimeWriter(zone, {}).isoDate(near + std::chrono::days(days)) + " " + typed, zone);
-    };
-    const std::vector<Instant>& arrivals = replay.log->arrivalTime.values;
-    const Duration slack = std::chrono::hours(1);
-    for (const int days : {0, -1, 1}) {
-        if (!arrivals.empty() && Span{arrivals.front() - slack, arrivals.back() + slack}.contains(onDay(days)))
-            return onDay(days);
-    }
-    return onDay(0);
+    return parseTypedTime(text, *replay.log, replay.pipeline.reportZone, near);
 }
 
 namespace {
+
+/// A session's bounds give its length only if one whole gap follows its last event.
+bool hasMetric(const PipelineSettings& pipeline, MetricKind metric) {
+    const auto endsWithGap = [&pipeline](const PipelineSettings& its) {
+        return !its.cutSessions && its.window.size == pipeline.window.size;
+    };
+    return pipeline.window.isSession() &&
+           (metric == MetricKind::PerUserDay || std::ranges::all_of(settingsOverTime(pipeline), endsWithGap));
+}
 
 bool isSettled(std::string_view text) {
     return lowered(trimmed(text)) == "settled";
@@ -41,14 +38,9 @@ std::pair<Position, std::optional<Instant>> parseMoment(std::string_view text, c
     const std::string word = lowered(trimmed(text));
     if (word == "start" || word == "end")
         return {word == "end" ? replay.end() : Position{}, std::nullopt};
-    if (word.starts_with('#')) {
-        const std::optional<Decimal> number = allDigits(word.substr(1)) ? parseDecimal(word.substr(1)) : std::nullopt;
-        if (!number || number->units < 1 || number->units > replay.log->events())
-            throw Error(inQuotes(text) + " names no row; the log has " + counted(replay.log->events(), "event"));
-        return {replay.watermarks().after(replay.log->rowOfEvent(static_cast<std::uint64_t>(number->units))),
-                std::nullopt};
-    }
-    const Instant time = parseTypedTime(text, replay, near);
+    const auto [rows, time] = parseMoment(text, *replay.log, replay.pipeline.reportZone, near);
+    if (word.starts_with('#'))
+        return {replay.watermarks().after(Row{rows - 1}), std::nullopt};
     return {replay.watermarks().at(time, *replay.log), time};
 }
 
@@ -84,7 +76,7 @@ std::optional<std::size_t> parseFigureName(std::string_view name, const Pipeline
 
 FigureSelection parseSelection(std::string_view name, const PipelineSettings& pipeline) {
     const std::optional<MetricKind> metric = enumNamed<MetricKind>(name);
-    if (metric && pipeline.window.isSession() && std::ranges::count(pipeline.figures, name, &FigureSpec::name) == 0)
+    if (metric && hasMetric(pipeline, *metric) && std::ranges::count(pipeline.figures, name, &FigureSpec::name) == 0)
         return {.metric = SessionMetric{*metric, pipeline.window.size, pipeline.reportZone}};
     return {parseFigureName(name, pipeline)};
 }
@@ -93,9 +85,9 @@ std::vector<std::string> selectableNames(const PipelineSettings& pipeline) {
     std::vector<std::string> names;
     std::ranges::transform(pipeline.figures, std::back_inserter(names), &FigureSpec::name);
     names.emplace_back(windowsFigure);
-    if (pipeline.window.isSession()) {
-        const auto metrics = namesOf(MetricKind{});
-        names.insert(names.end(), metrics.begin(), metrics.end());
+    for (const std::string_view name : namesOf(MetricKind{})) {
+        if (hasMetric(pipeline, *enumNamed<MetricKind>(name)))
+            names.emplace_back(name);
     }
     return names;
 }

@@ -37,6 +37,7 @@ constexpr EngineTerm noTicks = lacks("firing by event time needs --engine flink"
 constexpr EngineTerm wholeValues = lacks("each update carries the window's whole value");
 constexpr EngineTerm noCumulate =
     lacks("only Flink has cumulating windows; --emit running or --early shows a window growing");
+constexpr EngineTerm noCut = lacks("its sessions end only at a gap; add the day to the key, or use --engine flink");
 constexpr EngineTerm ofTheSource{"the source's own watermark"};
 
 constexpr auto termRows = std::to_array<TermRow>({
@@ -121,10 +122,17 @@ constexpr auto termRows = std::to_array<TermRow>({
     {"batch-rows", "", {{noBatches, {"maxOffsetsPerTrigger"}, noBatches, noBatches}}},
     {"batch-every", "", {{noBatches, {"Trigger.ProcessingTime"}, noBatches, noBatches}}},
     {"backlog", "", {{noBatches, {"noDataMicroBatches off"}, noBatches, noBatches}}},
+    {"cut-sessions", "", {{{"a window assigner of your own"}, noCut, noCut, noCut}}},
+    {"restart",
+     "",
+     {{{"a checkpoint or a savepoint"},
+       lacks("it stores its watermark and repeats a failed batch, and only Flink's restarts are modelled"),
+       lacks("it stores each stream time with its offsets, and only Flink's restarts are modelled"),
+       lacks("each runner restores in its own way, and only Flink's restarts are modelled")}}},
     {"repair-channel", "", {{{"OutputTag"}, {}, {}, {}}}},
 });
 
-struct SqlTermRow {
+struct OwnTermRow {
     std::string_view setting;
     std::string_view choice;
     EngineTerm term;
@@ -132,7 +140,7 @@ struct SqlTermRow {
 
 constexpr EngineTerm noTriggers = lacks("a query has no triggers of its own; they need --engine flink");
 /// Where Flink SQL is not as Flink is.
-constexpr auto sqlTermRows = std::to_array<SqlTermRow>({
+constexpr auto sqlTermRows = std::to_array<OwnTermRow>({
     {"window", "", {"TUMBLE, HOP, SESSION"}},
     {"delay", "", {"WATERMARK FOR"}},
     {"grace", "", {"allow-lateness"}},
@@ -154,7 +162,43 @@ constexpr auto sqlTermRows = std::to_array<SqlTermRow>({
     {"window-zone", "", {"table.local-time-zone"}},
     {"dedupe-by", "", {"ROW_NUMBER"}},
     {"idle-after", "", {"source.idle-timeout"}},
+    {"cut-sessions", "", noCut},
+    {"restart", "", lacks("its windows store their watermark, which a DataStream job loses; use --engine flink")},
 });
+
+constexpr EngineTerm noGrace = lacks("a run counts whatever has arrived within --lookback");
+constexpr EngineTerm onlyRuns = lacks("it publishes only when it runs, on-time or running");
+/// A batch job has none of the watermark's settings but `delay`. It has all others that are not listed.
+constexpr auto batchTermRows = std::to_array<OwnTermRow>({
+    {"delay", "", {}},
+    {"engine", "", {}},
+    {"policy", "restate", noGrace},
+    {"policy", "divert", noSideOutput},
+    {"grace", "", noGrace},
+    {"after-grace", "divert", noSideOutput},
+    {"stale-after", "", noGrace},
+    {"late-when", "behind-watermark", noGrace},
+    {"emit", "final", onlyRuns},
+    {"emit", "dual", onlyRuns},
+    {"early", "", onlyRuns},
+    {"late-fire", "", onlyRuns},
+    {"panes", "", wholeValues},
+    {"dedupe-by", "", lacks("it has no watermark; --dedupe keeps the first copy to arrive")},
+});
+
+/// A streaming job that tolerates as much lateness as a batch job's reach, or the reverse.
+void exchangeSchedule(PipelineSettings& pipeline, Engine engine, Duration tolerance) {
+    if (engine == Engine::Batch) {
+        const Duration every =
+            std::clamp<Duration>(pipeline.window.slide, std::chrono::seconds(1), std::chrono::days(1));
+        pipeline.recomputeEvery = pipeline.recomputeEvery.value_or(every);
+        pipeline.lookback = pipeline.lookback.value_or(std::min(tolerance + every, endless));
+    } else if (pipeline.engine == Engine::Batch) {
+        pipeline.policy = Policy::Restate;
+        pipeline.grace = pipeline.lookback.value_or(Duration());
+        pipeline.recomputeEvery = pipeline.recomputeAt = pipeline.lookback = std::nullopt;
+    }
+}
 
 PipelineSettings defaultsOf(Engine engine) {
     PipelineSettings defaults;
@@ -177,6 +221,8 @@ bool isDormant(const PipelineSettings& pipeline, std::string_view setting) {
 void clearWhatEngineLacks(PipelineSettings& pipeline) {
     for (const Setting<PipelineSettings>& setting : settingTable<PipelineSettings>()) {
         const SettingValue value = setting.get(pipeline);
+        if (groupOf(setting.name) == SettingGroup::History)
+            continue; // what happened to the job is never dropped in silence
         if (!termOf(pipeline.engine, setting.name).lack.empty() ||
             (!value.empty() && !termOf(pipeline.engine, setting.name, value.front()).lack.empty()))
             setting.set(pipeline, setting.get(defaultsOf(pipeline.engine)));
@@ -186,7 +232,8 @@ void clearWhatEngineLacks(PipelineSettings& pipeline) {
 } // namespace
 
 std::string_view titleOf(Engine engine) {
-    constexpr auto titles = std::to_array<std::string_view>({"Flink", "Spark", "Kafka Streams", "Beam", "Flink SQL"});
+    constexpr auto titles =
+        std::to_array<std::string_view>({"Flink", "Spark", "Kafka Streams", "Beam", "Flink SQL", "A batch job"});
     return titles[static_cast<std::size_t>(engine)];
 }
 
@@ -195,11 +242,19 @@ EngineTerm termOf(Engine engine, std::string_view setting) {
 }
 
 EngineTerm termOf(Engine engine, std::string_view setting, std::string_view choice) {
+    const auto isIt = [&](const OwnTermRow& row) {
+        return row.setting == setting && row.choice == choice.substr(0, choice.find(':'));
+    };
     if (engine == Engine::FlinkSql) {
-        const auto* own = std::ranges::find_if(sqlTermRows, [&](const SqlTermRow& row) {
-            return row.setting == setting && row.choice == choice.substr(0, choice.find(':'));
-        });
+        const auto* own = std::ranges::find_if(sqlTermRows, isIt);
         return own == sqlTermRows.end() ? termOf(Engine::Flink, setting, choice) : own->term;
+    }
+    if (engine == Engine::Batch) {
+        if (const auto* own = std::ranges::find_if(batchTermRows, isIt); own != batchTermRows.end())
+            return own->term;
+        const bool ofWatermark =
+            choice.empty() && findSetting<PipelineSettings>(setting) && groupOf(setting) == SettingGroup::Watermark;
+        return ofWatermark ? lacks("it has no watermark") : EngineTerm();
     }
     for (const TermRow& row : termRows) {
         if (row.setting == setting && row.choice == choice.substr(0, choice.find(':')))
@@ -225,7 +280,11 @@ void switchEngine(PipelineSettings& pipeline, Engine engine) {
 PipelineSettings underEngine(PipelineSettings pipeline, Engine engine) {
     if (pipeline.engine == engine)
         return pipeline;
-    const Duration tolerance = std::min(pipeline.delay + pipeline.graceInForce(), endless);
+    const auto toleranceOf = [](const PipelineSettings& its) {
+        return std::min(its.delay + its.graceInForce(), endless);
+    };
+    exchangeSchedule(pipeline, engine, toleranceOf(pipeline));
+    const Duration tolerance = toleranceOf(pipeline);
     // Early panes and publishing with every event are each other's nearest.
     if (std::exchange(pipeline.early, std::nullopt))
         pipeline.emitMode = EmitMode::Running;
@@ -281,8 +340,10 @@ void changeSetting(std::string_view name, const SettingValue& value, SourceSetti
     setByName(name, value, source, pipeline);
     if (pipeline.engine != before.engine)
         pipeline = underEngine(before, pipeline.engine);
-    if (pipeline.window.kind != before.window.kind)
+    if (pipeline.window.kind != before.window.kind) {
         pipeline.offset = {};
+        pipeline.cutSessions.reset();
+    }
     // Spark's two ways to cut a micro-batch replace each other.
     if (pipeline.batchRows && pipeline.batchEvery)
         setByName(before.batchRows ? "batch-rows" : "batch-every", {}, source, pipeline);

@@ -3,6 +3,7 @@
 #include "core/base/decimal.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/settings/deploys.h"
 
 #include <algorithm>
 
@@ -62,8 +63,11 @@ std::vector<FigureSpec> aggregatesIn(const Condition& having) {
 }
 
 std::vector<FigureSpec> figuresReadBy(const PipelineSettings& pipeline) {
-    std::vector<FigureSpec> figures = pipeline.figures;
-    std::ranges::move(aggregatesIn(pipeline.having), std::back_inserter(figures));
+    std::vector<FigureSpec> figures;
+    for (const PipelineSettings& settings : settingsOverTime(pipeline)) {
+        std::ranges::copy(settings.figures, std::back_inserter(figures));
+        std::ranges::move(aggregatesIn(settings.having), std::back_inserter(figures));
+    }
     return figures;
 }
 

@@ -14,8 +14,9 @@ struct IncrementalModel {
     void applyTo(PipelineSettings& pipeline) const;
 };
 
-/// Reads "dbt-incremental:every=1d,lookback=3d". Throws Error, also if either is left out.
-IncrementalModel parsePreset(std::string_view text);
+/// Sets the pipeline up as "dbt-incremental:every=1d,lookback=3d", which needs both fields, or as
+/// "dbt-microbatch:batch_size=day,lookback=1,every=1d,at=0s", which needs none. Throws Error.
+void applyPreset(std::string_view text, PipelineSettings& pipeline);
 /// The model that the pipeline's settings amount to, if they do.
 std::optional<IncrementalModel> incrementalModelOf(const PipelineSettings& pipeline);
 

@@ -55,6 +55,8 @@ struct Complaint {
     std::vector<std::string> causeNames;
     /// Each "SENTENCE => OWN WORDS". It holds only while the reply has that very sentence, so no stale figure stays.
     std::vector<std::string> wording;
+    /// Other histories that a search found to give the same rows, each as its settings: NAME=VALUE,...
+    std::vector<std::string> otherStories;
 };
 
 enum class Page : std::uint8_t { Replay, Explain, Periods, Compare, Tune };

@@ -4,6 +4,7 @@
 #include "core/base/time/zone.h"
 #include "core/settings/condition.h"
 #include "core/settings/figure_spec.h"
+#include "core/settings/incident.h"
 #include "core/settings/pane_firing.h"
 #include "core/settings/window_spec.h"
 
@@ -51,9 +52,9 @@ constexpr auto namesOf(Consumer) {
     return std::to_array<std::string_view>({"retract", "upsert", "append"});
 }
 
-enum class Engine : std::uint8_t { Flink, Spark, KafkaStreams, Beam, FlinkSql };
+enum class Engine : std::uint8_t { Flink, Spark, KafkaStreams, Beam, FlinkSql, Batch };
 constexpr auto namesOf(Engine) {
-    return std::to_array<std::string_view>({"flink", "spark", "kafka-streams", "beam", "flink-sql"});
+    return std::to_array<std::string_view>({"flink", "spark", "kafka-streams", "beam", "flink-sql", "batch"});
 }
 /// The first of them, which have an API of their own for each setting. Flink SQL is a way to write Flink.
 inline constexpr std::size_t enginesWithApis = 4;
@@ -66,6 +67,11 @@ constexpr auto namesOf(WatermarkFrom) {
 enum class DedupeBy : std::uint8_t { Arrival, EventTime };
 constexpr auto namesOf(DedupeBy) {
     return std::to_array<std::string_view>({"arrival", "event-time"});
+}
+
+enum class SessionCut : std::uint8_t { Day };
+constexpr auto namesOf(SessionCut) {
+    return std::to_array<std::string_view>({"day"});
 }
 
 struct PipelineSettings {
@@ -117,9 +123,17 @@ struct PipelineSettings {
     Condition having;
     /// Set, `dedupe` is no guard but a step after the watermark, which keeps the copy that is first by this.
     std::optional<DedupeBy> dedupeBy;
+    std::optional<SessionCut> cutSessions;
+    /// How long after midnight in the report zone the runs are counted from.
+    std::optional<Duration> recomputeAt;
+    /// In the order that they happened.
+    std::vector<Restart> restarts;
+    std::vector<Backfill> backfills;
 
     Weekday firstDayOfWeek() const { return weekStart.value_or(Weekday::Monday); }
     bool discards() const { return panes == PaneMode::Discarding; }
+    /// Whether a batch job corrects what a stream has published.
+    bool hasRecomputeJob() const { return engine != Engine::Batch && (recomputeEvery || !backfills.empty()); }
     /// Whether the ledger says which panes are early, on time and late.
     bool hasTimings() const { return early || panes || engine == Engine::Beam; }
     /// The one that gets true totals from its ledger.
@@ -133,8 +147,8 @@ struct PipelineSettings {
 
     /// Whether the slowest partition holds the watermark back.
     bool waitsForPartitions() const {
-        return engine != Engine::Spark && engine != Engine::KafkaStreams && watermarkFrom == WatermarkFrom::Events &&
-               watermarks.empty();
+        return engine != Engine::Spark && engine != Engine::KafkaStreams && engine != Engine::Batch &&
+               watermarkFrom == WatermarkFrom::Events && watermarks.empty();
     }
 };
 

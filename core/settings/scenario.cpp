@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/time/duration_text.h"
+#include "core/settings/deploys.h"
 #include "core/settings/engines.h"
 #include "core/settings/having.h"
 
@@ -22,10 +23,12 @@ void validateWindows(const PipelineSettings& pipeline) {
         abs(pipeline.offset) >= period)
         throw Error("--offset must be shorter than " + durationText(period) +
                     ", the time from one window's start to the next");
+    if (pipeline.cutSessions && !window.isSession())
+        throw Error("--cut-sessions is for sessions, such as --window session:30m");
     if (pipeline.early && pipeline.emitMode != EmitMode::OnTime && pipeline.emitMode != EmitMode::Dual)
         throw Error("--early says when windows publish, so it cannot go with --emit " +
                     std::string(nameOf(pipeline.emitMode)));
-    if (pipeline.discards() && pipeline.recomputeEvery)
+    if (pipeline.discards() && pipeline.hasRecomputeJob())
         throw Error("a recompute job overwrites a window's whole value, and --panes discarding publishes none");
     if (pipeline.hasTimings() && std::ranges::count(pipeline.figures, "timing", &FigureSpec::name) > 0)
         throw Error("the ledger of panes has a column 'timing', so give that figure another name");
@@ -44,10 +47,27 @@ void validateWatermark(const PipelineSettings& pipeline) {
     if (pipeline.batchRows && pipeline.batchEvery)
         throw Error("a micro-batch is cut by --batch-rows or by --batch-every, not both");
     if (pipeline.engine == Engine::Spark && pipeline.emitMode == EmitMode::Running && !pipeline.watermarks.empty() &&
-        pipeline.recomputeEvery)
-        throw Error("recorded micro-batches under --emit running cannot be combined with --recompute-every");
+        pipeline.hasRecomputeJob())
+        throw Error(
+            "recorded micro-batches under --emit running cannot be combined with --recompute-every or --backfill");
     if (pipeline.watermarkFrom == WatermarkFrom::Clock && (pipeline.idleAfter || !pipeline.partitions.empty()))
         throw Error("a watermark from the clock waits for no partition, so leave out --idle-after and --partitions");
+}
+
+void validateSchedule(const PipelineSettings& pipeline) {
+    if (pipeline.engine == Engine::Batch && !(pipeline.recomputeEvery && pipeline.lookback))
+        throw Error("--engine batch needs its schedule and its reach, such as --recompute-every 1d --lookback 3d");
+    if (pipeline.recomputeEvery.has_value() != pipeline.lookback.has_value())
+        throw Error(
+            "a recompute job needs both its schedule and its reach, such as --recompute-every 1h --lookback 1d");
+    if (pipeline.recomputeEvery &&
+        (*pipeline.recomputeEvery < std::chrono::seconds(1) || *pipeline.recomputeEvery >= endless))
+        throw Error("--recompute-every must be a second or more, and not endless");
+    if (pipeline.recomputeAt && !pipeline.recomputeEvery)
+        throw Error("--recompute-at needs --recompute-every");
+    if (pipeline.recomputeAt &&
+        *pipeline.recomputeAt >= std::max<Duration>(*pipeline.recomputeEvery, std::chrono::days(1)))
+        throw Error("--recompute-at must be shorter than a day, or than --recompute-every");
 }
 
 } // namespace
@@ -57,19 +77,15 @@ void validate(const PipelineSettings& pipeline) {
     validateWatermark(pipeline);
     validateWindows(pipeline);
     aggregatesIn(pipeline.having);
-    if (!pipeline.having.empty() && (pipeline.recomputeEvery || pipeline.discards()))
+    if (!pipeline.having.empty() && (pipeline.hasRecomputeJob() || pipeline.discards()))
         throw Error("--having cannot go with a recompute job or with discarding panes");
     if (pipeline.dedupeBy && pipeline.dedupe != endless)
         throw Error("--dedupe-by needs --dedupe endless");
     if (pipeline.policy == Policy::Restate && !pipeline.grace)
         throw Error("the policy restate needs a grace: how long a published window may change, such as --grace 10m");
-    if (pipeline.recomputeEvery.has_value() != pipeline.lookback.has_value())
-        throw Error(
-            "a recompute job needs both its schedule and its reach, such as --recompute-every 1h --lookback 1d");
-    if (pipeline.recomputeEvery &&
-        (*pipeline.recomputeEvery < std::chrono::seconds(1) || *pipeline.recomputeEvery >= endless))
-        throw Error("--recompute-every must be a second or more, and not endless");
+    validateSchedule(pipeline);
     validateFigures(pipeline.figures);
+    validateHistory(pipeline);
 }
 
 void validate(const Scenario& scenario) {

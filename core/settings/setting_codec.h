@@ -81,6 +81,16 @@ struct Codec<FigureSpec> {
     static std::string write(const FigureSpec& value) { return toString(value); }
 };
 
+template <>
+struct Codec<Restart> {
+    static Restart read(const std::string& text) { return parseRestart(text); }
+    static std::string write(const Restart& value) { return toString(value); }
+};
+template <>
+struct Codec<Backfill> {
+    static Backfill read(const std::string& text) { return parseBackfill(text); }
+    static std::string write(const Backfill& value) { return toString(value); }
+};
 template <typename Enum>
     requires std::is_enum_v<Enum>
 struct Codec<Enum> {

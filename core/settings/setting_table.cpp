@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/settings/column_spec.h"
+#include "core/settings/deploys.h"
 #include "core/settings/edit.h"
 #include "core/settings/engines.h"
 #include "core/settings/setting_codec.h"
@@ -123,6 +124,18 @@ Setting<PipelineSettings> offsetSetting() {
     return setting;
 }
 
+Setting<PipelineSettings> restartSetting() {
+    auto setting = describe(&PipelineSettings::restarts, "restart", "Restarts",
+                            "The job stops and goes on: at=MOMENT, with checkpoint=MOMENT, state=lost, skip-to=MOMENT "
+                            "or changed settings such as delay=30s",
+                            "at=MOMENT,...");
+    setting.set = [setAll = setting.set](PipelineSettings& pipeline, const SettingValue& value) {
+        setAll(pipeline, value);
+        sortRestarts(pipeline.restarts);
+    };
+    return setting;
+}
+
 /// The default consumer follows it, so it stands before that in the table.
 Setting<PipelineSettings> panesSetting() {
     auto setting = describe(&PipelineSettings::panes, "panes", "Panes",
@@ -171,6 +184,7 @@ const std::vector<Setting<PipelineSettings>>& settingTable() {
         panesSetting(),
         describe(&P::atEnd, "at-end", "At the end", "Whether the end of the log closes every window"),
         describe(&P::gapBoundary, "gap-boundary", "Exactly one gap apart", "Whether such events share a session"),
+        describe(&P::cutSessions, "cut-sessions", "Cut sessions", "No session crosses midnight of the report zone"),
         describe(&P::watermarkFrom, "watermark-from", "Watermark from",
                  "What the delay is taken from: the newest event's time, or the arrival clock"),
         describe(&P::watermarkEvery, "watermark-every", "Watermark every",
@@ -194,7 +208,13 @@ const std::vector<Setting<PipelineSettings>>& settingTable() {
                  "Guard: stops events that took longer than this to arrive"),
         describe(&P::recomputeEvery, "recompute-every", "Recompute every",
                  "How often a batch job recomputes recent windows from all the events that have arrived"),
+        describe(&P::recomputeAt, "recompute-at", "Runs counted from",
+                 "How long after midnight in the report zone the job's runs are counted from, such as 2h"),
         describe(&P::lookback, "lookback", "Lookback", "The job recomputes windows that ended at most this long ago"),
+        restartSetting(),
+        describe(&P::backfills, "backfill", "Backfills",
+                 "One extra batch run: at=MOMENT, over all windows or those that start in from=TIME,to=TIME",
+                 "at=MOMENT,..."),
         describe(&P::reportZone, "report-zone", "Report zone", "The zone of calendar windows and of times on screen",
                  "ZONE"),
         describe(&P::consumer, "consumer", "Consumer", "How the report reads the ledger"),
@@ -259,6 +279,8 @@ const std::vector<Setting<Complaint>>& settingTable() {
         describe(&C::note, "note", "Note", "Your own words in the reply"),
         describe(&C::currency, "currency", "Currency", "The sign or code for amounts"),
         describe(&C::searchBits, "search-bits", "Size of the search", "How freely a fit chose the settings"),
+        describe(&C::otherStories, "other-stories", "Other stories",
+                 "Other settings that a fit found to give the same rows"),
         describe(&C::columns, "column", "Columns", "What the exports' columns hold"),
         describe(&C::exportEncoding, "export-encoding", "Encoding of the exports",
                  "For exports that are not UTF-8 and have no byte order mark", "NAME"),
@@ -272,7 +294,7 @@ SettingGroup groupOf(std::string_view setting) {
     const auto isOneOf = [setting](std::initializer_list<std::string_view> names) {
         return std::ranges::count(names, setting) > 0;
     };
-    if (isOneOf({"window", "offset", "window-zone", "week-start", "gap-boundary", "report-zone"}))
+    if (isOneOf({"window", "offset", "window-zone", "week-start", "gap-boundary", "cut-sessions", "report-zone"}))
         return SettingGroup::Windows;
     if (isOneOf({"figure", "having"}))
         return SettingGroup::Figures;
@@ -280,7 +302,7 @@ SettingGroup groupOf(std::string_view setting) {
         return SettingGroup::Filters;
     if (isOneOf({"policy", "grace", "after-grace", "late-when", "emit", "early", "late-fire", "panes"}))
         return SettingGroup::Lateness;
-    if (isOneOf({"recompute-every", "lookback"}))
+    if (isOneOf({"recompute-every", "recompute-at", "lookback", "restart", "backfill"}))
         return SettingGroup::History;
     return isOneOf({"at-end", "consumer", "repair-channel"}) ? SettingGroup::Output : SettingGroup::Watermark;
 }

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/time/duration_text.h"
 #include "core/engine/window/wall_clock.h"
+#include "core/settings/deploys.h"
 #include "core/source/cells/formula_guard.h"
 #include "core/source/table/declared_columns.h"
 #include "core/sql/query_condition.h"
@@ -230,7 +231,8 @@ PipelineSettings inUtc(PipelineSettings pipeline, const EventLog& log) {
 namespace tideline {
 
 std::string settledQuery(const Table& table, const EventLog& log, const SourceSettings& source,
-                         const PipelineSettings& pipeline, const SqlOptions& options, const Progress& progress) {
+                         const PipelineSettings& job, const SqlOptions& options, const Progress& progress) {
+    const PipelineSettings pipeline = settingsAtEnd(job);
     if (source.altered()) {
         throw Error("faults or edits lie over this log, and SQL would read it without them; write it out with "
                     "'tideline simulate INPUT --out FILE' and export for that file");
@@ -243,6 +245,7 @@ std::string settledQuery(const Table& table, const EventLog& log, const SourceSe
                     "last version");
     for (const auto& [isSet, flag] : {std::pair(!source.computed.empty(), "--computed"),
                                       {!pipeline.having.empty(), "--having"},
+                                      {pipeline.cutSessions.has_value(), "--cut-sessions"},
                                       {pipeline.dedupeBy == DedupeBy::EventTime, "--dedupe-by event-time"}}) {
         if (isSet)
             throw Error(fmt::format("the query cannot express {}; run --settled-only gives its answer", flag));

@@ -20,6 +20,6 @@ struct SqlOptions {
 /// Statements whose last gives the rows of settled.csv. `log` was read from `table` for `pipeline`.
 /// Throws Error where SQL would give another answer on this log.
 std::string settledQuery(const Table& table, const EventLog& log, const SourceSettings& source,
-                         const PipelineSettings& pipeline, const SqlOptions& options, const Progress& progress);
+                         const PipelineSettings& job, const SqlOptions& options, const Progress& progress);
 
 } // namespace tideline

@@ -82,7 +82,9 @@ void writeUncorrected(const Replay& replay, CsvWriter out) {
         const Row row = miss.row;
         out.count(log.numberOf(row)).text(log.lineOf(row)).text(log.idOf(row)).text(log.keys.text(log.keyOf(row)));
         out.time(log.eventTime[row]).time(log.arrivalTime[row]).span(miss.window).word(nameOf(replay.fates[row]));
-        out.word(replay.recomputation.neverReaches(miss) ? "never-corrected" : "awaits-a-run").endRow();
+        out.word(replay.recomputation.neverReaches(miss) || !replay.pipeline.recomputeEvery ? "never-corrected"
+                                                                                            : "awaits-a-run")
+            .endRow();
     }
     out.close();
 }
@@ -111,8 +113,8 @@ void writeRecomputation(const Replay& replay, const std::function<File(const std
 }
 
 // Written as text, not through a JSON library, so that the source row's numbers keep their digits.
-void appendRepairRecord(std::string& out, const Replay& replay, const LateRecord& late, std::string_view sourceRow) {
-    const Instant watermark = replay.watermarks().metBy(late.row);
+void appendRepairRecord(std::string& out, const Replay& replay, const LateRecord& late, Instant watermark,
+                        std::string_view sourceRow) {
     const Span window = late.window.value_or(Span{});
     IsoTimeWriter times;
     const auto putTime = [&](std::string_view before, Instant time) {

@@ -16,6 +16,7 @@ void writeRecomputation(const Replay& replay, const std::function<File(const std
 
 /// Appends one line of repair.jsonl, without its newline, for a diverted event. `sourceRow` is its whole row as a JSON
 /// object.
-void appendRepairRecord(std::string& out, const Replay& replay, const LateRecord& late, std::string_view sourceRow);
+void appendRepairRecord(std::string& out, const Replay& replay, const LateRecord& late, Instant watermark,
+                        std::string_view sourceRow);
 
 } // namespace tideline

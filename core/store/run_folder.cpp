@@ -147,7 +147,7 @@ public:
                 source.prefetch(late[std::min(i + ahead, end - 1)].row);
                 const auto& [row, window, published] = late[i];
                 const Instant time = log_.eventTime[row];
-                const Instant watermark = replay.watermarks().metBy(row);
+                const Instant watermark = replay.judgementOf(row).watermark;
                 out.count(log_.numberOf(row)).text(log_.lineOf(row)).text(source.idOf(row));
                 out.text(log_.keys.text(log_.keyOf(row))).time(time).time(log_.arrivalTime[row]);
                 (window ? out.span(*window) : out.word("").word("")).time(shown(watermark));
@@ -170,11 +170,19 @@ public:
                 source.prefetch(late[std::min(i + ahead, end - 1)].row);
                 // Of a sliding event's windows the record names the last, whose closing left it nowhere to go.
                 const bool lastOfRow = i + 1 == late.size() || late[i + 1].row != late[i].row;
-                if (!lastOfRow || replay.fates[late[i].row] != Fate::Diverted)
+                if (!lastOfRow)
                     continue;
-                record.clear();
-                appendRepairRecord(record, replay, late[i], source.json(late[i].row));
-                out.word(record).endRow();
+                const auto write = [&](Instant watermark) {
+                    record.clear();
+                    appendRepairRecord(record, replay, late[i], watermark, source.json(late[i].row));
+                    out.word(record).endRow();
+                };
+                if (replay.fates[late[i].row] == Fate::Diverted)
+                    write(replay.judgementOf(late[i].row).watermark);
+                for (const SecondReading& again : replay.secondReadingsOf(late[i].row)) {
+                    if (again.fate == Fate::Diverted && !again.decides)
+                        write(replay.watermarks().valueAt(again.position));
+                }
             }
         };
         lines.rows(late.size(), progress_, "Writing the repair channel", writePart);
@@ -265,7 +273,7 @@ void stageRest(const Run& run, const SourceSettings& source, StagedFolder& folde
         writer.writeRepairs(replay);
         if (!run.finalState.late.empty())
             run.log->source->verifyUnchanged();
-        if (run.pipeline.recomputeEvery)
+        if (run.pipeline.hasRecomputeJob())
             writeRecomputation(replay, filesIn(folder, prefix));
     }
     if (!run.log->report.unreadable.empty())

@@ -157,12 +157,13 @@ private Q_SLOTS:
     void aNightlyModelTakesWhatItsLookbackReaches() {
         const auto secondOfMarch = [](const char* preset) {
             Scenario scenario = faultFiles({"incremental-model.csv"});
-            parsePreset(preset).applyTo(scenario.pipelines.front());
+            applyPreset(preset, scenario.pipelines.front());
             return rowsOf(scenario, "figures.csv").front().at("events");
         };
         QCOMPARE(secondOfMarch("dbt-incremental:every=1d,lookback=0s"), "4"s);
         QCOMPARE(secondOfMarch("dbt-incremental:every=1d,lookback=1d"), "5"s);
-        VERIFY_REFUSED(parsePreset("dbt-incremental:every=1d"), "lookback");
+        PipelineSettings unset;
+        VERIFY_REFUSED(applyPreset("dbt-incremental:every=1d", unset), "lookback");
     }
 
     void weeksStartOnTheChosenDay() {

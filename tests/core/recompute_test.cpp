@@ -134,7 +134,7 @@ private Q_SLOTS:
                     return !isInvalid(run.replay->fates[row]) && run.log->arrivalTime[row] <= correction.at;
                 };
                 const Settled then = settleOnly(*run.log, run.pipeline, *run.replay->watermarked, arrived, Progress());
-                const SettledWindow& same = then.windows[settledWindowHolding(then, correction.key, correction.window)];
+                const SettledWindow& same = *settledWindowHolding(then, correction.key, correction.window);
                 QVERIFY(same.window == correction.window && then.rowsOf(same).size() == correction.events);
             }
         }

@@ -24,6 +24,7 @@ QColor colourOf(const WaterfallStep& step) {
     case CauseKind::LateEvents:
     case CauseKind::Merged:
     case CauseKind::Moved: return theme().restated;
+    case CauseKind::Backfill:
     case CauseKind::Recomputed: return theme().accent;
     case CauseKind::Diverted: return theme().diverted;
     case CauseKind::Unpublished:

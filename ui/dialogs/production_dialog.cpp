@@ -148,7 +148,7 @@ void ProductionDialog::showSettings() {
     SourceSettings source = snapshot.origin.source;
     source.keys = snapshot.log.keyColumns;
     source.record = snapshot.log.recordColumns;
-    markdown_ = qs(engineSettingsMarkdown(source, snapshot.pipeline));
+    markdown_ = snapshot.replay.isBatch() ? QString() : qs(engineSettingsMarkdown(source, snapshot.pipeline));
 
     std::vector<EngineSetting> rows = engineSettings(source, snapshot.pipeline);
     EngineSetting& nearest = rows.emplace_back(EngineSetting{tr("Nearest replay").toStdString()});

@@ -74,8 +74,7 @@ CorrectionsPanel::Result CorrectionsPanel::gather(const std::shared_ptr<const Re
     std::ranges::copy_if(job.neverCorrected, std::back_inserter(result.neverCorrected), [&](const Miss& miss) {
         const KeyId key = snapshot->log.keyOf(miss.row);
         return position.includes(miss.row) &&
-               selection.selects(
-                   key, snapshot->settled.windows[settledWindowHolding(snapshot->settled, key, miss.window)].window);
+               selection.selects(key, settledSpanOf(snapshot->settled, key, miss.window));
     });
     return result;
 }
@@ -84,7 +83,7 @@ void CorrectionsPanel::showResult() {
     if (!result_)
         return;
     const ReplaySnapshot& snapshot = *result_->snapshot;
-    const bool hasJob = snapshot.pipeline.recomputeEvery.has_value();
+    const bool hasJob = snapshot.pipeline.hasRecomputeJob();
     const auto title = [this](Tab tab, const QString& name, std::size_t count, const char* noun) {
         tabs_->setTabText(tab, count == 0 ? name : name + " · " + qs(counted(count, noun)));
     };

@@ -1,5 +1,6 @@
 #include "ui/state/replay_snapshot.h"
 
+#include "core/settings/deploys.h"
 #include "core/settings/setting_table.h"
 #include "core/source/load/log_reader.h"
 #include "core/source/table/table.h"
@@ -22,7 +23,8 @@ std::shared_ptr<const Replay> replayOf(const OpenTable& opened, const PipelineSe
 
 /// The watermark has no part in the settled answer, unless it decides which copy of an event stays.
 bool settlesAlike(const PipelineSettings& a, const PipelineSettings& b) {
-    return !a.dedupeBy && sameSettings(a, b, {SettingGroup::Windows, SettingGroup::Figures, SettingGroup::Filters});
+    return !a.dedupeBy && sameSettings(settingsAtEnd(a), settingsAtEnd(b),
+                                       {SettingGroup::Windows, SettingGroup::Figures, SettingGroup::Filters});
 }
 
 std::shared_ptr<const Settled> settledOf(const Replay& replay, const ReplaySnapshot* earlier,
@@ -30,8 +32,11 @@ std::shared_ptr<const Settled> settledOf(const Replay& replay, const ReplaySnaps
     if (earlier && earlier->replay.log == replay.log && settlesAlike(earlier->pipeline, replay.pipeline))
         return earlier->sharedSettled;
     if (someRows)
-        return std::make_shared<const Settled>(
-            settle(*replay.log, replay.pipeline, {replay.watermarked->verdicts, {}, *someRows}, progress));
+        return std::make_shared<const Settled>(settle(*replay.log, replay.pipeline,
+                                                      {.verdicts = replay.watermarked->verdicts,
+                                                       .rowsByKey = *someRows,
+                                                       .batchVerdicts = replay.watermarked->batchVerdicts},
+                                                      progress));
     return std::make_shared<const Settled>(settle(*replay.log, replay.pipeline, *replay.watermarked, progress));
 }
 

@@ -88,6 +88,7 @@ QColor Theme::of(Fate fate) const {
     case Fate::InGrace: return restated;
     case Fate::Diverted: return diverted;
     case Fate::PartlyLate:
+    case Fate::Skipped:
     case Fate::Dropped: return dropped;
     case Fate::Unselected: return border;
     default: return muted;

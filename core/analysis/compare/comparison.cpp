@@ -86,7 +86,7 @@ ComparedOption optionOf(const Replay& replay, const Settled& settled, const Figu
     option.held = heldSeries(replay, selection, replay.pipeline.consumer, progress);
     if (replay.pipeline.emitMode == EmitMode::Dual)
         option.finals = finalsOf(replay, selection, progress);
-    option.due = settledSoFar(settled, *replay.watermarked, selection);
+    option.due = settledSoFar(settled, replay, selection);
     if (option.score.diverted.events > 0)
         option.channel = recoverable(replay, selection, progress);
     if (replay.log->events() > maxShortLog) {

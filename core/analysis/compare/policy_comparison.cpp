@@ -50,7 +50,7 @@ PolicyComparison comparePolicies(const Replay& chosen, const PolicyReplays& repl
     StepSeries due;
     std::vector<std::function<void()>> tasks;
     if (comparison.whole())
-        tasks.emplace_back([&] { due = settledSoFar(settled, *chosen.watermarked, selection); });
+        tasks.emplace_back([&] { due = settledSoFar(settled, chosen, selection); });
     const auto addTasks = [&](PolicyCurves& curves, const Replay& replay, bool diverts) {
         if (diverts && comparison.whole())
             tasks.emplace_back([&] { curves.recoverable = recoverable(replay, selection, progress); });

@@ -139,7 +139,7 @@ private:
     void noteLosses(KeyId key) {
         std::vector<Row> rows;
         for (const Miss& miss : replay_.history.misses[key]) {
-            const Span home = settled_.windows[settledWindowHolding(settled_, key, miss.window)].window;
+            const Span home = settledSpanOf(settled_, key, miss.window);
             if (selection_.selects(key, home) && assigner_.isFullLength(miss.window) &&
                 !replay_.recomputation.correctionOf(miss))
                 rows.push_back(miss.row);

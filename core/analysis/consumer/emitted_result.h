@@ -14,16 +14,33 @@ struct EmittedResult {
     std::uint32_t events = 0;
     std::span<const RevisionId> replaced;
     std::span<const Accumulator> accumulators;
+    /// The results whose events it has too.
+    std::span<const RevisionId> buildsOn;
 };
 
 inline EmittedResult emittedResultOf(const Replay& replay, RevisionId id) {
     if (replay.recomputation.holds(id)) {
         const Correction& correction = replay.recomputation[id];
-        return {correction.key, correction.window, correction.events, correction.replaced, correction.accumulators};
+        return {correction.key,          correction.window,
+                correction.events,       correction.replaced,
+                correction.accumulators, correction.allEvents ? std::span<const RevisionId>() : correction.replaced};
     }
     const Revision& revision = replay.history[id];
-    return {revision.key, revision.window, revision.events, replay.history.replaced[id],
-            replay.history.accumulatorsOf(id)};
+    const auto displaced = replay.recomputation.displaced.find(id);
+    return {revision.key,
+            revision.window,
+            revision.events,
+            displaced == replay.recomputation.displaced.end() ? replay.history.replaced[id] : displaced->second,
+            replay.history.accumulatorsOf(id),
+            revision.startsOver ? std::span<const RevisionId>() : replay.history.replaced[id]};
+}
+
+/// Its events beyond those of the results that it builds on. `added` is from addedEvents().
+inline std::span<const Row> ownEventsOf(const Replay& replay, RevisionId id, const JaggedArray<Row>& added) {
+    if (!replay.recomputation.holds(id))
+        return added[id];
+    const Correction& correction = replay.recomputation[id];
+    return correction.allEvents ? *correction.allEvents : correction.added;
 }
 
 struct Publication {
@@ -35,8 +52,10 @@ struct Publication {
 inline std::optional<Publication> publicationOf(const RevisionHistory& history, const LedgerEntry& entry) {
     if (entry.change == Change::Publish || entry.change == Change::Restate)
         return Publication{entry.position, entry.revision};
-    if (entry.change == Change::Retract && history[history[entry.revision].successor].outcome == Outcome::Empty)
-        return Publication{entry.position, history[entry.revision].successor};
+    if (const RevisionId next = history[entry.revision].successor; entry.change == Change::Retract &&
+                                                                   history[next].outcome == Outcome::Empty &&
+                                                                   history.replaced[next].front() == entry.revision)
+        return Publication{entry.position, next};
     return std::nullopt;
 }
 
@@ -80,7 +99,7 @@ void forEachResultAtEnd(const Replay& replay, KeyId key, Visit visit) {
             visit(id, window);
     };
     for (const Revision& revision : replay.history.revisions[key]) {
-        if (stands(revision.outcome))
+        if (stands(revision.outcome) && !revision.reopened)
             unlessOverwritten(replay.history.idOf(revision), revision.window);
     }
     for (const Correction& correction : job.of(key)) {

@@ -26,9 +26,10 @@ public:
             view_.hold(publication.id, 1);
         // The job writes to the destination itself, so it replaces rows whatever the consumer can do.
         const bool ofJob = replay.recomputation.holds(publication.id);
-        if (ofJob ||
-            (consumer_ == Consumer::Retract && (!view_.holdsPanes_ || replay.history[publication.id].restates))) {
-            for (const RevisionId old : emitted.replaced)
+        hearsJob_ = hearsJob_ || ofJob;
+        if (ofJob || (consumer_ == Consumer::Retract &&
+                      (!view_.holdsPanes_ || replay.history.continues(replay.history[publication.id])))) {
+            for (const RevisionId old : hearsJob_ ? emitted.replaced : replay.history.replaced[publication.id])
                 withdraw(old);
         }
         if (consumer_ == Consumer::Upsert && selected(emitted) && emitted.events > 0)
@@ -51,11 +52,11 @@ private:
             view_.hold(row->second, -1);
             upserted_.erase(row);
         }
-        // Nothing but the job, a split session or a cumulating window starts where a window stands to the end, so few
-        // need remembering.
+        // Nothing but a batch job, a restart, a split session or a cumulating window starts where a window stands to
+        // the end, so few need remembering.
         const Replay& replay = view_.replay_;
         if (!replay.recomputation.corrections.empty() || !stands(replay.history[id].outcome) ||
-            splitKeys_.contains(emitted.key) || view_.cumulates_)
+            splitKeys_.contains(emitted.key) || replay.epochs.size() > 1 || replay.isBatch() || view_.cumulates_)
             upserted_.emplace(rowOf(emitted), id);
     }
 
@@ -74,6 +75,8 @@ private:
 
     MaterializedView& view_;
     Consumer consumer_;
+    /// Until it has heard of a correction, it holds none that a revision could displace.
+    bool hearsJob_ = false;
     StepSeries series_;
     absl::flat_hash_map<UpsertedRow, RevisionId> upserted_;
     absl::flat_hash_set<KeyId> splitKeys_;
@@ -147,7 +150,7 @@ void MaterializedView::addToTotal(RevisionId id, int sign) {
         if (sign > 0)
             used_.push_back(next);
         addEvents(next, sign);
-        const std::span<const RevisionId> replaced = emittedResultOf(replay_, next).replaced;
+        const std::span<const RevisionId> replaced = emittedResultOf(replay_, next).buildsOn;
         if (!holdsPanes_)
             pending.insert(pending.end(), replaced.begin(), replaced.end());
     }
@@ -156,7 +159,7 @@ void MaterializedView::addToTotal(RevisionId id, int sign) {
 void MaterializedView::addEvents(RevisionId id, int sign) {
     const EventLog& log = *replay_.log;
     const bool ofJob = replay_.recomputation.holds(id);
-    const std::span<const Row> rows = ofJob ? replay_.recomputation[id].added : added()[id];
+    const std::span<const Row> rows = ownEventsOf(replay_, id, added());
     for (const Row row : rows) {
         if (ofJob || !keepsOldLines_ || !log.withdraws(row) || std::ranges::binary_search(rows, log.versionOf(row)))
             total_.addEvent(row, sign);

@@ -28,10 +28,16 @@ void addSettled(RunningTotal& total, const Settled& settled, std::size_t index) 
         addSettledWindow(total, settled, index, 1);
 }
 
-std::size_t settledWindowHolding(const Settled& settled, KeyId key, Span window) {
+const SettledWindow* settledWindowHolding(const Settled& settled, KeyId key, Span window) {
     const auto past = std::ranges::upper_bound(settled.windows, std::pair(key, window.start), {},
                                                [](const auto& each) { return std::pair(each.key, each.window.start); });
-    return static_cast<std::size_t>(past - settled.windows.begin()) - 1;
+    const SettledWindow* last = past == settled.windows.begin() ? nullptr : &*std::prev(past);
+    return last && last->key == key && last->window.end >= window.end ? last : nullptr;
+}
+
+Span settledSpanOf(const Settled& settled, KeyId key, Span window) {
+    const SettledWindow* home = settledWindowHolding(settled, key, window);
+    return home ? home->window : window;
 }
 
 std::optional<Decimal> settledValue(const Settled& settled, const FigureSelection& selection) {
@@ -44,13 +50,12 @@ std::optional<Decimal> settledValue(const Settled& settled, const FigureSelectio
 }
 
 std::size_t repeatedIdsIn(const Settled& settled, const Replay& replay, const FigureSelection& selection) {
-    WindowAssigner assigner(replay.pipeline);
+    WindowAssigner assigner(replay.epochs.back().settings);
     return static_cast<std::size_t>(std::ranges::count_if(settled.repeatedRows, [&](Row row) {
         const KeyId key = replay.log->keyOf(row);
         bool selected = false;
         assigner.forEachWindow(replay.log->eventTime[row], [&](Span own) {
-            selected =
-                selected || selection.selects(key, settled.windows[settledWindowHolding(settled, key, own)].window);
+            selected = selected || selection.selects(key, settledSpanOf(settled, key, own));
         });
         return selected && (!selection.figure || replay.figures[*selection.figure].counts(row));
     }));
@@ -66,7 +71,7 @@ std::size_t windowsStraddling(const Settled& settled, const PipelineSettings& pi
     }));
 }
 
-StepSeries settledSoFar(const Settled& settled, const WatermarkedLog& watermarked, const FigureSelection& selection) {
+StepSeries settledSoFar(const Settled& settled, const Replay& replay, const FigureSelection& selection) {
     std::vector<std::pair<Instant, std::size_t>> byEnd;
     for (std::size_t i = 0; i < settled.windows.size(); ++i) {
         if (selection.selects(settled.windows[i].key, settled.windows[i].window))
@@ -74,9 +79,9 @@ StepSeries settledSoFar(const Settled& settled, const WatermarkedLog& watermarke
     }
     radixSort(byEnd, [](const auto& entry) { return rankOf(entry.first); });
     const auto dueAt = [&](const std::pair<Instant, std::size_t>& entry) {
-        return watermarked.watermarks.reaching(entry.first, settled.windows[entry.second].key);
+        return replay.whenPassed(entry.first, settled.windows[entry.second].key);
     };
-    if (watermarked.watermarks.streamTimes())
+    if (replay.watermarks().streamTimes())
         std::ranges::stable_sort(byEnd, {}, [&](const auto& entry) {
             return dueAt(entry).value_or(Position{UINT32_MAX, 0});
         });

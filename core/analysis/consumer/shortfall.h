@@ -10,8 +10,10 @@ namespace tideline {
 
 /// Adds nothing for a window that totals leave out.
 void addSettled(RunningTotal& total, const Settled& settled, std::size_t index);
-/// The index of the settled window that a revision's or a miss's window is part of.
-std::size_t settledWindowHolding(const Settled& settled, KeyId key, Span window);
+/// The settled window that a revision's or a miss's window is part of. Null if a deploy has left it none.
+const SettledWindow* settledWindowHolding(const Settled& settled, KeyId key, Span window);
+/// Its bounds, or else `window`.
+Span settledSpanOf(const Settled& settled, KeyId key, Span window);
 
 /// The selection's value in the settled answer.
 std::optional<Decimal> settledValue(const Settled& settled, const FigureSelection& selection);
@@ -24,7 +26,7 @@ std::size_t windowsStraddling(const Settled& settled, const PipelineSettings& pi
                               const FigureSelection& selection);
 
 /// The settled value of the windows whose end the watermark has passed: what a perfect pipeline would have published.
-StepSeries settledSoFar(const Settled& settled, const WatermarkedLog& watermarked, const FigureSelection& selection);
+StepSeries settledSoFar(const Settled& settled, const Replay& replay, const FigureSelection& selection);
 
 /// How much the selection's value at the end would change if the refused events so far were applied to it.
 StepSeries recoverable(const Replay& replay, const FigureSelection& selection, const Progress& progress);

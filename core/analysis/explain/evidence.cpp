@@ -68,11 +68,11 @@ ChangeOutlook outlookOf(const Replay& replay, const AsOfIndex& asOf, const Figur
         position = replay.watermarks().previous(position);
     const auto& trigger = replay.epochAt(position).trigger;
     const Instant watermark = replay.watermarks().valueAt(position, selection.key);
-    const bool bounded = selection.period.end != allTime.end && replay.pipeline.graceInForce() != endless;
+    const PipelineSettings& pipeline = replay.epochAt(position).settings;
+    const bool bounded = selection.period.end != allTime.end && pipeline.graceInForce() != endless;
 
     // A window that has no event yet can still appear, so the last one that could start in the period counts too.
-    Instant lastEnd =
-        bounded ? WindowAssigner(replay.pipeline).lastEnd(selection.period.end - Duration(1)) : allTime.start;
+    Instant lastEnd = bounded ? WindowAssigner(pipeline).lastEnd(selection.period.end - Duration(1)) : allTime.start;
     ChangeOutlook outlook;
     // A session that starts in the period can live on long after it.
     const Instant oldestLive = std::max(selection.period.start, replay.closedUpTo(position, selection.key));
@@ -83,14 +83,16 @@ ChangeOutlook outlookOf(const Replay& replay, const AsOfIndex& asOf, const Figur
     }
     if (bounded) {
         outlook.finalAt = trigger.closesAt(lastEnd);
-        outlook.canChange = outlook.unfinished > 0 || trigger.isOpen(lastEnd, watermark);
-        if (const std::optional<Duration> lookback = replay.pipeline.lookback; lookback && replay.log->size() > 0) {
+        outlook.canChange = outlook.unfinished > 0 || (replay.isBatch() ? replay.closedUpTo(position, {}) < lastEnd
+                                                                        : trigger.isOpen(lastEnd, watermark));
+        if (const std::optional<Duration> lookback = pipeline.lookback;
+            lookback && replay.log->size() > 0 && (outlook.canChange || !replay.isBatch())) {
             // A final session can end later than any that is still open.
             for (const Revision& revision : replay.history.revisions.items) {
                 if (revision.published <= position && selection.selects(revision.key, revision.window))
                     lastEnd = std::max(lastEnd, revision.window.end);
             }
-            if (replay.timeOf(position) < lastEnd + *lookback) {
+            if (replay.isBatch() || replay.timeOf(position) < lastEnd + *lookback) {
                 outlook.recomputedUntil = lastEnd + *lookback;
                 outlook.canChange = true;
             }
@@ -123,7 +125,8 @@ bool repeatsId(const EventLog& log, Row row) {
 }
 
 std::vector<RevisionId> lineageOf(const RevisionHistory& history, RevisionId id) {
-    while (history[id].outcome == Outcome::Restated || history[id].outcome == Outcome::Retracted)
+    while (history[id].outcome == Outcome::Restated || history[id].outcome == Outcome::Retracted ||
+           history[id].reopened)
         id = history[id].successor;
     std::vector<RevisionId> lineage{id};
     for (std::size_t i = 0; i < lineage.size(); ++i) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/consumer/materialized_view.h"
 #include "core/analysis/consumer/series.h"
 #include "core/analysis/explain/evidence.h"
 #include "core/analysis/explain/explanation_builder.h"
@@ -8,6 +9,7 @@
 
 namespace tideline {
 
+struct EarlierJob;
 struct SettledReadings;
 
 /// What questions about one replay share, worked out for the first that needs it. With it, a further question about
@@ -27,6 +29,14 @@ struct ExplainCache {
 
     ExplainCache(const Replay& ofReplay, const Settled& itsSettled) : replay(ofReplay), settled(itsSettled) {}
 
+    std::shared_ptr<const StepSeries> heldBy(Consumer consumer, const FigureSelection& selection,
+                                             const Progress& progress) {
+        return held.get({selection, consumer}, [&] { return heldSeries(replay, selection, consumer, progress); });
+    }
+    std::shared_ptr<const JaggedArray<Row>> addedFor(std::optional<KeyId> key, const Progress& progress) {
+        return replay.added ? replay.added : added.get(key, [&] { return addedEvents(replay, key, progress); });
+    }
+
     const Replay& replay;
     const Settled& settled;
     MemoCache<std::optional<KeyId>, JaggedArray<Row>> added{2};
@@ -35,11 +45,17 @@ struct ExplainCache {
     MemoCache<FigureSelection, Settling> settling{3};
     MemoCache<FigureSelection, SettledFacts> settledFacts{3};
     MemoCache<std::pair<FigureSelection, bool>, SettledReadings> readings{3};
+    /// By how many of the incidents it has.
+    MemoCache<std::size_t, std::shared_ptr<EarlierJob>> earlierJobs{4};
     MemoCache<FigureSelection, StepSeries> arrived{1};
     MemoCache<FigureSelection, Population> populations{1};
     MemoCache<std::pair<FigureSelection, Position>, ChangeOutlook> outlooks{3};
 };
 
 Explanation explain(ExplainCache& cache, const Question& question, const Progress& progress);
+
+/// For a question that reaches beyond an incident. The usual causes are those of the job as it would have run with no
+/// incident. To these each incident adds the difference that it made, given those before it.
+Explanation explainWithIncidents(ExplainCache& cache, const Question& question, const Progress& progress);
 
 } // namespace tideline

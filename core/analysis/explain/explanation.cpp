@@ -16,10 +16,7 @@ public:
     LedgerWalk(ExplainCache& cache, const FigureSelection& selection, ExplanationBuilder& builder,
                const Progress& progress)
         : replay_(cache.replay), history_(replay_.history), selection_(selection), builder_(builder),
-          progress_(progress),
-          view_(replay_, selection, progress, replay_.added ? replay_.added : cache.added.get(selection.key, [&] {
-              return addedEvents(replay_, selection.key, progress);
-          })) {}
+          progress_(progress), view_(replay_, selection, progress, cache.addedFor(selection.key, progress)) {}
 
     /// With `only`, everything goes under that one cause.
     void run(Position from, Position to, std::optional<CauseKind> only = std::nullopt) {
@@ -105,8 +102,7 @@ private:
         case RecordChange::Insert:
         case RecordChange::None: break;
         }
-        return replay_.log->eventTime[row] < replay_.watermarks().metBy(row) ? CauseKind::LateEvents
-                                                                             : CauseKind::NewEvents;
+        return replay_.latenessOf(row) > Duration::zero() ? CauseKind::LateEvents : CauseKind::NewEvents;
     }
 
     /// For a figure in which no event has a share of its own.
@@ -126,7 +122,7 @@ private:
             const bool moved =
                 std::ranges::all_of(added, [this](Row row) { return causeOf(row) == CauseKind::Amended; });
             record(moved ? CauseKind::Amended : CauseKind::FirstPublished, id, change, added);
-        } else if (addsUpByEvent(replay_.figures, selection_)) {
+        } else if (addsUpByEvent(replay_.figures, selection_) && !history_[id].startsOver) {
             for (const Row row : added) {
                 if (const auto worth = worthOf(replay_, selection_, row)) {
                     record(causeOf(row), id, *worth, {&row, 1});
@@ -257,9 +253,9 @@ Explanation explain(ExplainCache& cache, const Question& question, const Progres
     const Position to = question.to.value_or(replay.end());
     if (to < question.from)
         throw Error("the second moment is before the first; swap them");
-    const auto heldBy = [&](Consumer consumer) {
-        return cache.held.get({selection, consumer}, [&] { return heldSeries(replay, selection, consumer, progress); });
-    };
+    if (!replay.incidents().empty() && replay.incidents().front().position <= to)
+        return explainWithIncidents(cache, question, progress);
+    const auto heldBy = [&](Consumer consumer) { return cache.heldBy(consumer, selection, progress); };
     const std::shared_ptr<const StepSeries> held = heldBy(question.consumer);
     Explanation explanation{held->at(question.from), held->at(to)};
     ExplanationBuilder builder;

@@ -8,7 +8,7 @@
 
 namespace tideline {
 
-/// In the order that a waterfall shows them, but for the last.
+/// In the order that a waterfall shows them, but for Recomputed.
 enum class CauseKind : std::uint8_t {
     FirstPublished,
     LateEvents,
@@ -28,11 +28,21 @@ enum class CauseKind : std::uint8_t {
     Stale,
     /// The recompute job's corrections. They are shown after the ledger's own causes.
     Recomputed,
+    /// What each kind of incident did, in the order of IncidentKind.
+    Restart,
+    Deploy,
+    Outage,
+    SkippedRun,
+    Backfill,
 };
 constexpr auto namesOf(CauseKind) {
     return std::to_array<std::string_view>(
-        {"first-published", "late-events", "new-events", "deleted", "amended", "merged", "moved", "double-counted",
-         "overwritten", "unpublished", "split-session", "partly-late", "dropped", "diverted", "stale", "recomputed"});
+        {"first-published", "late-events", "new-events",  "deleted",       "amended",     "merged",      "moved",
+         "double-counted",  "overwritten", "unpublished", "split-session", "partly-late", "dropped",     "diverted",
+         "stale",           "recomputed",  "restart",     "deploy",        "outage",      "skipped-run", "backfill"});
+}
+constexpr CauseKind causeOf(IncidentKind kind) {
+    return static_cast<CauseKind>(static_cast<int>(CauseKind::Restart) + static_cast<int>(kind));
 }
 
 /// Why is the selection different at `to` than at `from`?
@@ -64,6 +74,8 @@ struct Cause {
     std::vector<Row> events;
     /// The withdrawals that are not among them because the same amendment's other half is. Ascending.
     std::vector<Row> firstHalves;
+    /// The replay's incidents that it is the work of, as indexes.
+    std::vector<std::size_t> incidents;
 };
 
 /// The causes add up to after − before exactly, with a blank value counting as zero.

@@ -63,7 +63,10 @@ public:
                           fate);
             }
         }
-        return settledValue(settled, selection_);
+        // A window that restates only new values keeps to itself the events that change none.
+        const std::optional<Decimal> value = settledValue(settled, selection_);
+        builder_.addAmount(CauseKind::Unpublished, value.value_or(Decimal{}) - value_.value_or(Decimal{}));
+        return value;
     }
 
 private:

@@ -16,6 +16,8 @@ constexpr int endlessGaps = 50;
 
 /// No delay changes a recorded watermark, and Kafka Streams has none, but a grace that is in force does as well.
 std::optional<SuggestedFix> longerWait(const PipelineSettings& pipeline, Duration shortBy) {
+    if (pipeline.engine == Engine::Batch)
+        return SuggestedFix{"lookback", durationText(roundedAbove(std::max(*pipeline.lookback, shortBy)))};
     if (pipeline.engine != Engine::KafkaStreams && pipeline.watermarks.empty())
         return SuggestedFix{"delay", durationText(roundedAbove(pipeline.delay + shortBy))};
     if (pipeline.policy != Policy::Restate)
@@ -25,7 +27,7 @@ std::optional<SuggestedFix> longerWait(const PipelineSettings& pipeline, Duratio
 
 std::optional<Finding> findOpenAtEnd(const Replay& replay, const Settled& settled) {
     const RevisionHistory& history = replay.history;
-    if (history.open.items.empty())
+    if (history.open.items.empty() || replay.isBatch())
         return std::nullopt;
     Finding finding{FindingKind::OpenAtEnd};
     finding.count = history.open.items.size();

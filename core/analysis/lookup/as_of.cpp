@@ -17,9 +17,11 @@ bool overlap(Span a, Span b) {
 } // namespace
 
 AsOfIndex::AsOfIndex(std::shared_ptr<const Replay> replay)
-    : replay_(std::move(replay)), withoutFigures_(replay_->pipeline) {
-    withoutFigures_.figures.clear();
-    withoutFigures_.having = {};
+    : replay_(std::move(replay)), withoutFigures_(replay_->epochs) {
+    for (Epoch& epoch : withoutFigures_) {
+        epoch.settings.figures.clear();
+        epoch.settings.having = {};
+    }
     const RevisionHistory& history = replay_->history;
     reserveLarge(items_.items, history.revisions.items.size() + history.open.items.size());
     for (KeyId key = 0; key < history.revisions.groups(); ++key) {
@@ -86,28 +88,46 @@ void AsOfIndex::addOpenWindows(KeyId key, Span range, Position position, std::un
     const auto& trigger = replay.epochAt(position).trigger;
     if (watermark == flushedWatermark || trigger.firing() == Firing::EveryEvent)
         return;
-    const auto items = itemsFrom(key, trigger.firing() == Firing::ByPanes ? trigger.closedUpTo(watermark)
-                                                                          : trigger.firedUpTo(watermark));
+    const Instant closed = replay.closedUpTo(position, key);
+    const auto items = itemsFrom(key, trigger.firing() >= Firing::ByPanes ? closed : trigger.firedUpTo(watermark));
     if (items.empty() || items.front().minStart > range.end || !position.includes(items.front().minRow))
         return;
-    if (!engine)
-        engine = std::make_unique<WindowOperator>(*replay.log, withoutFigures_, replay.watermarks());
-    const std::span<const Row> all = replay.watermarked->rowsByKey[key];
+    // A batch job has no open windows of its own. Those of a stream that never fires show what its next run will see.
+    const std::size_t epoch = replay.watermarks().epochAt(position);
+    if (!engine && replay.isBatch())
+        engine = std::make_unique<WindowOperator>(*replay.log, withoutFigures_[epoch].settings, replay.watermarks());
+    else if (!engine)
+        engine =
+            std::make_unique<WindowOperator>(*replay.log, withoutFigures_, replay.watermarks(), replay.incidents());
+    const WatermarkedLog& watermarked = *replay.watermarked;
+    const std::span<const Row> all = watermarked.rowsByKey[key];
     const std::span<const Row> rows(std::ranges::lower_bound(all, items.front().minRow),
                                     std::ranges::lower_bound(all, Row{position.rows}));
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        for (const Row row : blockStartingAt(rows, i))
-            warmCache(replay.log->eventTime[row]);
-        replay.watermarks().warmRows(blockStartingAt(rows, i));
-        if (isTaken(replay.fates[rows[i]]))
-            engine->take(rows[i]);
-    }
+    std::size_t done = 0;
+    const auto read = [&](Row row) {
+        const std::span<const Row> coming = blockStartingAt(rows, done++);
+        for (const Row each : coming)
+            warmCache(replay.log->eventTime[each]);
+        replay.watermarks().warmRows(coming);
+        if (replay.isBatch()           ? watermarked.countsInBatch(row, epoch)
+            : replay.epochs.size() > 1 ? watermarked.verdictOf(row) == Fate::OnTime
+                                       : isTaken(replay.fates[row]))
+            engine->take(row);
+    };
+    forEachReading(watermarked, key, rows, position, read, [&](std::uint32_t index) {
+        const Rereading again = replay.watermarks().rereadings()[index];
+        if (watermarked.rereadVerdicts[index] == Fate::OnTime)
+            engine->take(again.row, replay.watermarks().ofStep(again.step));
+    });
     engine->endKey(position.steps);
     const JaggedArray<OpenWindow>& opened = engine->history().open;
     for (const OpenWindow& open : opened[opened.groups() - 1]) {
         // One that waits for its micro-batch or its trigger to restate it is still the same, provisional, window.
-        const auto isSame = [&open](const WindowState& state) { return state.window == open.window && state.stands(); };
-        if (trigger.firing() == Firing::OnWatermark || std::ranges::none_of(windows, isSame))
+        const auto isSame = [&open](const WindowState& state) {
+            return state.window == open.window && state.status == Status::Provisional;
+        };
+        const bool opensOnce = trigger.firing() == Firing::OnWatermark && replay.epochs.size() == 1;
+        if (open.window.end > closed && (opensOnce || std::ranges::none_of(windows, isSame)))
             windows.push_back(stateOf(open, key));
     }
 }
@@ -163,16 +183,16 @@ std::vector<WindowState> AsOfIndex::lookUp(KeyId key, Span range, Position posit
 
 std::optional<WindowState> AsOfIndex::missedBy(Row row) const {
     const KeyId key = replay_->log->keyOf(row);
-    const Position arrival = replay_->watermarks().takingOf(row);
+    const Judgement judged = replay_->judgementOf(row);
     Miss miss{{}, row};
-    WindowAssigner(replay_->pipeline).forEachWindow(replay_->log->eventTime[row], [&](Span span) {
+    WindowAssigner(judged.epoch.settings).forEachWindow(replay_->log->eventTime[row], [&](Span span) {
         if (std::ranges::binary_search(replay_->history.misses[key], Miss{span, row}))
             miss.window = span;
     });
     if (miss.window == Span{})
         return std::nullopt;
     std::vector<WindowState> nearby =
-        windows(key, {miss.window.start - Duration(1), miss.window.end + Duration(1)}, arrival);
+        windows(key, {miss.window.start - Duration(1), miss.window.end + Duration(1)}, judged.position);
     const std::size_t known = nearby.size();
     const std::size_t owner = countMisses(*replay_, key, {&miss, 1}, nearby).front();
     if (owner < known) {
@@ -183,7 +203,7 @@ std::optional<WindowState> AsOfIndex::missedBy(Row row) const {
         return state.status == Status::NeverPublished && state.window.start <= miss.window.start &&
                miss.window.end <= state.window.end;
     });
-    return *formed;
+    return formed == nearby.end() ? nearby[owner] : *formed;
 }
 
 std::map<KeyId, Span> AsOfIndex::recentSpans(const FigureSelection& selection, Position position,

@@ -52,8 +52,8 @@ private:
     std::vector<WindowState> lookUp(KeyId key, Span range, Position position, Unpublished unpublished) const;
 
     std::shared_ptr<const Replay> replay_;
-    /// The pipeline without its figures, which the bounds of open windows do not depend on.
-    PipelineSettings withoutFigures_;
+    /// The epochs without their figures, which the bounds of open windows do not depend on.
+    std::vector<Epoch> withoutFigures_;
     JaggedArray<Item> items_;
     /// The rows that some window missed, ascending.
     std::vector<Row> missedRows_;

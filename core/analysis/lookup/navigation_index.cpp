@@ -21,7 +21,7 @@ std::vector<Row> byEventTime(const std::vector<Row>& rows, const EventLog& log) 
 std::vector<Position> correctionsIn(const Replay& replay) {
     std::vector<Position> corrections;
     for (const auto& [position, revision, change] : replay.ledger) {
-        if (change != Change::Restate && change != Change::Retract)
+        if (change == Change::Final || (change == Change::Publish && replay.history.replaced[revision].empty()))
             continue;
         const Position whole = std::max(position, replay.watermarks().after(Row{position.rows - 1}));
         if (corrections.empty() || corrections.back() != whole)
@@ -56,11 +56,10 @@ NavigationIndex::NavigationIndex(const Replay& replay) {
     notableByTime = byEventTime(notable, log);
     const JaggedArray<Row>& rowsByKey = replay.watermarked->rowsByKey;
     // A guard also stops events that are not selected. They gather in one more group, which no lane shows.
-    const PerRow<bool>* selected =
-        replay.pipeline.select.empty() ? nullptr : &log.matchesOf(replay.pipeline.select.text);
+    const auto hasLane = [&](Row row) { return std::ranges::binary_search(rowsByKey[log.keyOf(row)], row); };
     notableByKey = groupBy(
         notable.size(), rowsByKey.groups() + 1, [this](std::size_t i) { return notableByTime[i]; },
-        [&](Row row) { return !selected || (*selected)[row] ? log.keyOf(row) : rowsByKey.groups(); });
+        [&](Row row) { return !isGuarded(replay.fates[row]) || hasLane(row) ? log.keyOf(row) : rowsByKey.groups(); });
     for (KeyId key = 0; key < rowsByKey.groups(); ++key) {
         if (!rowsByKey[key].empty())
             keyOrder.push_back(key);
@@ -72,7 +71,12 @@ NavigationIndex::NavigationIndex(const Replay& replay) {
         if (const Position position = replay.recomputation[id].position; jobRuns.empty() || jobRuns.back() != position)
             jobRuns.push_back(position);
     }
+    for (const Position position : replay.isBatch() ? replay.watermarks().jobRuns() : std::vector<Position>()) {
+        if (!entriesAt(replay.ledger, position).empty())
+            jobRuns.push_back(position);
+    }
     std::ranges::inplace_merge(corrections, corrections.insert(corrections.end(), jobRuns.begin(), jobRuns.end()));
+    corrections.erase(std::ranges::unique(corrections).begin(), corrections.end());
 }
 
 std::vector<KeyId> NavigationIndex::keysActiveIn(const Replay& replay, Span times, Position position) const {

@@ -17,8 +17,8 @@ WatermarkSourceIndex::WatermarkSourceIndex(const Replay& replay)
     std::vector<Clock> clocks(names_.size(), {PartitionClocks::noEvent, log.arrivalSpan().start});
     for (std::uint64_t first = 0; first <= log.size(); first += stride_) {
         checkpoints_.push_back(clocks);
-        follow(clocks, Row{static_cast<std::uint32_t>(first)},
-               static_cast<std::uint32_t>(std::min<std::uint64_t>(first + stride_, log.size())));
+        advance(clocks, static_cast<std::uint32_t>(first),
+                {static_cast<std::uint32_t>(std::min<std::uint64_t>(first + stride_, log.size())), 0});
     }
 }
 
@@ -32,12 +32,30 @@ void WatermarkSourceIndex::follow(std::vector<Clock>& clocks, Row first, std::ui
     }
 }
 
+/// A restart forgets the clocks, and the rows that it reads again wind them up anew.
+void WatermarkSourceIndex::advance(std::vector<Clock>& clocks, std::uint32_t first, Position to) const {
+    const std::optional<Rereading> again = replay_.watermarks().rereadingAt(to);
+    for (const Incident& restart : replay_.incidents()) {
+        if (!restart.restarts() || restart.at.rows < first || restart.position > to)
+            continue;
+        const bool isLast = replay_.watermarks().epochAt(to) == restart.index + 1;
+        std::ranges::fill(clocks, Clock{PartitionClocks::noEvent, restart.resumed.time});
+        if (restart.position != to)
+            follow(clocks, Row{restart.checkpoint.rows}, isLast && again ? again->row.number() : restart.at.rows);
+        for (Clock& clock : clocks)
+            clock.lastArrival = restart.resumed.time;
+        first = restart.at.rows;
+    }
+    follow(clocks, Row{first}, to.rows);
+}
+
 WatermarkSources WatermarkSourceIndex::at(Position position, Instant now, std::size_t maxPartitions) const {
-    const PipelineSettings& pipeline = replay_.pipeline;
-    if (position.rows == 0 || !pipeline.watermarks.empty() || replay_.watermarks().isFlush(position))
+    const PipelineSettings& pipeline = replay_.epochAt(position).settings;
+    if (position.rows == 0 || replay_.isBatch() || !pipeline.watermarks.empty() ||
+        replay_.watermarks().isFlush(position))
         return {};
     std::vector<Clock> known = checkpoints_[position.rows / stride_];
-    follow(known, Row{position.rows / stride_ * stride_}, position.rows);
+    advance(known, position.rows / stride_ * stride_, position);
 
     // Each partition's last event is all that the engine's own clocks need to hear.
     std::vector<TextId> order(known.size());

@@ -47,6 +47,7 @@ private:
         Instant lastArrival;
     };
 
+    void advance(std::vector<Clock>& clocks, std::uint32_t first, Position to) const;
     void follow(std::vector<Clock>& clocks, Row first, std::uint32_t end) const;
 
     const Replay& replay_;

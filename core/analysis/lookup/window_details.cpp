@@ -33,7 +33,7 @@ std::optional<std::vector<Row>> rowsTakenBy(const Replay& replay, const Settled&
 EventCauses causesOf(const Replay& replay, const AsOfIndex& asOf, Row row, Position position) {
     const Fate fate = replay.fates[row];
     const Instant time = replay.log->eventTime[row];
-    const WindowAssigner assigner(replay.pipeline);
+    const WindowAssigner assigner(replay.judgementOf(row).epoch.settings);
     EventCauses causes;
     if (!isTaken(fate) && !isRefused(fate))
         return causes;

@@ -43,7 +43,8 @@ std::optional<WindowState> stateAt(const Replay& replay, RevisionId id, Position
     const Outcome outcome = revision.outcomeAt(position);
     // A discarding pane of a session that has since merged is neither retracted nor a window any more.
     const bool absorbed = outcome == Outcome::Retracted && replay.pipeline.discards();
-    if (revision.published > position || outcome == Outcome::Restated || outcome == Outcome::Empty || absorbed)
+    if (revision.published > position || outcome == Outcome::Restated || outcome == Outcome::Empty || absorbed ||
+        (revision.reopened && replay.history[revision.successor].published <= position))
         return std::nullopt;
     WindowState state{revision.window, revision.key, Status::Provisional, id, revision.events, 0, revision.published};
     if (outcome == Outcome::Final) {

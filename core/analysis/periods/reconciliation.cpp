@@ -65,13 +65,13 @@ std::vector<ReconciledWindow> reconcile(const Replay& replay, const Settled& set
     const auto [firstKey, endKey] = selection.keysAmong(replay.history.misses.groups());
     for (KeyId key = firstKey; key < endKey; ++key) {
         progress.tick("Reconciling", key, endKey);
-        std::optional<std::size_t> done;
+        const SettledWindow* done = nullptr;
         for (const Miss& miss : replay.history.misses[key]) {
             if (!reconciler.isHeld(miss.row))
                 continue;
-            const std::size_t index = settledWindowHolding(settled, key, miss.window);
-            if (std::exchange(done, index) != index)
-                reconciler.add(settled.windows[index], settled.rowsOf(settled.windows[index]), lines);
+            const SettledWindow* home = settledWindowHolding(settled, key, miss.window);
+            if (home && std::exchange(done, home) != home)
+                reconciler.add(*home, settled.rowsOf(*home), lines);
         }
     }
     std::erase_if(lines,

@@ -55,7 +55,7 @@ public:
         const auto [firstKey, endKey] = selection_.keysAmong(replay_.history.misses.groups());
         for (KeyId key = firstKey; key < endKey; ++key) {
             for (const Miss& miss : replay_.history.misses[key]) {
-                const Span home = settled_.windows[settledWindowHolding(settled_, key, miss.window)].window;
+                const Span home = settledSpanOf(settled_, key, miss.window);
                 if (WindowAssigner(replay_.pipeline).isFullLength(miss.window))
                     contentsAt(home.start).misses.push_back(miss);
             }
@@ -154,11 +154,11 @@ private:
     void date(Period& period, const Contents& contents) const {
         // A window that has no event yet can still appear, so the last one that could start in the period counts too.
         const Instant lastEnd =
-            std::max(contents.lastEnd, WindowAssigner(replay_.pipeline).lastEnd(period.span.end - 1us));
+            std::max(contents.lastEnd, WindowAssigner(replay_.epochs.back().settings).lastEnd(period.span.end - 1us));
         const WatermarkTrace& watermarks = replay_.watermarks();
         period.complete = replay_.whenDue(lastEnd, selection_.key);
         period.finished = replay_.whenClosed(lastEnd, selection_.key);
-        if (const std::optional<Duration> lookback = replay_.pipeline.lookback) {
+        if (const std::optional<Duration> lookback = replay_.pipeline.lookback; lookback && !replay_.isBatch()) {
             // The job can join sessions into one that ends later than any of the stream's.
             Instant end = lastEnd;
             for (const std::size_t index : contents.settled)

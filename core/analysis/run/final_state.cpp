@@ -26,13 +26,13 @@ void addLateRecords(const Replay& replay, KeyId key, std::vector<WindowState>& w
     const std::vector<Position> first = firstPublications(replay.history, key);
     for (std::size_t i = 0; i < misses.size(); ++i) {
         const Row row = misses[i].row;
-        if (isGuarded(replay.fates[row]))
+        if (isGuarded(replay.fates[row]) || replay.fates[row] == Fate::Skipped)
             continue;
         const WindowState& owner = windows[owners[i]];
         LateRecord record{row, owner.window};
         if (owner.revision) {
             const Position published = first[*owner.revision - replay.history.revisions.starts[key]];
-            if (published <= replay.watermarks().takingOf(row))
+            if (published <= replay.judgementOf(row).position)
                 record.published = published;
         }
         late.push_back(record);

@@ -51,6 +51,14 @@ void AccumulatorPool::release(Slot slot) {
     free_.push_back(slot);
 }
 
+void AccumulatorPool::copy(Slot from, Slot into) {
+    for (std::size_t i = 0; i < figures_.size(); ++i) {
+        accumulators_[firstOf(into) + i] = accumulators_[firstOf(from) + i];
+        if (const auto& set = sets_[firstOf(from) + i])
+            sets_[firstOf(into) + i] = std::make_unique<DistinctSet>(*set);
+    }
+}
+
 void AccumulatorPool::addOrWithdraw(Slot slot, Row row) {
     for (std::size_t i = 0, at = firstOf(slot); i < figures_.size(); ++i, ++at) {
         const Figure& figure = figures_[i];

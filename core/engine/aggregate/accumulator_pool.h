@@ -20,6 +20,8 @@ public:
     void release(Slot slot);
     /// A withdrawal makes the slot forget its version.
     void add(Slot slot, Row row);
+    /// Into a new slot. Not for a log with records.
+    void copy(Slot from, Slot into);
     /// Also releases `from`. Not for a log with records.
     void merge(Slot into, Slot from);
     /// Appends each figure's accumulator over these events to `out`.

@@ -22,11 +22,13 @@ enum class Fate : std::uint8_t {
     Stale,
     /// It fails `select`: it moves the watermark and joins no window.
     Unselected,
+    /// It arrived while the job was down, and the job never read it.
+    Skipped,
 };
 
 constexpr auto namesOf(Fate) {
     return std::to_array<std::string_view>({"on-time", "behind", "in-grace", "partly-late", "dropped", "diverted",
-                                            "future", "too-old", "duplicate", "stale", "unselected"});
+                                            "future", "too-old", "duplicate", "stale", "unselected", "skipped"});
 }
 
 inline constexpr std::size_t fateCount = namesOf(Fate{}).size();

@@ -2,55 +2,46 @@
 
 #include "core/base/parallel/memory.h"
 
-#include <unordered_map>
+#include <algorithm>
 
 namespace tideline {
-namespace {
 
-/// Only ids that occur more than once can be duplicates, so only those are remembered.
-class DuplicateGuard {
-public:
-    DuplicateGuard(const EventLog& log, Duration within) : log_(log), within_(within), next_(log.repeatedIds.begin()) {}
+DuplicateGuard::DuplicateGuard(const EventLog& log) : log_(log), hasTwin_(log.repeatedIds.empty() ? 0 : log.size()) {
+    for (const auto [row, first] : log.repeatedIds)
+        hasTwin_[row.index] = hasTwin_[first.index] = true;
+}
 
-    /// Call in row order, for events that reach this guard. `earlier` holds the fates of the rows before.
-    bool stops(Row row, const PerRow<Fate>& earlier) {
-        while (next_ != log_.repeatedIds.end() && next_->row < row)
-            ++next_;
-        if (next_ == log_.repeatedIds.end() || next_->row != row)
-            return false;
-        const Row first = next_->first;
-        const bool firstPassed = !isInvalid(earlier[first]);
-        const auto [entry, isNew] = lastPassed_.try_emplace(first.index, log_.arrivalTime[first]);
-        if ((firstPassed || !isNew) && log_.arrivalTime[row] - entry->second <= within_)
-            return true;
-        entry->second = log_.arrivalTime[row];
+bool DuplicateGuard::stops(Row row, Duration within) {
+    if (hasTwin_.empty() || !hasTwin_[row.index])
         return false;
-    }
+    const auto repeat = std::ranges::lower_bound(log_.repeatedIds, row, {}, &RepeatedId::row);
+    const Row first = repeat != log_.repeatedIds.end() && repeat->row == row ? repeat->first : row;
+    const auto [entry, isNew] = memory.try_emplace(first.index);
+    if (!isNew && log_.arrivalTime[row] - entry->second <= within)
+        return true;
+    entry->second = log_.arrivalTime[row];
+    return false;
+}
 
-private:
-    const EventLog& log_;
-    Duration within_;
-    std::vector<RepeatedId>::const_iterator next_;
-    std::unordered_map<std::uint32_t, Instant> lastPassed_;
-};
-
-} // namespace
+Fate guardVerdict(const PipelineSettings& pipeline, const EventLog& log, Row row, DuplicateGuard& duplicates) {
+    // Among records, copies were stopped before versions were paired.
+    return guardVerdict(pipeline, log.eventTime[row], log.arrivalTime[row],
+                        log.notBefore.empty() ? Instant::min() : log.notBefore[row],
+                        [&] { return !log.hasRecords() && duplicates.stops(row, *pipeline.dedupe); });
+}
 
 PerRow<Fate> applyGuards(const EventLog& log, const PipelineSettings& pipeline) {
     PerRow<Fate> fates{largeVector(log.size(), Fate::OnTime)};
     if (!pipeline.maxAhead && log.notBefore.empty() && !pipeline.dedupe && !pipeline.staleAfter && !log.hasRecords())
         return fates;
-    DuplicateGuard duplicates(log, pipeline.dedupe.value_or(Duration{}));
+    DuplicateGuard duplicates(log);
     for (Row row; row.index < log.size(); ++row.index) {
         if (log.changeOf(row) == RecordChange::None) {
             fates[row] = Fate::Duplicate;
         } else if (const Row version = log.versionOf(row); isInvalid(fates[version])) {
             fates[row] = fates[version]; // no window has what it withdraws
         } else {
-            // Among records, copies were stopped before versions were paired.
-            fates[row] = guardVerdict(pipeline, log.eventTime[row], log.arrivalTime[row],
-                                      log.notBefore.empty() ? Instant::min() : log.notBefore[row],
-                                      [&] { return !log.hasRecords() && duplicates.stops(row, fates); });
+            fates[row] = guardVerdict(pipeline, log, row, duplicates);
         }
     }
     return fates;

@@ -4,6 +4,8 @@
 #include "core/engine/watermark/fate.h"
 #include "core/settings/pipeline_settings.h"
 
+#include <absl/container/flat_hash_map.h>
+
 namespace tideline {
 
 /// The guard that stops one event, or Fate::OnTime. `isDuplicate` is called only if the event gets as far as `dedupe`.
@@ -18,6 +20,27 @@ Fate guardVerdict(const PipelineSettings& pipeline, Instant time, Instant arriva
         return Fate::Duplicate;
     return arrival - time > pipeline.staleAfter.value_or(endless) ? Fate::Stale : Fate::OnTime;
 }
+
+/// What `dedupe` remembers. Only ids that occur more than once can be duplicates, so it keeps only those.
+class DuplicateGuard {
+public:
+    /// For each id, by its first row, when it last passed.
+    using Memory = absl::flat_hash_map<std::uint32_t, Instant>;
+
+    explicit DuplicateGuard(const EventLog& log);
+    /// For events that reach this guard.
+    bool stops(Row row, Duration within);
+
+    Memory memory;
+
+private:
+    const EventLog& log_;
+    /// Empty if no id repeats.
+    std::vector<bool> hasTwin_;
+};
+
+/// The guard that stops a row by itself, or Fate::OnTime.
+Fate guardVerdict(const PipelineSettings& pipeline, const EventLog& log, Row row, DuplicateGuard& duplicates);
 
 /// For each row, the guard that stops it, or Fate::OnTime if none does.
 PerRow<Fate> applyGuards(const EventLog& log, const PipelineSettings& pipeline);

@@ -91,6 +91,9 @@ std::vector<RecordedStep> recordingOf(const WatermarkTrace& watermarks, const Ev
     if (watermarks.streamTimes())
         throw Error("each partition has its own stream time here, and a file of watermarks holds only one; leave out "
                     "--save-watermarks, or keep one partition with --where");
+    if (watermarks.epochAt(watermarks.end()) > 0)
+        throw Error(
+            "a restart makes the watermark fall, and a file of watermarks only rises; leave out --save-watermarks");
     std::vector<RecordedStep> steps;
     if (log.size() == 0)
         return steps;

@@ -51,6 +51,27 @@ void WatermarkTrace::runJob(Instant at) {
     jobRuns_.push_back(end());
 }
 
+void WatermarkTrace::restart(Instant at) {
+    step(noWatermark, at);
+    values_.back() = noWatermark;
+    restarts_.push_back(steps());
+}
+
+void WatermarkTrace::readAgain(Row row, Instant at) {
+    step(noWatermark, at);
+    rereadings_.push_back({row, steps()});
+}
+
+std::optional<Rereading> WatermarkTrace::rereadingAt(Position position) const {
+    const auto past = std::ranges::upper_bound(rereadings_, position.steps, {}, &Rereading::step);
+    if (past == rereadings_.begin() || !isTimer(position))
+        return std::nullopt;
+    const Rereading last = *std::prev(past);
+    const bool rises = position.steps == last.step + 1 && timers_[last.step] == timers_[last.step - 1] &&
+                       values_[last.step] > values_[last.step - 1];
+    return position.steps == last.step || rises ? std::optional(last) : std::nullopt;
+}
+
 void WatermarkTrace::passTimer(Instant due) {
     step(noWatermark, due);
     paneTimers_.push_back(steps());
@@ -74,19 +95,31 @@ void WatermarkTrace::reserve(std::size_t rows) {
 }
 
 void WatermarkTrace::finish() {
-    directory_.clear();
-    const std::size_t stretches = values_.size() / stepsPerStretch;
+    directories_.clear();
+    for (std::size_t epoch = 0; epoch <= restarts_.size(); ++epoch)
+        directories_.push_back(directoryOf(epoch == 0 ? 0 : restarts_[epoch - 1] - 1,
+                                           epoch < restarts_.size() ? restarts_[epoch] - 1 : values_.size()));
+}
+
+WatermarkTrace::Directory WatermarkTrace::directoryOf(std::size_t first, std::size_t end) const {
+    Directory directory{first, end};
+    const std::span<const Instant> own = std::span(values_).subspan(first, end - first);
+    const std::size_t stretches = own.size() / stepsPerStretch;
     if (stretches < 2)
-        return;
+        return directory;
     // The flush and a few stray times must not widen the stretches.
-    const std::size_t strays = values_.size() / 100 + 1;
-    origin_ = values_[strays];
-    shift_ =
-        std::min<unsigned>(std::bit_width(distance(origin_, values_[values_.size() - 1 - strays]) / stretches), 63);
-    for (auto value = std::ranges::lower_bound(values_, origin_); value != values_.end(); ++value) {
-        const std::size_t reached = std::min<std::uint64_t>(distance(origin_, *value) >> shift_, stretches);
-        directory_.resize(reached + 1, static_cast<std::uint32_t>(value - values_.begin()));
-    }
+    const std::size_t strays = own.size() / 100 + 1;
+    directory.origin = own[strays];
+    directory.shift =
+        std::min<unsigned>(std::bit_width(distance(directory.origin, own[own.size() - 1 - strays]) / stretches), 63);
+    for (auto value = std::ranges::lower_bound(own, directory.origin); value != own.end(); ++value)
+        directory.starts.resize(std::min(directory.stretchOf(*value), stretches) + 1,
+                                static_cast<std::uint32_t>(&*value - values_.data()));
+    return directory;
+}
+
+std::size_t WatermarkTrace::Directory::stretchOf(Instant value) const {
+    return distance(origin, value) >> shift;
 }
 
 void WatermarkTrace::warmRows(std::span<const Row> rows) const {
@@ -98,10 +131,11 @@ void WatermarkTrace::warmRows(std::span<const Row> rows) const {
     }
 }
 
-void WatermarkTrace::warmReaching(Instant value) const {
-    if (const std::size_t stretch = distance(origin_, value) >> shift_;
-        value >= origin_ && stretch + 1 < directory_.size()) {
-        const std::size_t guess = guessStep(stretch, value);
+void WatermarkTrace::warmReaching(Instant value, std::size_t epoch) const {
+    const Directory& directory = directories_[epoch];
+    if (const std::size_t stretch = directory.stretchOf(value);
+        value >= directory.origin && stretch + 1 < directory.starts.size()) {
+        const std::size_t guess = directory.guessStep(stretch, value);
         for (const std::size_t step :
              {std::max(guess, nearSteps) - nearSteps, guess, std::min(guess + nearSteps, values_.size() - 1)}) {
             __builtin_prefetch(&values_[step]);
@@ -111,11 +145,11 @@ void WatermarkTrace::warmReaching(Instant value) const {
 }
 
 /// Where it would be at an even pace through its stretch.
-std::size_t WatermarkTrace::guessStep(std::size_t stretch, Instant value) const {
-    const std::uint64_t into = distance(origin_, value) - (stretch << shift_);
-    const double along = static_cast<double>(into) / static_cast<double>(1ULL << shift_);
-    return directory_[stretch] +
-           static_cast<std::size_t>(along * static_cast<double>(directory_[stretch + 1] - directory_[stretch]));
+std::size_t WatermarkTrace::Directory::guessStep(std::size_t stretch, Instant value) const {
+    const std::uint64_t into = distance(origin, value) - (stretch << shift);
+    const double along = static_cast<double>(into) / static_cast<double>(1ULL << shift);
+    return starts[stretch] +
+           static_cast<std::size_t>(along * static_cast<double>(starts[stretch + 1] - starts[stretch]));
 }
 
 Position WatermarkTrace::after(Row row) const {
@@ -140,17 +174,20 @@ Position WatermarkTrace::previous(Position position) const {
     return {row->index - (row->index > 0 && isFirstHalf(Row{row->index - 1}) ? 1 : 0), stepsBefore_[*row]};
 }
 
-std::optional<Position> WatermarkTrace::reaching(Instant value) const {
-    std::size_t first = 0;
-    std::size_t end = values_.size();
-    if (!directory_.empty() && value >= origin_) {
-        const std::uint64_t offset = distance(origin_, value);
-        const std::size_t stretch = std::min<std::uint64_t>(offset >> shift_, directory_.size() - 1);
-        first = directory_[stretch];
-        if (stretch + 1 < directory_.size()) {
-            end = directory_[stretch + 1];
+std::optional<Position> WatermarkTrace::reaching(Instant value, std::optional<KeyId> key, std::size_t epoch) const {
+    // What the key's own partition never reaches, only the flush does.
+    if (const auto own = streamTimes_ && key ? streamTimes_->stepReaching(value, *key) : std::nullopt)
+        return ofStep(*own);
+    const Directory& directory = directories_[epoch];
+    std::size_t first = directory.first;
+    std::size_t end = directory.end;
+    if (!directory.starts.empty() && value >= directory.origin) {
+        const std::size_t stretch = std::min(directory.stretchOf(value), directory.starts.size() - 1);
+        first = directory.starts[stretch];
+        if (stretch + 1 < directory.starts.size()) {
+            end = directory.starts[stretch + 1];
             // The step is usually near the guess, and checking that costs one wait for memory instead of three.
-            const std::size_t guess = guessStep(stretch, value);
+            const std::size_t guess = directory.guessStep(stretch, value);
             const std::size_t low = std::max(guess, first + nearSteps) - nearSteps;
             const std::size_t high = std::min(guess + nearSteps, end);
             warmCache(rows_[low]);
@@ -160,15 +197,9 @@ std::optional<Position> WatermarkTrace::reaching(Instant value) const {
         }
     }
     const std::size_t below = first + countBelow(values_.data() + first, end - first, value);
-    if (below == values_.size())
+    if (below == directory.end)
         return std::nullopt;
     return ofStep(static_cast<std::uint32_t>(below) + 1);
-}
-
-std::optional<Position> WatermarkTrace::reaching(Instant value, std::optional<KeyId> key) const {
-    const auto own = streamTimes_ && key ? streamTimes_->stepReaching(value, *key) : std::nullopt;
-    // What the key's own partition never reaches, only the flush does.
-    return own ? ofStep(*own) : reaching(value);
 }
 
 std::optional<Instant> WatermarkTrace::timerAt(Position position) const {

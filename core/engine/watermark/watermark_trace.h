@@ -27,8 +27,14 @@ struct Position {
 inline constexpr Instant noWatermark = Instant::min();
 inline constexpr Instant flushedWatermark = Instant::max();
 
-/// Every value that the watermark takes, and when. Steps count from 1. Values ascend; one repeats where a step
-/// marks something else, such as the end of a micro-batch.
+/// A step at which a job that has restarted takes an old row.
+struct Rereading {
+    Row row;
+    std::uint32_t step = 0;
+};
+
+/// Every value that the watermark takes, and when. Steps count from 1. Values ascend within an epoch; one repeats where
+/// a step marks something else, such as the end of a micro-batch.
 ///
 /// Where each partition has its own stream time, the functions that take a key give that key's. Without a key they give
 /// the slowest partition's, which holds for all.
@@ -40,8 +46,11 @@ public:
     void raise(Instant value, std::optional<Instant> timer = std::nullopt);
     /// A step even if the watermark stays. `rowNumber` is set when it follows a row that this log was cut without.
     void step(Instant value, std::optional<Instant> timer, std::optional<std::uint64_t> rowNumber = std::nullopt);
-    /// A step at which the recompute job runs and the watermark stays.
+    /// A step at which a batch job runs and the watermark stays.
     void runJob(Instant at);
+    /// A step that begins an epoch, with no watermark.
+    void restart(Instant at);
+    void readAgain(Row row, Instant at);
     /// Call after the last step.
     void setStreamTimes(StreamTimes times) { streamTimes_ = std::move(times); }
     /// A step at which a trigger's timer can be due, and the watermark stays.
@@ -49,7 +58,7 @@ public:
     /// Call after the last step. No position lies between the halves of an amendment.
     void joinHalves(const EventLog& log);
     void reserve(std::size_t rows);
-    /// Call after the last step: it makes `reaching` fast.
+    /// Call after the last step, for `reaching`.
     void finish();
 
     std::uint32_t steps() const { return static_cast<std::uint32_t>(values_.size()); }
@@ -67,6 +76,22 @@ public:
     const std::vector<Position>& jobRuns() const { return jobRuns_; }
     bool isJobRun(Position position) const { return std::ranges::binary_search(jobRuns_, position); }
 
+    /// How many restarts have happened by then.
+    std::size_t epochAt(Position position) const {
+        return static_cast<std::size_t>(std::ranges::upper_bound(restarts_, position.steps) - restarts_.begin());
+    }
+    bool isRestart(Position position) const {
+        return isTimer(position) && std::ranges::binary_search(restarts_, position.steps);
+    }
+    /// The highest watermark of an epoch, as far as `until`.
+    Instant highestIn(std::size_t epoch, Position until, std::optional<KeyId> key) const {
+        return valueAfter(epoch < restarts_.size() ? std::min(until.steps, restarts_[epoch] - 1) : until.steps, key);
+    }
+    /// In order of their steps.
+    const std::vector<Rereading>& rereadings() const { return rereadings_; }
+    /// The row that is read again there, or whose second reading moves the watermark there.
+    std::optional<Rereading> rereadingAt(Position position) const;
+
     /// The step for a trigger's timer, unless nothing happens after it is due.
     std::optional<Position> paneTimerAt(Instant due) const;
     bool isPaneTimer(Position position) const {
@@ -75,16 +100,16 @@ public:
     /// Brings what takingOf and metBy read for these rows into the cache.
     void warmRows(std::span<const Row> rows) const;
     /// The same for what reaching() will read.
-    void warmReaching(Instant value) const;
+    void warmReaching(Instant value, std::size_t epoch) const;
 
     /// Where windows take or refuse the row, before it moves the watermark.
     Position takingOf(Row row) const { return {row.number() + (isFirstHalf(row) ? 1 : 0), stepsBefore_[row]}; }
     /// The row with all that it causes itself, but no timer after it.
     Position after(Row row) const;
     Position ofStep(std::uint32_t step) const { return {rows_[step - 1], step}; }
-    /// The first step at or above `value`, if there is one.
-    std::optional<Position> reaching(Instant value) const;
-    std::optional<Position> reaching(Instant value, std::optional<KeyId> key) const;
+    /// The epoch's first step at or above `value`, if there is one.
+    std::optional<Position> reaching(Instant value, std::optional<KeyId> key = std::nullopt,
+                                     std::size_t epoch = 0) const;
     Position end() const { return {static_cast<std::uint32_t>(stepsBefore_.values.size()), steps()}; }
     bool isFlush(Position position) const { return valueAt(position) == flushedWatermark; }
 
@@ -102,9 +127,23 @@ public:
     Position at(Instant moment, const EventLog& log) const;
 
 private:
+    /// Where in `values_` an epoch reaches a value. Event time from `origin` on is cut into stretches of 2^`shift`
+    /// microseconds.
+    struct Directory {
+        std::size_t first = 0;
+        std::size_t end = 0;
+        Instant origin;
+        unsigned shift = 0;
+        /// For each stretch, the index of the first value that does not lie before it.
+        std::vector<std::uint32_t> starts;
+
+        std::size_t stretchOf(Instant value) const;
+        std::size_t guessStep(std::size_t stretch, Instant value) const;
+    };
+
+    Directory directoryOf(std::size_t first, std::size_t end) const;
     std::optional<Instant> timerAt(Position position) const;
 
-    std::size_t guessStep(std::size_t stretch, Instant value) const;
     bool isFirstHalf(Row row) const { return !firstHalves_.empty() && firstHalves_[row]; }
 
     PerRow<std::uint32_t> stepsBefore_;
@@ -118,11 +157,11 @@ private:
     /// The steps of triggers' timers, ascending.
     std::vector<std::uint32_t> paneTimers_;
     std::optional<StreamTimes> streamTimes_;
-    /// Event time from `origin_` on is cut into stretches of 2^`shift_` microseconds. For each, how many values lie
-    /// before it.
-    std::vector<std::uint32_t> directory_;
-    Instant origin_;
-    unsigned shift_ = 0;
+    /// The steps that begin the epochs after the first.
+    std::vector<std::uint32_t> restarts_;
+    std::vector<Rereading> rereadings_;
+    /// For each epoch.
+    std::vector<Directory> directories_{1};
 };
 
 } // namespace tideline

@@ -5,32 +5,54 @@
 #include "core/engine/watermark/first_copies.h"
 #include "core/engine/watermark/guards.h"
 #include "core/engine/watermark/recording.h"
+#include "core/engine/watermark/restarts.h"
 #include "core/engine/watermark/watermark_generator.h"
-#include "core/engine/window/trigger.h"
-#include "core/engine/window/work_limits.h"
+#include "core/settings/deploys.h"
+#include "core/settings/setting_table.h"
 
 #include <algorithm>
 
 namespace tideline {
 namespace {
 
-WatermarkTrace generateWatermarks(const EventLog& log, const PipelineSettings& pipeline, const PerRow<Fate>& verdicts,
-                                  const Progress& progress) {
-    requireProportionateClock(log, pipeline);
-    WatermarkTrace watermarks;
-    watermarks.reserve(log.size());
+void generateWatermarks(WatermarkedLog& watermarked, const EventLog& log, const PipelineSettings& pipeline,
+                        JobClock& clock, const Progress& progress) {
+    WatermarkTrace& trace = watermarked.watermarks;
     WatermarkGenerator generator(pipeline, partitionNames(log, pipeline).size(),
-                                 [&](Instant value, std::optional<Instant> timer) { watermarks.step(value, timer); });
+                                 [&](Instant value, std::optional<Instant> timer) {
+                                     if (timer && clock.ticks())
+                                         clock.passTo(*timer);
+                                     trace.step(value, timer);
+                                 });
     for (Row row; row.index < log.size(); ++row.index) {
         progress.tick("Moving the watermark", row.index, log.size());
         if (!log.isSecondHalf(row))
             generator.arrive(log.arrivalTime[row]);
-        watermarks.nextRow();
-        if (movesWatermark(log, verdicts, row))
+        if (clock.ticks())
+            clock.passTo(log.arrivalTime[row]);
+        trace.nextRow();
+        if (movesWatermark(log, watermarked.verdicts, row))
             generator.observe(log.eventTime[row], partitionOf(log, row));
     }
     generator.finish();
-    return watermarks;
+}
+
+/// A batch job has no watermark, so only its runs and restarts are steps.
+void followSchedule(WatermarkedLog& watermarked, const EventLog& log, JobClock& clock) {
+    std::uint32_t rows = 0;
+    const auto passRows = [&](std::uint32_t end) {
+        for (; rows < end; ++rows) {
+            clock.passTo(log.arrivalTime[Row{rows}]);
+            watermarked.watermarks.nextRow();
+        }
+    };
+    for (Incident& incident : watermarked.incidents) {
+        if (incident.restarts()) {
+            passRows(incident.at.rows);
+            clock.restart(incident);
+        }
+    }
+    passRows(log.size());
 }
 
 /// A step for each rise of any partition's stream time, with the value of the slowest.
@@ -51,71 +73,46 @@ WatermarkTrace followPartitions(const EventLog& log, const PerRow<Fate>& verdict
     return watermarks;
 }
 
-/// The instants at which a trigger's timer can be due, ascending.
-std::vector<Instant> possibleTimers(const EventLog& log, const PipelineSettings& pipeline) {
-    std::vector<Instant> timers;
-    for (const Duration length : Trigger(pipeline).timerLengths()) {
-        const auto before = std::ssize(timers);
-        std::ranges::transform(log.arrivalTime.values, std::back_inserter(timers),
-                               [length](Instant arrival) { return arrival + length; });
-        std::ranges::inplace_merge(timers, timers.begin() + before);
+/// Copies `plain` with the clock's steps in their places.
+void addClockSteps(WatermarkTrace plain, const EventLog& log, JobClock& clock, WatermarkTrace& trace) {
+    if (!clock.ticks()) {
+        trace = std::move(plain);
+        return;
     }
-    timers.erase(std::ranges::unique(timers).begin(), timers.end());
-    return timers;
-}
-
-/// Gives triggers' timers and the runs of the recompute job steps of their own, so that what they do has a position
-/// between rows. Each comes after all that happens at its instant, and none after the last arrival or step. The job
-/// runs on multiples of `every`, unless nothing is new since its last run. Call it before the flush.
-void addClockSteps(WatermarkedLog& watermarked, const EventLog& log, std::span<const Instant> timers,
-                   std::optional<Duration> every) {
-    const WatermarkTrace plain = std::exchange(watermarked.watermarks, {});
-    WatermarkTrace& trace = watermarked.watermarks;
-    std::optional<Instant> due;
-    const auto runJobBefore = [&](Instant time) {
-        if (due && *due < time)
-            trace.runJob(*due);
-        due = every ? std::optional(ceilTo(time, *every)) : std::nullopt;
-    };
-    const auto passTo = [&](Instant time) {
-        for (; !timers.empty() && timers.front() < time; timers = timers.subspan(1)) {
-            runJobBefore(timers.front());
-            trace.passTimer(timers.front());
-        }
-        runJobBefore(time);
-    };
     std::uint32_t step = 1;
     for (std::uint32_t rows = 0; rows <= log.size(); ++rows) {
         if (rows > 0) {
-            passTo(log.arrivalTime[Row{rows - 1}]);
+            clock.passTo(log.arrivalTime[Row{rows - 1}]);
             trace.nextRow();
         }
         for (; step <= plain.steps() && plain.ofStep(step).rows == rows; ++step) {
             const Position position = plain.ofStep(step);
             const auto timer = plain.isTimer(position) ? std::optional(plain.timeOf(position, log)) : std::nullopt;
             if (timer && rows > 0)
-                passTo(*timer);
+                clock.passTo(*timer);
             trace.step(plain.valueAt(position), timer,
                        log.originalRow.empty() ? std::nullopt : std::optional(plain.rowNumberAt(position, log)));
         }
     }
 }
 
-void applyGuardsAndWatermarks(WatermarkedLog& watermarked, const EventLog& log, const PipelineSettings& pipeline,
-                              const Progress& progress) {
-    watermarked.verdicts = applyGuards(log, pipeline);
-    if (log.size() == 0)
-        return;
+void traceWatermarks(WatermarkedLog& watermarked, const EventLog& log, std::span<const PipelineSettings> epochs,
+                     const Progress& progress) {
+    const PipelineSettings& pipeline = epochs.back();
     WatermarkTrace& trace = watermarked.watermarks;
+    trace.reserve(log.size());
+    JobClock clock(trace, log, epochs, watermarked.incidents);
     std::optional<StreamTimes> streamTimes = StreamTimes::of(log, pipeline, watermarked.verdicts);
-    if (streamTimes)
-        trace = followPartitions(log, watermarked.verdicts, *streamTimes, progress);
+    if (pipeline.engine == Engine::Batch)
+        followSchedule(watermarked, log, clock);
+    else if (epochs.size() > 1)
+        readThroughRestarts(watermarked, log, epochs, clock, progress);
+    else if (streamTimes)
+        addClockSteps(followPartitions(log, watermarked.verdicts, *streamTimes, progress), log, clock, trace);
     else if (pipeline.watermarks.empty())
-        trace = generateWatermarks(log, pipeline, watermarked.verdicts, progress);
+        generateWatermarks(watermarked, log, pipeline, clock, progress);
     else
-        trace = followRecording(log, pipeline);
-    if (const std::vector<Instant> timers = possibleTimers(log, pipeline); pipeline.recomputeEvery || !timers.empty())
-        addClockSteps(watermarked, log, timers, pipeline.recomputeEvery);
+        addClockSteps(followRecording(log, pipeline), log, clock, trace);
     if (streamTimes) {
         for (Row row; row.index < log.size(); ++row.index) {
             if (const Position after = trace.after(row); after != trace.takingOf(row))
@@ -123,21 +120,50 @@ void applyGuardsAndWatermarks(WatermarkedLog& watermarked, const EventLog& log, 
         }
         trace.setStreamTimes(std::move(*streamTimes));
     }
-    if (pipeline.atEnd == AtEnd::Flush)
-        watermarked.watermarks.raise(flushedWatermark);
+    watermarked.runs = clock.finish(pipeline.atEnd);
+    watermarked.nextRun = clock.nextRun();
     trace.joinHalves(log);
     watermarked.watermarks.finish();
     if (pipeline.dedupeBy)
         keepFirstCopies(watermarked, log, *pipeline.dedupeBy);
 }
 
-void markUnselected(WatermarkedLog& watermarked, const EventLog& log, const PerRow<bool>* selected) {
-    for (Row row; selected && row.index < log.size(); ++row.index) {
-        if (!(*selected)[row] && !isGuarded(watermarked.verdicts[row]))
-            watermarked.verdicts[row] = Fate::Unselected;
+/// Those that `stays` accepts keep their verdict.
+void markUnselected(PerRow<Fate>& verdicts, const PerRow<bool>* selected, bool (*stays)(Fate)) {
+    for (Row row; selected && row.index < verdicts.values.size(); ++row.index) {
+        if (!(*selected)[row] && !stays(verdicts[row]))
+            verdicts[row] = Fate::Unselected;
     }
-    watermarked.passesAll =
-        std::ranges::all_of(watermarked.verdicts.values, [](Fate fate) { return fate == Fate::OnTime; });
+}
+
+void judgeAsBatches(WatermarkedLog& watermarked, const EventLog& log, std::span<const PipelineSettings> epochs) {
+    auto& all = watermarked.batchVerdicts;
+    for (const PipelineSettings& settings : epochs) {
+        if (!all.empty() && sameSettings(settings, epochs[all.size() - 1], {SettingGroup::Filters})) {
+            all.push_back(all.back());
+            continue;
+        }
+        PerRow<Fate> verdicts = applyGuards(log, settings);
+        markUnselected(verdicts, log.filterOf(settings.select.text), isInvalid);
+        all.push_back(std::make_shared<const PerRow<Fate>>(std::move(verdicts)));
+    }
+    watermarked.verdicts = *all.back();
+}
+
+/// Nothing if all are.
+std::optional<PerRow<bool>> everSelected(const EventLog& log, std::span<const PipelineSettings> epochs) {
+    std::optional<PerRow<bool>> ever;
+    for (const PipelineSettings& settings : epochs) {
+        const PerRow<bool>* own = log.filterOf(settings.select.text);
+        if (!own)
+            return std::nullopt;
+        if (!ever)
+            ever = *own;
+        else
+            std::transform(own->values.begin(), own->values.end(), ever->values.begin(), ever->values.begin(),
+                           std::logical_or());
+    }
+    return ever;
 }
 
 /// A counting sort that asks for each place before it writes there, since the places lie all over.
@@ -170,16 +196,29 @@ JaggedArray<Row> groupByKey(const EventLog& log, const PerRow<bool>* selected) {
 WatermarkedLog assignWatermarks(const EventLog& log, const PipelineSettings& pipeline, const Progress& progress,
                                 const JaggedArray<Row>* rowsByKey) {
     WatermarkedLog watermarked;
-    const PerRow<bool>* selected = log.filterOf(pipeline.select.text);
-    parallelInvoke(
-        log.size(), [&] { applyGuardsAndWatermarks(watermarked, log, pipeline, progress); },
-        [&] {
-            if (rowsByKey)
-                appendAll(watermarked.rowsByKey, *rowsByKey, 1);
-            else
-                watermarked.rowsByKey = groupByKey(log, selected);
-        });
-    markUnselected(watermarked, log, selected);
+    const std::vector<PipelineSettings> epochs = settingsOverTime(pipeline);
+    const auto judge = [&] {
+        if (epochs.size() > 1)
+            judgeAsBatches(watermarked, log, epochs);
+        else
+            watermarked.verdicts = applyGuards(log, pipeline);
+        if (log.size() == 0)
+            return;
+        watermarked.incidents = incidentsOf(pipeline, log);
+        traceWatermarks(watermarked, log, epochs, progress);
+    };
+    parallelInvoke(log.size(), judge, [&] {
+        if (rowsByKey) {
+            appendAll(watermarked.rowsByKey, *rowsByKey, 1);
+            return;
+        }
+        const std::optional<PerRow<bool>> selected = everSelected(log, epochs);
+        watermarked.rowsByKey = groupByKey(log, selected ? &*selected : nullptr);
+    });
+    if (epochs.size() == 1)
+        markUnselected(watermarked.verdicts, log.filterOf(pipeline.select.text), isGuarded);
+    watermarked.passesAll =
+        std::ranges::all_of(watermarked.verdicts.values, [](Fate fate) { return fate == Fate::OnTime; });
     return watermarked;
 }
 

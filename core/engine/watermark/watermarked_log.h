@@ -3,28 +3,46 @@
 #include "core/base/jagged_array.h"
 #include "core/base/progress.h"
 #include "core/engine/watermark/fate.h"
-#include "core/engine/watermark/watermark_trace.h"
+#include "core/engine/watermark/job_clock.h"
 #include "core/settings/pipeline_settings.h"
 
 namespace tideline {
 
 /// Stage 1 of a replay: all that is decided before any window. Windows, policy and grace have no part in it.
 struct WatermarkedLog {
-    /// A guard's fate, Fate::Unselected, or Fate::OnTime for an event that goes on to its windows.
+    /// A guard's fate, Fate::Unselected, Fate::Skipped, or Fate::OnTime for an event that goes on to its windows.
     PerRow<Fate> verdicts;
     WatermarkTrace watermarks;
 
-    /// The selected rows of each key, ascending.
+    /// Each key's rows that are ever selected, ascending.
     JaggedArray<Row> rowsByKey;
     /// Every verdict is Fate::OnTime.
     bool passesAll = false;
 
+    /// For each epoch, the verdicts of one pass over the whole log under its settings. Empty without restarts.
+    std::vector<std::shared_ptr<const PerRow<Fate>>> batchVerdicts;
+    std::vector<Incident> incidents;
+    /// For each of the trace's rereadings.
+    std::vector<Fate> rereadVerdicts;
+    /// Each key's, as indexes among those.
+    JaggedArray<std::uint32_t> rereadingsByKey;
+    std::vector<JobRun> runs;
+    /// The first on the schedule that the log does not reach.
+    std::optional<Instant> nextRun;
+
+    /// Whether a batch query with that epoch's settings counts one of `rowsByKey`.
+    bool countsInBatch(Row row, std::size_t epoch) const {
+        const Fate verdict = batchVerdicts.empty() ? verdictOf(row) : (*batchVerdicts[epoch])[row];
+        return verdict == Fate::OnTime || verdict == Fate::Stale;
+    }
+    /// Those of the settled answer.
+    const PerRow<Fate>& lastBatchVerdicts() const { return batchVerdicts.empty() ? verdicts : *batchVerdicts.back(); }
     /// Spares a jump into `verdicts` where it can.
     Fate verdictOf(Row row) const { return passesAll ? Fate::OnTime : verdicts[row]; }
 };
 
 inline bool movesWatermark(const EventLog& log, const PerRow<Fate>& verdicts, Row row) {
-    return !isGuarded(verdicts[row]) && !log.withdraws(row);
+    return !isGuarded(verdicts[row]) && verdicts[row] != Fate::Skipped && !log.withdraws(row);
 }
 
 /// `rowsByKey` spares the grouping, if the caller has it for the same log and selection.

@@ -60,12 +60,13 @@ public:
     };
 
     /// The assigner must outlive the set.
-    explicit MergingWindowSet(const WindowAssigner& assigner) : assigner_(assigner) {}
+    explicit MergingWindowSet(const WindowAssigner& assigner) : assigner_(&assigner) {}
 
     bool empty() const { return entries_.empty(); }
     void clear() { entries_.clear(); }
     Window& oldest() { return entries_.begin()->window; }
     void eraseOldest() { entries_.erase(entries_.begin()); }
+    bool contains(Span span) const { return entries_.contains(span); }
     /// There must be such a window.
     Window& at(Span span) { return entries_.find(span)->window; }
     void erase(Span span) { entries_.erase(span); }
@@ -80,14 +81,20 @@ public:
             visit(next->window);
     }
 
+    template <typename Visit>
+    void forEach(Visit visit) {
+        for (const Entry& entry : entries_)
+            visit(entry.window);
+    }
+
     /// A shortcut for most events of a session: stretches the newest if `time` lies in it, and otherwise gives null.
     Window* extendNewestSession(Instant time) {
-        if (!assigner_.merges() || entries_.empty())
+        if (!assigner_->merges() || entries_.empty())
             return nullptr;
         Window& newest = entries_.rbegin()->window;
-        if (!assigner_.holds(newest.span, time))
+        if (!assigner_->holds(newest.span, time))
             return nullptr;
-        newest.span.end = std::max(newest.span.end, assigner_.sessionOf(time).end);
+        newest.span.end = std::max(newest.span.end, assigner_->sessionOf(time).end);
         return &newest;
     }
 
@@ -97,15 +104,15 @@ public:
             return {added, end, end};
         // Nearly every event belongs to the newest window or comes after it.
         const Iterator newest = std::prev(end);
-        if (assigner_.precedes(newest->window.span, added))
+        if (assigner_->precedes(newest->window.span, added))
             return {added, end, end};
-        if (newest->window.span == added && !assigner_.merges())
+        if (newest->window.span == added && !assigner_->merges())
             return {added, newest, end};
-        Iterator first = entries_.lower_bound(assigner_.merges() ? Span{Instant::min(), added.start} : added);
-        while (first != end && assigner_.precedes(first->window.span, added))
+        Iterator first = entries_.lower_bound(assigner_->merges() ? Span{Instant::min(), added.start} : added);
+        while (first != end && assigner_->precedes(first->window.span, added))
             ++first;
         Iterator last = first;
-        while (last != end && assigner_.mergeable(last->window.span, added))
+        while (last != end && assigner_->mergeable(last->window.span, added))
             ++last;
         return {added, first, last};
     }
@@ -127,7 +134,7 @@ public:
     }
 
 private:
-    const WindowAssigner& assigner_;
+    const WindowAssigner* assigner_;
     Entries entries_;
 };
 

@@ -37,6 +37,7 @@ Trigger::Trigger(const PipelineSettings& pipeline)
         lateTest_ = LateTest::EventTime;
     switch (pipeline.engine) {
     case Engine::Flink: break;
+    case Engine::Batch:
     case Engine::FlinkSql: restatesEqualValues_ = false; break;
     case Engine::Spark:
         microBatches_ = true;
@@ -57,6 +58,8 @@ Trigger::Trigger(const PipelineSettings& pipeline)
     firesEarly_ = firing_ != Firing::OnWatermark || pipeline.early;
     if (pipeline.early || pipeline.lateFire)
         firing_ = Firing::ByPanes;
+    if (pipeline.engine == Engine::Batch)
+        firing_ = Firing::ByRuns;
 }
 
 Refusal Trigger::refusalRule() const {

@@ -11,6 +11,8 @@ enum class Firing : std::uint8_t {
     EveryBatch,
     /// By `early` and `late-fire`, for which each window has a TriggerState.
     ByPanes,
+    /// When a batch job runs.
+    ByRuns,
 };
 
 /// Why a window refused an event.
@@ -71,7 +73,7 @@ public:
     /// Whether a window can publish before the watermark reaches its end.
     bool firesEarly() const { return firesEarly_; }
     /// Whether a window can publish again after it has published.
-    bool canRevise() const { return firesEarly_ || hasProvisionalPhase(); }
+    bool canRevise() const { return firesEarly_ || hasProvisionalPhase() || firing_ == Firing::ByRuns; }
     /// Whether the watermark fires a window before it closes it.
     bool hasProvisionalPhase() const { return wait_ < grace_; }
     bool restatesEqualValues() const { return restatesEqualValues_; }

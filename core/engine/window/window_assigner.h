@@ -14,7 +14,7 @@ class WindowAssigner {
 public:
     explicit WindowAssigner(const PipelineSettings& pipeline)
         : spec_(pipeline.window), zone_(pipeline.reportZone), boundary_(pipeline.gapBoundary), offset_(pipeline.offset),
-          weekStart_(pipeline.firstDayOfWeek()),
+          weekStart_(pipeline.firstDayOfWeek()), cutsSessions_(pipeline.cutSessions.has_value()),
           clock_(spec_.kind == WindowKind::Calendar ? Zone() : pipeline.windowZone) {}
 
     bool merges() const { return spec_.isSession(); }
@@ -88,7 +88,12 @@ public:
         return !overlaps() || (firstStart(a) == firstStart(b) && aligned(a, spec_.slide) == aligned(b, spec_.slide));
     }
 
-    Span sessionOf(Instant time) const { return clock_.spanOf({placeOf(time), placeOf(time) + spec_.size}); }
+    Span sessionOf(Instant time) const {
+        Span own = clock_.spanOf({placeOf(time), placeOf(time) + spec_.size});
+        if (cutsSessions_)
+            own.end = std::min(own.end, zone_.periodOf(time, CalendarUnit::Day).end);
+        return own;
+    }
     /// The window that an event of `window` was assigned, before any merging.
     Span beforeMerging(Span window, Instant time) const { return merges() ? sessionOf(time) : window; }
     /// Where the window's events end: a session without its trailing gap, and any other window's own end.
@@ -103,6 +108,8 @@ public:
 
     /// Whether a session that ends at `end` is not wholly before one that starts at `start`.
     bool reaches(Instant end, Instant start) const {
+        if (cutsSessions_ && end == start && zone_.periodOf(start, CalendarUnit::Day).start == start)
+            return false;
         if (!clock_.isUtc() && end != Instant::min())
             std::tie(end, start) = std::pair(clock_.readingAtEnd(end), placeOf(start));
         return boundary_ == GapBoundary::Joins ? end >= start : end > start;
@@ -130,6 +137,7 @@ private:
     GapBoundary boundary_;
     Duration offset_;
     Weekday weekStart_;
+    bool cutsSessions_;
     WallClock clock_;
     Span lastPeriod_;
 };

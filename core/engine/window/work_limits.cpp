@@ -29,6 +29,9 @@ constexpr WorkLimit resultLimit{2'000'000, 100, 200};
 constexpr WorkLimit assignmentLimit{100'000'000, 1500, 0};
 /// Flink's usual 200 ms stay within it for three weeks.
 constexpr WorkLimit clockStepLimit{10'000'000, 100, 40};
+constexpr WorkLimit rereadLimit{2'000'000, 20, 80};
+/// A run every minute stays within it for years.
+constexpr WorkLimit runLimit{2'000'000, 1, 120};
 
 /// A setting as it is typed, and what to change.
 struct Multiplier {
@@ -96,12 +99,19 @@ void refuseTooManyResults(const EventLog& log, const PipelineSettings& pipeline)
                             window.advice));
 }
 
-void requireProportionateClock(const EventLog& log, const PipelineSettings& pipeline) {
+void requireProportionateClock(const EventLog& log, const PipelineSettings& pipeline, Duration length) {
+    if (pipeline.engine == Engine::Batch)
+        requireWithin(runLimit, static_cast<std::size_t>(length / *pipeline.recomputeEvery), "runs", log,
+                      {"--recompute-every " + durationText(*pipeline.recomputeEvery), "make it longer"});
     if (pipeline.watermarkFrom != WatermarkFrom::Clock || !pipeline.watermarkEvery)
         return;
-    requireWithin(clockStepLimit, static_cast<std::size_t>(log.arrivalSpan().length() / *pipeline.watermarkEvery),
-                  "steps of the watermark", log,
+    requireWithin(clockStepLimit, static_cast<std::size_t>(length / *pipeline.watermarkEvery), "steps of the watermark",
+                  log,
                   {"--watermark-every " + durationText(*pipeline.watermarkEvery), "make it longer, or leave it out"});
+}
+
+void requireProportionateRereading(const EventLog& log, std::size_t rows) {
+    requireWithin(rereadLimit, rows, "rows that are read again", log, {"--restart", "use later checkpoints"});
 }
 
 void requireProportionateWork(const EventLog& log, const PipelineSettings& pipeline) {

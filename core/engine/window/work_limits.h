@@ -12,7 +12,8 @@ std::size_t maxResultsFor(std::size_t events);
 [[noreturn]] void refuseTooManyResults(const EventLog& log, const PipelineSettings& pipeline);
 
 /// These throw Error before any work is done, as far as the times of the events show how much it would be.
-void requireProportionateClock(const EventLog& log, const PipelineSettings& pipeline);
+void requireProportionateClock(const EventLog& log, const PipelineSettings& pipeline, Duration length);
+void requireProportionateRereading(const EventLog& log, std::size_t rows);
 void requireProportionateWork(const EventLog& log, const PipelineSettings& pipeline);
 
 } // namespace tideline

@@ -136,7 +136,7 @@ TextTable comparisonTable(const OptionComparison& comparison) {
     add("Retractions", [](const ComparedOption& o) { return grouped(o.score.retractions); });
     add(
         "Corrected by the job", [](const ComparedOption& o) { return grouped(o.score.recomputed); },
-        any([](const ComparedOption& o) { return o.pipeline.recomputeEvery.has_value(); }));
+        any([](const ComparedOption& o) { return o.pipeline.hasRecomputeJob(); }));
     add("To first publication, median / p99", [](const ComparedOption& o) { return waitText(o.score.toFirst); });
     add("To final, median / p99", [](const ComparedOption& o) { return waitText(o.score.toFinal); });
     add("Not final when the log ends", [](const ComparedOption& o) { return grouped(o.score.unfinished); });

@@ -16,7 +16,7 @@ namespace tideline {
 namespace {
 
 bool hasJob(const PeriodReport& report) {
-    return report.replay.pipeline.recomputeEvery.has_value();
+    return report.replay.pipeline.hasRecomputeJob();
 }
 
 bool hasWorth(const PeriodReport& report) {

@@ -199,6 +199,19 @@ std::optional<std::string> KeyMask::maskedValue(const SettingInfo& setting, cons
         return conditions_.nameOf(value);
     if (setting.name == "having")
         return maskedHaving(value);
+    if (setting.name == "backfill")
+        return value;
+    if (setting.name == "restart") {
+        Restart restart = parseRestart(value);
+        for (auto& [name, text] : restart.changes) {
+            const std::optional<std::string> own =
+                text.empty() ? text : maskedValue(*findSetting<PipelineSettings>(name), text);
+            if (!own)
+                return std::nullopt;
+            text = *own;
+        }
+        return toString(restart);
+    }
     if (setting.name == "partitions")
         return partitions_.nameOf(value);
     if (setting.name == "watermarks")

@@ -7,6 +7,7 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
+#include "core/report/text/incident_text.h"
 #include "core/report/text/promise.h"
 #include <algorithm>
 
@@ -16,7 +17,7 @@ namespace {
 /// "{noun}" stands for "window" or "session", and "{late}" for what makes the pipeline refuse an event.
 constexpr std::array<std::pair<const char*, const char*>, namesOf(CauseKind{}).size()> causeWords{{
     {"First published", "{noun}s were published for the first time"},
-    {"Late events", "events arrived behind the watermark and changed {noun}s that were already published"},
+    {"Late events", "events arrived {behind} and changed {noun}s that were already published"},
     {"New events", "punctual events extended {noun}s that were already published"},
     {"Deleted", "records were deleted or cancelled, and taken out of their {noun}s"},
     {"Amended", "records were amended, and the new version took the place of the old"},
@@ -31,10 +32,17 @@ constexpr std::array<std::pair<const char*, const char*>, namesOf(CauseKind{}).s
     {"Diverted", "events came {late}, and wait in the repair channel"},
     {"Stale", "events took too long to arrive, so a guard kept them from their {noun}s"},
     {"Recomputed", "the scheduled job recomputed final {noun}s from all events that had arrived"},
+    {"Restart", "the job's {noun}s differ from those of a job that had not restarted"},
+    {"Deploy", "the job's {noun}s differ from those that its old settings would give"},
+    {"Outage", "the job never read the events that arrived while it was down"},
+    {"Skipped run", "{noun}s were not rewritten by the runs that did not happen"},
+    {"Backfill", "an extra run rewrote {noun}s from all events that had arrived"},
 }};
 
 std::string refusalText(const Epoch& epoch) {
     const PipelineSettings& pipeline = epoch.settings;
+    if (pipeline.engine == Engine::Batch)
+        return "after the last run that looks back to their " + windowNoun(pipeline) + "s";
     switch (epoch.trigger.refusalRule()) {
     case Refusal::GapBehindWatermark:
         return pipeline.graceInForce() == Duration::zero() ? "a whole gap behind the watermark"
@@ -173,6 +181,13 @@ std::string ExplainNarrator::sighting() const {
 
 std::string ExplainNarrator::outlook() const {
     const ChangeOutlook& ahead = answer_.outlook;
+    if (replay_.isBatch() && ahead.finalAt) {
+        if (!ahead.recomputedUntil)
+            return "No run on the schedule looks back this far any more, so only a backfill can change it.";
+        return replay_.epochs.back().settings.lookback == endless
+                   ? "Every run can change it."
+                   : "The runs up to " + times_.time(*ahead.recomputedUntil) + " can still change it.";
+    }
     if (ahead.recomputedUntil && ahead.unfinished == 0) {
         return fmt::format(
             "None of its {}s is waiting to become final, but the recompute job can correct them {}.", noun_,
@@ -236,13 +251,17 @@ std::vector<std::string> ExplainNarrator::warnings() const {
 }
 
 std::string ExplainNarrator::meaning(const Cause& cause) const {
+    std::string incidents;
+    for (const std::size_t index : cause.incidents)
+        incidents += datedIncidentText(replay_.incidents()[index], replay_, times_) + " ";
     const std::string what =
         fmt::format(fmt::runtime(causeWords[static_cast<std::size_t>(cause.kind)].second), fmt::arg("noun", noun_),
+                    fmt::arg("behind", replay_.isBatch() ? "late" : "behind the watermark"),
                     fmt::arg("late", refusalText(replay_.epochs.front())));
-    std::string text = fmt::format("{}: {}", capitalised(what), counted(cause.windows.size(), noun_));
+    std::string text = fmt::format("{}{}: {}", incidents, capitalised(what), counted(cause.windows.size(), noun_));
     if (!cause.events.empty())
         text += ", " + counted(cause.events.size(), "event");
-    if (replay_.log->hasRecords() && cause.kind > CauseKind::Unpublished) {
+    if (replay_.log->hasRecords() && cause.kind > CauseKind::Unpublished && cause.incidents.empty()) {
         const auto withdrawals = static_cast<std::size_t>(
             std::ranges::count_if(cause.events, [this](Row row) { return replay_.log->withdraws(row); }));
         if (withdrawals > 0)

@@ -10,7 +10,9 @@
 
 #include <fmt/format.h>
 
+#include "core/base/error.h"
 #include "core/report/format/words.h"
+#include "core/settings/deploys.h"
 #include <algorithm>
 #include <set>
 
@@ -261,7 +263,7 @@ Cells cellsOf(const SettingInfo& setting, const std::string& value, const Source
              nearly("Filter", "it runs after the source's watermark, so the events that it removes still move that")}};
     if (setting.name == "dedupe")
         return dedupeCells(source, pipeline);
-    if (setting.name == "recompute-every" || setting.name == "lookback")
+    if (groupOf(setting.name) == SettingGroup::History)
         return {
             {{"a separate batch job"}, {"a separate batch job"}, {"a separate batch job"}, {"a separate batch job"}}};
     Cells cells;
@@ -296,9 +298,9 @@ bool matters(const Setting<PipelineSettings>& setting, const PipelineSettings& p
     if (name == "gap-boundary" && !pipeline.window.isSession())
         return false;
     // These are about replaying a log or about who reads the results, or else another row has them.
-    static const std::set<std::string> ofReplays{"engine",      "at-end",         "report-zone",     "consumer",
-                                                 "watermarks",  "repair-channel", "watermark-every", "batch-rows",
-                                                 "batch-every", "backlog",        "offset",          "week-start"};
+    static const std::set<std::string> ofReplays{
+        "engine",     "at-end",      "report-zone", "consumer", "watermarks", "repair-channel", "watermark-every",
+        "batch-rows", "batch-every", "backlog",     "offset",   "week-start", "restart",        "backfill"};
     static const std::set<std::string> always{"window", "delay", "policy", "figure", "emit", "gap-boundary"};
     return always.contains(name) || (!ofReplays.contains(name) && setting.get(pipeline) != setting.byDefault);
 }
@@ -312,7 +314,10 @@ std::string markdownCell(const std::string& text) {
 
 } // namespace
 
-std::vector<EngineSetting> engineSettings(const SourceSettings& source, const PipelineSettings& pipeline) {
+std::vector<EngineSetting> engineSettings(const SourceSettings& source, const PipelineSettings& job) {
+    const PipelineSettings pipeline = settingsAtEnd(job);
+    if (pipeline.engine == Engine::Batch)
+        return {};
     std::vector<EngineSetting> rows;
     if (source.keys.empty())
         rows.push_back({"Key",
@@ -372,6 +377,9 @@ std::string nearestFlags(const PipelineSettings& pipeline, Engine engine) {
 }
 
 std::string engineSettingsMarkdown(const SourceSettings& source, const PipelineSettings& pipeline) {
+    if (pipeline.engine == Engine::Batch)
+        throw Error(
+            "--engine batch is no streaming job, so it has no such settings; its query is the settled answer's SQL");
     const std::vector<EngineSetting> rows = engineSettings(source, pipeline);
     std::string text = "# The pipeline " + markdownCell(pipeline.name) + " in four engines\n\n| Setting | Value |";
     std::string limits;

@@ -26,7 +26,8 @@ struct EngineSetting {
 };
 
 /// The settings that shape what is published. `source.keys` holds the key columns in use.
-std::vector<EngineSetting> engineSettings(const SourceSettings& source, const PipelineSettings& pipeline);
+/// Of the settings in force at the end. A batch job has none.
+std::vector<EngineSetting> engineSettings(const SourceSettings& source, const PipelineSettings& job);
 
 /// The flags that turn the pipeline into the nearest one that the engine can run.
 std::string nearestFlags(const PipelineSettings& pipeline, Engine engine);

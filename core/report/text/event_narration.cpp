@@ -59,8 +59,13 @@ std::string Narrator::reason(Row row) const {
     case Fate::Stale:
         return fmt::format("it took {} to arrive, and the limit is {}", inWords(log_.delayOf(row)),
                            limit(pipeline.staleAfter));
+    case Fate::Skipped: return "it arrived while the job was down";
     default: break;
     }
+    if (replay_.isBatch())
+        return isRefused(replay_.fates[row]) || replay_.fates[row] == Fate::PartlyLate
+                   ? fmt::format("no run after its arrival looks back as far as its {}", noun_)
+                   : "";
     const std::optional<WindowState> missed = asOf_.missedBy(row);
     if (!missed)
         return {};
@@ -79,6 +84,21 @@ std::string Narrator::reason(Row row) const {
 
 std::string Narrator::fateOf(Row row) const {
     const Fate fate = replay_.fates[row];
+    const auto deciding = std::ranges::find_if(replay_.secondReadingsOf(row), &SecondReading::decides);
+    if (deciding != replay_.secondReadingsOf(row).end())
+        return fmt::format("It is read again after a restart at {}, and only then {}.",
+                           times_.time(replay_.timeOf(deciding->position)),
+                           isRefused(fate) ? "is it too late"
+                           : isTaken(fate) ? "is it taken"
+                                           : "is it judged");
+    if (fate == Fate::Skipped)
+        return "The job is down, and never reads it.";
+    if (std::ranges::count(replay_.history.failures, row) > 0)
+        return "It would merge a restored session into one that is already too late. Flink fails here; the replay "
+               "refuses "
+               "the event and goes on.";
+    if (replay_.isBatch() && isTaken(fate))
+        return "It waits for a run of the job to count it.";
     if (fate == Fate::Unselected)
         return "It is not selected, so it joins no " + noun_ + ".";
     if (isGuarded(fate))
@@ -154,6 +174,9 @@ std::string Narrator::correction(const Revision& revision) const {
     if (revision.restates)
         return fmt::format("It falls in {}, which was published and is now restated with {}.", name,
                            counted(revision.events, "event"));
+    if (const auto old = replay_.history.replaced[replay_.history.idOf(revision)]; replay_.history.continues(revision))
+        return fmt::format("It opens {} afresh, since the job has forgotten it. Consumers get {} in place of {}.", name,
+                           counted(revision.events, "event"), grouped(replay_.history[old.front()].events));
     if (replaced == 0) {
         const bool overdue = revision.window.end <= replay_.watermarks().valueAt(revision.published, revision.key);
         return fmt::format("It opens {}, which {}publishes at once.", name, overdue ? "is overdue and " : "");
@@ -178,7 +201,8 @@ std::string fateLabel(Fate fate) {
                                                         "Too old",
                                                         "Duplicate",
                                                         "Stale",
-                                                        "Not selected"};
+                                                        "Not selected",
+                                                        "Never read"};
     return labels[static_cast<std::size_t>(fate)];
 }
 

@@ -3,6 +3,7 @@
 #include "core/report/text/narration.h"
 
 #include "core/base/text.h"
+#include "core/report/text/incident_text.h"
 
 #include <fmt/format.h>
 
@@ -42,6 +43,40 @@ std::string jobOutcome(const Replay& replay, Position position) {
 Narrator::Narrator(const Replay& replay, const AsOfIndex& asOf, TimeWriter times)
     : replay_(replay), log_(*replay.log), asOf_(asOf), times_(std::move(times)), noun_(windowNoun(replay.pipeline)) {}
 
+std::string Narrator::runOutcome(Position position) const {
+    const JobRun& run = *replay_.lastRunBy(position);
+    const std::string effects = effectsAt(position);
+    const bool looksBack = !run.backfill && replay_.epochs[run.epoch].settings.lookback != endless;
+    return fmt::format(
+        " It {}{}.",
+        looksBack ? fmt::format("looks at the {}s that end after {}, and ", noun_, times_.time(run.endsAfter)) : "",
+        effects.empty() ? "finds nothing new" : effects);
+}
+
+std::string Narrator::aftermathOf(const Incident& incident) const {
+    if (replay_.isBatch())
+        return incident.restarts() ? "" : runOutcome(incident.position);
+    if (incident.restarts())
+        return " The watermark is never restored, so for now no event is late.";
+    const std::string job = jobOutcome(replay_, incident.position);
+    return job.empty() ? " It finds nothing to correct." : " It" + job;
+}
+
+Narration Narrator::secondReading(Rereading again, Position position) const {
+    const Position taking = replay_.watermarks().ofStep(again.step);
+    const Fate fate = std::ranges::find(replay_.secondReadingsOf(again.row), taking, &SecondReading::position)->fate;
+    const std::string name = eventName(log_, again.row);
+    std::string text = fmt::format(" is read again. It happened at {}, and ", times_.time(log_.eventTime[again.row]));
+    if (const std::string effects = effectsAt(taking); isTaken(fate))
+        text += effects.empty() ? "is taken." : "is taken, which " + effects + ".";
+    else if (isRefused(fate))
+        text += fate == Fate::Diverted ? "goes to the repair channel." : "is dropped.";
+    else
+        text += fate == Fate::Unselected ? "is not selected." : "a guard rejects it.";
+    return {log_.idColumns.empty() ? capitalised(name) : name,
+            text + (position == taking ? "" : consequences(position)), fate};
+}
+
 Narration Narrator::at(Position position) const {
     const WatermarkTrace& watermarks = replay_.watermarks();
     const std::optional<Row> row = position.lastRow();
@@ -54,6 +89,13 @@ Narration Narrator::at(Position position) const {
                                              counted(countOf(entries, Change::Final), noun_),
                                              job.empty() ? "" : " The recompute job's next run" + job)};
     }
+    const std::vector<Incident>& incidents = replay_.incidents();
+    if (const auto incident = std::ranges::find(incidents, position, &Incident::position); incident != incidents.end())
+        return {"The job", incidentText(*incident, replay_, times_) + aftermathOf(*incident)};
+    if (const std::optional<Rereading> again = watermarks.rereadingAt(position))
+        return secondReading(*again, position);
+    if (watermarks.isJobRun(position) && replay_.isBatch())
+        return {"The job", " runs." + runOutcome(position)};
     if (watermarks.isJobRun(position)) {
         const std::string job = jobOutcome(replay_, position);
         return {"The recompute job", job.empty() ? " runs, and finds nothing to correct." : " runs and" + job};
@@ -64,7 +106,7 @@ Narration Narrator::at(Position position) const {
                 effects.empty() ? " would be due, but none is running." : " is due, which " + effects + "."};
     }
     if (watermarks.isTimer(position)) {
-        Narration timer = timerOf(replay_.pipeline);
+        Narration timer = timerOf(replay_.epochAt(position).settings);
         timer.rest += consequences(position);
         return timer;
     }
@@ -108,8 +150,8 @@ std::string Narrator::effectsAt(Position position) const {
     }
     // With no grace every publication is final at once, which the promise already says.
     const auto& trigger = replay_.epochAt(position).trigger;
-    const bool sameBreath =
-        !trigger.hasProvisionalPhase() && trigger.firing() != Firing::EveryBatch && !effects.empty();
+    const bool sameBreath = !trigger.hasProvisionalPhase() && trigger.firing() != Firing::EveryBatch &&
+                            !replay_.isBatch() && !effects.empty();
     if (countOf(entries, Change::Final) > 0 && !sameBreath)
         effects.push_back("makes " + what(Change::Final) + " final");
     return absl::StrJoin(effects, " and ");

@@ -33,6 +33,9 @@ public:
     std::vector<std::string> window(const WindowState& state, Position position) const;
 
 private:
+    std::string runOutcome(Position position) const;
+    std::string aftermathOf(const Incident& incident) const;
+    Narration secondReading(Rereading again, Position position) const;
     std::string fateOf(Row row) const;
     std::string takingOf(Row row) const;
     std::string correction(const Revision& revision) const;

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/engine/window/trigger.h"
 #include "core/report/format/words.h"
+#include "core/report/text/incident_text.h"
 #include "core/settings/engines.h"
 #include "core/settings/incremental_model.h"
 
@@ -59,9 +60,29 @@ std::string publication(const PipelineSettings& pipeline) {
                        pipeline.window.isSession() ? "change or be retracted" : "change", until);
 }
 
-} // namespace
+/// "Every 1 day at 02:00"
+std::string scheduleText(const PipelineSettings& pipeline) {
+    const std::chrono::hh_mm_ss at(pipeline.recomputeAt.value_or(Duration()));
+    const bool daily = pipeline.recomputeEvery == std::chrono::days(1);
+    if (!pipeline.recomputeAt && !(daily && pipeline.engine == Engine::Batch))
+        return "Every " + inWords(*pipeline.recomputeEvery);
+    return fmt::format("Every {} {:02}:{:02}{}", daily ? "day at" : inWords(*pipeline.recomputeEvery) + " from",
+                       at.hours().count(), at.minutes().count(),
+                       at.seconds().count() == 0 ? "" : fmt::format(":{:02}", at.seconds().count()));
+}
 
-std::string promiseText(const PipelineSettings& pipeline) {
+std::string batchPromise(const PipelineSettings& pipeline) {
+    const std::string over =
+        pipeline.delay == Duration::zero() ? " that are over" : " that have been over for " + inWords(pipeline.delay);
+    return fmt::format("{} a batch job rewrites the {}s of {}{}.{}", scheduleText(pipeline), windowNoun(pipeline),
+                       *pipeline.lookback == endless ? "all time" : "the last " + inWords(*pipeline.lookback),
+                       pipeline.emitMode == EmitMode::Running ? "" : over,
+                       *pipeline.lookback == endless ? "" : " Events that come later are never counted.");
+}
+
+std::string steadyPromise(const PipelineSettings& pipeline) {
+    if (pipeline.engine == Engine::Batch)
+        return batchPromise(pipeline);
     if (const std::optional<IncrementalModel> model = incrementalModelOf(pipeline); model && !pipeline.recomputeEvery) {
         return fmt::format("Every {} the model takes the rows from its table's newest event time on{}. A row that is "
                            "older than that when it is loaded is lost.",
@@ -94,7 +115,16 @@ std::string promiseText(const PipelineSettings& pipeline) {
                        pipeline.diverts() ? "go to the repair channel" : "are counted and lost");
 }
 
+} // namespace
+
+std::string promiseText(const PipelineSettings& pipeline) {
+    const std::string history = historyText(pipeline);
+    return steadyPromise(pipeline) + (history.empty() ? "" : " Its history (" + history + ") can break that promise.");
+}
+
 std::string watermarkText(const PipelineSettings& pipeline) {
+    if (pipeline.engine == Engine::Batch)
+        return "a batch job";
     const std::string engine = pipeline.engine == Engine::Flink ? "" : fmt::format("{}, ", titleOf(pipeline.engine));
     if (!pipeline.watermarks.empty())
         return engine + "recorded watermarks";
@@ -112,10 +142,9 @@ std::string watermarkText(const PipelineSettings& pipeline) {
 }
 
 std::string jobText(const PipelineSettings& pipeline) {
-    if (!pipeline.recomputeEvery || !pipeline.lookback)
+    if (!pipeline.recomputeEvery || !pipeline.lookback || pipeline.engine == Engine::Batch)
         return {};
-    return fmt::format("Every {} a batch job corrects the final {}s of {}.", inWords(*pipeline.recomputeEvery),
-                       windowNoun(pipeline),
+    return fmt::format("{} a batch job corrects the final {}s of {}.", scheduleText(pipeline), windowNoun(pipeline),
                        *pipeline.lookback == endless ? "all time" : "the last " + inWords(*pipeline.lookback));
 }
 
@@ -123,7 +152,8 @@ std::string windowText(const PipelineSettings& pipeline) {
     const WindowSpec& window = pipeline.window;
     const std::string offset = pipeline.offset == Duration::zero() ? "" : ", offset by " + inWords(pipeline.offset);
     switch (window.kind) {
-    case WindowKind::Session: return "sessions with a gap of " + inWords(window.size);
+    case WindowKind::Session:
+        return "sessions with a gap of " + inWords(window.size) + (pipeline.cutSessions ? ", cut at midnight" : "");
     case WindowKind::Sliding:
         return fmt::format("windows of {} sliding by {}{}", inWords(window.size), inWords(window.slide), offset);
     case WindowKind::Cumulate:

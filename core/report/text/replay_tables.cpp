@@ -177,7 +177,7 @@ std::string ReplayTables::sessionSqlText() const {
 
 TextTable repairRecordTable(const Replay& replay, Row row) {
     std::string record;
-    appendRepairRecord(record, replay, lateRecordOf(replay, row),
+    appendRepairRecord(record, replay, lateRecordOf(replay, row), replay.judgementOf(row).watermark,
                        replay.log->source->json(replay.log->sourceOffset[row]));
     TextTable table{{"Field", "Value"}, {}, 0, 2};
     addFields(Json::parse(record, nullptr, false), "", table);

@@ -33,6 +33,11 @@ constexpr std::array<std::string_view, namesOf(CauseKind{}).size()> plainCauses{
     "came too late for the report",
     "took too long to arrive and were left out",
     "were added by a later correction",
+    "The job behind the report restarted",
+    "The report's definition changed",
+    "arrived while the job behind the report was down",
+    "The report's scheduled update did not run",
+    "The report was rebuilt",
 };
 
 constexpr std::string_view rewordMark = " => ";

@@ -46,21 +46,24 @@ std::string choiceWords(std::string_view setting, const std::string& choice) {
 std::vector<SettingWords> settingWords(const PipelineSettings& pipeline, bool hasPartitions) {
     std::vector<SettingWords> words{windowWords(pipeline.window)};
     if (termOf(pipeline.engine, "delay").lack.empty() && pipeline.watermarks.empty())
-        words.push_back({"delay", "The watermark trails by", shortWords(pipeline.delay)});
+        words.push_back({"delay", pipeline.engine == Engine::Batch ? "A run waits" : "The watermark trails by",
+                         shortWords(pipeline.delay)});
     if (const std::optional<PaneFiring>& early = pipeline.early)
         words.push_back(
             {"early", early->kind == PaneFiring::Kind::Arrival ? "Early panes after" : "Early panes every",
              early->kind == PaneFiring::Kind::Count ? counted(early->count, "event") : shortWords(early->interval)});
     if (pipeline.hasTimings())
         words.push_back({"panes", "Panes", std::string(nameOf(pipeline.panes.value_or(PaneMode::Accumulating)))});
-    words.push_back({"policy", "Late events", std::string(nameOf(pipeline.policy))});
+    if (pipeline.engine != Engine::Batch)
+        words.push_back({"policy", "Late events", std::string(nameOf(pipeline.policy))});
     if (pipeline.policy == Policy::Restate)
         words.push_back({"grace", "for", shortWords(pipeline.graceInForce())});
     const PipelineSettings usual = defaultsFor(pipeline);
     for (const std::string_view name :
-         {"engine", "emit", "late-when", "gap-boundary", "watermark-from", "watermark-every", "idle-after", "max-ahead",
-          "not-before", "dedupe", "dedupe-by", "stale-after", "where", "select", "having", "window-zone",
-          "recompute-every", "lookback", "consumer"}) {
+         {"engine",       "emit",      "late-when",  "gap-boundary", "watermark-from", "watermark-every",
+          "idle-after",   "max-ahead", "not-before", "dedupe",       "dedupe-by",      "stale-after",
+          "where",        "select",    "having",     "window-zone",  "cut-sessions",   "recompute-every",
+          "recompute-at", "lookback",  "restart",    "backfill",     "consumer"}) {
         const Setting<PipelineSettings>& setting = *findSetting<PipelineSettings>(name);
         const bool matters = name == "idle-after" ? hasPartitions && pipeline.waitsForPartitions()
                                                   : name == "engine" && pipeline.engine != Engine::Flink;

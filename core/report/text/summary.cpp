@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/engine/window/window_assigner.h"
 #include "core/report/format/words.h"
+#include "core/report/text/incident_text.h"
 #include "core/report/text/promise.h"
 
 #include <fmt/format.h>
@@ -54,8 +55,17 @@ void addCounts(Summary& summary, const Run& run) {
     const auto neverPublished =
         std::ranges::count(run.finalState.windows, Status::NeverPublished, &WindowState::status);
     summary.push_back({"Promise", promiseText(run.pipeline)});
+    const TimeWriter times(run.pipeline.reportZone, run.log->arrivalSpan());
+    for (const Incident& incident : run.replay->incidents())
+        summary.push_back({incidentLabel(incident.kind), datedIncidentText(incident, *run.replay, times)});
+    if (const std::vector<Row>& failures = run.replay->history.failures; !failures.empty())
+        summary.push_back(
+            {"Warning", fmt::format("Flink would fail at row {}, which merges a restored session into one "
+                                    "that is already too late; the replay refuses {} of that kind",
+                                    run.log->numberOf(std::ranges::min(failures)), counted(failures.size(), "event"))});
     summary.push_back({"Events", nonZero({{counts.of(Fate::OnTime) + counts.of(Fate::Behind), "taken in time"},
-                                          {counts.of(Fate::InGrace), "taken within the grace"},
+                                          {counts.of(Fate::InGrace),
+                                           run.replay->isBatch() ? "counted late" : "taken within the grace"},
                                           {counts.of(Fate::PartlyLate), "partly late"},
                                           {counts.of(Fate::Dropped), "dropped"},
                                           {counts.of(Fate::Diverted), "diverted"},
@@ -63,7 +73,8 @@ void addCounts(Summary& summary, const Run& run) {
                                           {counts.of(Fate::TooOld), "too old"},
                                           {counts.of(Fate::Duplicate), "duplicate"},
                                           {counts.of(Fate::Stale), "stale"},
-                                          {counts.of(Fate::Unselected), "not selected"}})});
+                                          {counts.of(Fate::Unselected), "not selected"},
+                                          {counts.of(Fate::Skipped), "never read"}})});
     if (run.log->size() > run.log->events())
         summary.push_back({"", "an amendment counts twice here, as a withdrawal and an addition"});
     summary.push_back({capitalised(windowNoun(run.pipeline)) + "s",
@@ -84,7 +95,7 @@ std::string totalText(const Run& run, std::optional<std::size_t> figure, const S
     if (!run.replay)
         return fmt::format("{}: {} settled", name, settled);
     const std::optional<Decimal> held = heldAtEnd(*run.replay, selection, run.pipeline.consumer, progress);
-    if (run.pipeline.recomputeEvery) {
+    if (run.pipeline.hasRecomputeJob()) {
         return fmt::format("{}: {} fast, {} corrected, {} settled", name,
                            amountText(fastAtEnd(*run.replay, selection, run.pipeline.consumer, progress)),
                            amountText(held), settled);
@@ -146,12 +157,13 @@ Summary runSummary(const Run& run, const SettledTotals& settled, const Progress&
     if (!log.keyColumns.empty())
         settings += " for " + counted(log.keys.distinct(), "key");
     if (run.replay)
-        settings += fmt::format(", {}, {}", watermarkText(pipeline), nameOf(pipeline.policy));
+        settings +=
+            ", " + watermarkText(pipeline) + (run.replay->isBatch() ? "" : ", " + std::string(nameOf(pipeline.policy)));
     Summary summary{{"Pipeline", settings}};
     if (run.replay)
         addCounts(summary, run);
 
-    if (run.replay && pipeline.recomputeEvery) {
+    if (run.replay && pipeline.hasRecomputeJob()) {
         const Recomputation& job = run.replay->recomputation;
         summary.push_back({"Recompute", fmt::format("{}; {} beyond the lookback, never corrected",
                                                     counted(job.corrections.size(), "correction"),

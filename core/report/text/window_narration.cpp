@@ -22,6 +22,13 @@ std::string Narrator::statusOf(const WindowState& state, Position position) cons
     const auto reaches = [&](Instant watermark) {
         return watermark - end == endless ? "the log ends" : "the watermark reaches " + times_.time(watermark);
     };
+    const std::optional<Duration> lookback = replay_.epochAt(position).settings.lookback;
+    const auto reach = [&] { return lookback == endless ? "for ever" : "until " + times_.time(end + *lookback); };
+    if (replay_.isBatch() && state.status <= Status::Final) {
+        return state.status == Status::Open          ? "Open: no run has published it yet."
+               : state.status == Status::Provisional ? "Provisional: a run can rewrite it " + reach() + "."
+                                                     : "Final: only a backfill can change it.";
+    }
     switch (state.status) {
     case Status::Open:
         if (trigger.firing() == Firing::ByPanes)
@@ -36,11 +43,10 @@ std::string Narrator::statusOf(const WindowState& state, Position position) cons
                (log_.hasRecords() ? ", because it lost its last record." : ", because its bounds changed.");
     default: break;
     }
-    if (const std::optional<Duration> lookback = replay_.epochAt(position).settings.lookback) {
-        return "Final for the stream; the recompute job can correct it " +
-               (*lookback == endless ? "for ever" : "until " + times_.time(end + *lookback)) + ".";
-    }
-    return "Final: it will never change again.";
+    if (lookback)
+        return "Final for the stream; the recompute job can correct it " + reach() + ".";
+    return replay_.incidents().empty() ? "Final: it will never change again."
+                                       : "Final: only a restart or a backfill can change it.";
 }
 
 std::vector<std::string> Narrator::window(const WindowState& state, Position position) const {

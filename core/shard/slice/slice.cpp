@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 
 #include "core/engine/watermark/stream_times.h"
+#include "core/settings/deploys.h"
 #include <algorithm>
 #include <bit>
 
@@ -213,6 +214,7 @@ SliceChoice sliceChoice(const std::vector<std::string>& keys, const std::vector<
 
 void requireSliceable(const SourceSettings& source, const PipelineSettings& pipeline, std::string_view who) {
     refuseRecords(source);
+    refuseHistory(pipeline, who);
     if (pipeline.dedupeBy || !pipeline.having.empty())
         throw Error(std::string(who) + " cannot take --dedupe-by or --having; run the whole log on one machine");
     if (pipeline.early || pipeline.lateFire) {
@@ -230,6 +232,7 @@ void requireSliceable(const SourceSettings& source, const PipelineSettings& pipe
 Slice cutSlice(const SourceSettings& source, const PipelineSettings& pipeline, const SliceChoice& choice,
                const Progress& progress) {
     refuseRecords(source);
+    refuseHistory(pipeline, "A slice");
     const auto table = openTable(source, progress);
     const EventLog preview = readTable(table, source, pipeline, progress, previewRows);
     if (!choice.keys.empty() && preview.keyColumns.empty())

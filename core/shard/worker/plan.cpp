@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
+#include "core/settings/deploys.h"
 #include "core/shard/worker/wire.h"
 #include "core/store/scenario_file.h"
 
@@ -59,6 +60,7 @@ void refuseWhatCannotBeDistributed(const SourceSettings& source, const PipelineS
         if (fault)
             throw Error(fmt::format("Spark cannot take {}: {}", what, why));
     };
+    refuseHistory(pipeline, "Spark");
     refuseIf(pipeline.engine == Engine::FlinkSql, "--engine flink-sql", "run without --spark, or add --engine flink");
     refuseIf(source.arrivalTime == noColumn, "a log whose arrival is assumed",
              "its rows are numbered by sorting on arrival; name the column with --arrival-time");

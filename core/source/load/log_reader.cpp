@@ -15,6 +15,7 @@
 
 #include <fmt/format.h>
 
+#include "core/settings/deploys.h"
 #include "core/source/load/omission_notes.h"
 #include "core/source/load/version_pairing.h"
 #include <absl/strings/str_replace.h>
@@ -324,10 +325,13 @@ EventLog readTable(const std::shared_ptr<const Table>& table, const SourceSettin
 }
 
 bool readsSameLog(const PipelineSettings& a, const PipelineSettings& b) {
-    const auto same = [&](std::string_view name) {
-        const auto* setting = findSetting<PipelineSettings>(name);
-        return setting->get(a) == setting->get(b);
+    const auto valuesOf = [](const PipelineSettings& pipeline, std::string_view name) {
+        std::set<SettingValue> values;
+        for (const PipelineSettings& settings : settingsOverTime(pipeline))
+            values.insert(findSetting<PipelineSettings>(name)->get(settings));
+        return values;
     };
+    const auto same = [&](std::string_view name) { return valuesOf(a, name) == valuesOf(b, name); };
     return same("where") && same("select") && same("figure") && same("having") && same("not-before") &&
            same("watermarks") && a.window.isSession() == b.window.isSession() && same("dedupe");
 }

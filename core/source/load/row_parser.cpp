@@ -2,6 +2,7 @@
 
 #include "core/base/enum_names.h"
 #include "core/base/error.h"
+#include "core/settings/deploys.h"
 #include "core/settings/having.h"
 #include "core/source/load/watermark_file.h"
 #include "core/source/table/declared_columns.h"
@@ -24,7 +25,9 @@ FigureColumns::FigureColumns(const PipelineSettings& pipeline) {
         if (!condition.empty() && indexIn(conditions, condition.text, &Condition::text) == conditions.size())
             conditions.push_back(condition);
     };
-    addCondition(pipeline.select);
+    for (const PipelineSettings& settings : settingsOverTime(pipeline))
+        addCondition(settings.select);
+    selects = conditions.size();
     const std::vector<FigureSpec> figures = figuresReadBy(pipeline);
     forEachDefinition(figures, [&](const FigureSpec& figure) {
         addCondition(figure.where);
@@ -50,7 +53,8 @@ RowParser::RowParser(const PipelineSettings& pipeline, ColumnSet& columns, const
     }
     for (const std::string& id : source_->idColumns())
         idCells_.push_back(columns.add(id, "id"));
-    if (!hasIds() && pipeline.dedupe)
+    if (!hasIds() &&
+        std::ranges::any_of(settingsOverTime(pipeline), [](const auto& its) { return its.dedupe.has_value(); }))
         throw Error("--dedupe needs an id column; name it with --id");
     if (!source_->partition.empty() && source_->partition != noColumn)
         partitionCell = columns.add(source_->partition, "partition");
@@ -92,7 +96,7 @@ void RowParser::addTimes(const std::string& notBefore, ColumnSet& columns) {
 
 void RowParser::addFigureColumns(const PipelineSettings& pipeline, ColumnSet& columns) {
     for (const Condition& condition : figureColumns.conditions)
-        matches.push_back({{condition, condition.text == pipeline.select.text ? "select" : "figure", columns}});
+        matches.push_back({{condition, matches.size() < figureColumns.selects ? "select" : "figure", columns}});
     for (const std::string& column : figureColumns.texts)
         texts.push_back({{column, ValueType::Cell, "figure", columns}});
     for (const std::string& column : figureColumns.numbers)

@@ -16,6 +16,8 @@ struct FigureColumns {
     std::vector<std::string> texts;
     /// `select` comes first, if there is one.
     std::vector<Condition> conditions;
+    /// The first so many of them are those of `select`.
+    std::size_t selects = 0;
 };
 
 enum class TimeRole : std::uint8_t { Event, Arrival, Sent, NotBefore };

@@ -1,6 +1,7 @@
 #include "core/source/load/version_parser.h"
 
 #include "core/base/text.h"
+#include "core/settings/deploys.h"
 #include "core/settings/having.h"
 #include "core/source/load/repeated_ids.h"
 
@@ -25,7 +26,8 @@ VersionParser::VersionParser(const PipelineSettings& pipeline, ColumnSet& column
         std::ranges::copy(ConditionMatcher(condition, setting, columns).cells(), std::back_inserter(conditionCells_));
     };
     addCells(pipeline.where, "where");
-    addCells(pipeline.select, "select");
+    for (const PipelineSettings& settings : settingsOverTime(pipeline))
+        addCells(settings.select, "select");
     const std::vector<FigureSpec> figures = figuresReadBy(pipeline);
     forEachDefinition(figures, [&](const FigureSpec& figure) { addCells(figure.where, "figure"); });
 }

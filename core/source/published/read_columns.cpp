@@ -25,7 +25,7 @@ bool namesEnd(const std::string& column) {
 constexpr int mostDigits = 28;
 
 int digitsOf(Decimal number) {
-    return static_cast<int>(toString({number.units < 0 ? -number.units : number.units}).size());
+    return static_cast<int>(toString(Decimal{number.units < 0 ? -number.units : number.units}).size());
 }
 
 /// A sum of floating-point numbers ends in noise, as 0.30000000000000004 does.
