@@ -5,17 +5,47 @@
 #include "core/analysis/stats/delays.h"
 #include "core/base/enum_names.h"
 #include "core/base/error.h"
+#include "core/base/time/duration_text.h"
 #include "core/settings/engines.h"
 #include "core/settings/setting_table.h"
 #include "core/source/load/log_reader.h"
 
 #include <algorithm>
+#include <set>
 
 namespace tideline {
 namespace {
 
+/// A batch job has no policy. Its reach decides what becomes of late events.
+std::vector<PipelineSettings> batchAlternatives(ComparisonAxis choice, const PipelineSettings& chosen) {
+    std::vector<PipelineSettings> all;
+    if (choice == ComparisonAxis::Publishing) {
+        for (const EmitMode mode : {EmitMode::Running, EmitMode::OnTime}) {
+            all.emplace_back(chosen).name = nameOf(mode);
+            all.back().emitMode = mode;
+        }
+        return all;
+    }
+    for (const Duration lookback :
+         std::set{*chosen.recomputeEvery, *chosen.lookback, std::min(2 * *chosen.lookback, endless), endless}) {
+        all.emplace_back(chosen).name = "lookback " + durationText(lookback);
+        all.back().lookback = lookback;
+    }
+    if (all.size() > 3)
+        all.erase(all.begin());
+    return all;
+}
+
+/// No other engine restarts, or cuts sessions, as the chosen one does.
+bool canRun(const PipelineSettings& pipeline, Engine engine) {
+    return engine == pipeline.engine || (engine != Engine::FlinkSql && engine != Engine::Batch &&
+                                         pipeline.restarts.empty() && !pipeline.cutSessions);
+}
+
 std::vector<PipelineSettings> alternatives(ComparisonAxis choice, const Baseline& baseline, Duration grace) {
     const PipelineSettings& chosen = baseline.replay.pipeline;
+    if (chosen.engine == Engine::Batch && (choice == ComparisonAxis::Policies || choice == ComparisonAxis::Publishing))
+        return batchAlternatives(choice, chosen);
     std::vector<PipelineSettings> all;
     const auto add = [&](std::string_view name, Policy policy, EmitMode emitMode) {
         PipelineSettings& pipeline = all.emplace_back(chosen);
@@ -41,7 +71,7 @@ std::vector<PipelineSettings> alternatives(ComparisonAxis choice, const Baseline
     case ComparisonAxis::Engines:
         for (const std::string_view name : namesOf(Engine{})) {
             const Engine engine = *enumNamed<Engine>(name);
-            if (engine != Engine::FlinkSql || engine == chosen.engine)
+            if (canRun(chosen, engine))
                 all.emplace_back(engine == chosen.engine ? chosen : underEngine(chosen, engine)).name = name;
         }
         break;

@@ -120,7 +120,10 @@ void CellMeter::add(Weights& weights, std::size_t window, Instant time, Int128 w
 }
 
 void CellMeter::add(Weights& weights, Row row, Span window) const {
-    std::size_t index = settledWindowHolding(settled_, log_->keyOf(row), window);
+    const SettledWindow* home = settledWindowHolding(settled_, log_->keyOf(row), window);
+    if (!home)
+        return;
+    auto index = static_cast<std::size_t>(home - settled_.windows.data());
     // Cumulating windows share their start.
     while (index > 0 && settled_.isExtended(index - 1) && settled_.windows[index].window.end > window.end)
         --index;
