@@ -29,7 +29,7 @@ add_test_program(core ${CSV_LIBRARY} ZLIB::ZLIB ${ZSTD_LIBRARY})
 set_property(TEST core/match_test PROPERTY COST 100)
 if(TIDELINE_SANITIZE)
     # A fit is many times slower here. The plain build fits all the seeded tickets and exports.
-    set_property(TEST core/match_test core/verdict_test APPEND PROPERTY ENVIRONMENT TIDELINE_TICKETS=2)
+    set_property(TEST core/match_test core/verdict_test core/incident_fit_test APPEND PROPERTY ENVIRONMENT TIDELINE_TICKETS=2)
 endif()
 if(TIDELINE_WINDOW)
     add_test_program(ui tideline_ui Qt6::Charts)

@@ -1,6 +1,7 @@
 #include "app/cli/question_flags.h"
 #include "app/cli/terminal_progress.h"
 #include "core/report/commands/match_report.h"
+#include "core/report/commands/two_reports_text.h"
 
 namespace tideline::app {
 namespace {
@@ -14,6 +15,16 @@ int matchCommand(const Request& request) {
         known.insisted.insert(name);
     TerminalProgress progress;
     known.table = openTable(scenario.source, progress);
+    if (request.has("two-reports")) {
+        if (request.has("save-scenario"))
+            throw Error("--save-scenario keeps one report's settings, so match each export by itself for that");
+        const TwoReports reports = compareReports(known, scenario.published, scenario.complaint, progress);
+        progress.clear();
+        print(request.has("json") ? twoReportsJson(reports) : twoReportsText(reports));
+        return std::ranges::all_of(reports.fits, [](const Fit& own) { return own.match.verdict() == Verdict::Matches; })
+                   ? 0
+                   : 1;
+    }
     const Fit fit = request.has("fit") ? fitExports(known, scenario.published, scenario.complaint, progress)
                                        : matchAsGiven(known, scenario, progress);
     const Replay& replayed = *fit.replay;
@@ -36,6 +47,7 @@ const Registration matchRegistration({
     .common = {"published", "fit", "column", "save-scenario", "json"},
     .flags = {publishedFlag,
               {"fit", "", "Searches for the settings that are not given"},
+              {"two-reports", "", "The two exports are of different reports: fits each, and splits their difference"},
               columnFlag,
               exportEncodingFlag,
               jsonFlag},

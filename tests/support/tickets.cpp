@@ -164,7 +164,100 @@ void chooseWindows(TicketDice& dice, Dashboard& board, Flags& flags) {
         flags.emplace_back("figure", figure);
 }
 
+/// What the job does, before anything happens to it.
+void chooseJob(TicketDice& dice, bool batch, bool daily, Flags& flags) {
+    const auto choose = [&](const char* name, const std::vector<std::string>& choices) {
+        if (const std::string value = dice.pick(choices); !value.empty())
+            flags.emplace_back(name, value);
+    };
+    choose("emit", {"", "running"});
+    choose("select", {"", "", "", "channel!=till"});
+    choose("dedupe", {"", "1h"});
+    if (batch) {
+        flags.emplace_back("engine", "batch");
+        choose("recompute-every",
+               daily ? std::vector<std::string>{"1d", "1d", "6h"} : std::vector<std::string>{"1h", "2h"});
+        choose("recompute-at",
+               daily ? std::vector<std::string>{"2h", "5h", "3h30m"} : std::vector<std::string>{"", "15m"});
+        choose("lookback",
+               daily ? std::vector<std::string>{"1d", "2d", "3d"} : std::vector<std::string>{"2h", "3h", "6h"});
+        return;
+    }
+    flags.emplace_back("policy", "restate");
+    choose("delay", {"0s", "30s", "10m"});
+    choose("grace",
+           daily ? std::vector<std::string>{"0s", "10h", "2d", "3d"} : std::vector<std::string>{"0s", "2h", "6h"});
+}
+
+/// Gives its flag, and moves `at` past its end.
+std::pair<std::string, std::string> chooseIncident(TicketDice& dice, bool batch, bool daily, const Flags& job,
+                                                   Instant& at) {
+    const Duration period = daily ? 24h : 1h;
+    const auto has = [&job](const char* name) { return std::ranges::count(job, name, &Flags::value_type::first) > 0; };
+    const std::string when = "at=" + isoTime(at);
+    switch (dice.below(batch ? 4 : 7)) {
+    case 0:
+        if (dice.oneIn(2))
+            return {"backfill", when};
+        return {"backfill", absl::StrCat(when, ",from=", isoTime(at - 5 * period), ",to=", isoTime(at - period))};
+    case 1:
+        return {"restart", when + (has("select") ? ",select=" : ",select=" + dice.pick({"staff=no", "channel!=app"}))};
+    case 2:
+        if (dice.oneIn(2))
+            return {"restart", when + (has("dedupe") ? ",dedupe=" : ",dedupe=1h")};
+        [[fallthrough]];
+    case 3:
+        at += 1s * (batch ? (period + period * dice.below(150) / 100) / 1s : 1200 + dice.below(3 * 3600));
+        return {"restart", when + ",skip-to=" + isoTime(at)};
+    case 4: return {"restart", when + ",checkpoint=" + isoTime(at - 1min * dice.below(90))};
+    default: return {"restart", when + ",state=lost"};
+    }
+}
+
 } // namespace
+
+Ticket::Ticket(unsigned seed, const Scratch& folder, int incidents) {
+    TicketDice dice(seed);
+    const bool daily = !dice.oneIn(3);
+    const bool batch = dice.oneIn(3);
+    const Duration length = daily ? 10 * 24h : 48h;
+    const std::vector<std::vector<std::string>> sets{
+        {"orders", "revenue"}, {"orders", "revenue"}, {"revenue"}, {"buyers", "revenue"}};
+    const Dashboard board{.zone = Zone(dice.pick({"UTC", "Europe/Berlin", "America/Chicago", "Asia/Tokyo"})),
+                          .size = daily ? 0s : 1h,
+                          .keys = static_cast<std::size_t>(dice.oneIn(4) ? 0 : 1),
+                          .figures = sets[static_cast<std::size_t>(dice.below(4))],
+                          .style = dice.below(4)};
+    madeWith = {{"window", daily ? "calendar:day" : "tumbling:1h"},
+                {"report-zone", board.zone.name()},
+                {"id", "order_id"},
+                {"event-time", "placed_at"},
+                {"arrival-time", "received_at"},
+                {"key", board.keys == 0 ? "none" : "country"},
+                {"figure", "orders=count"},
+                {"figure", "revenue=sum(total)"},
+                {"figure", "buyers=distinct(buyer)"}};
+    chooseJob(dice, batch, daily, madeWith);
+    const Flags job = madeWith;
+    Instant at = firstEvent + length * 4 / 10;
+    for (long left = incidents == 0 ? 0 : 1 + dice.below(incidents); left > 0; --left) {
+        history.push_back(at += 1s * dice.below(length / 4s));
+        madeWith.push_back(chooseIncident(dice, batch, daily, job, at));
+    }
+    log = folder.write("log.csv", ordersLog(seed, length, false));
+    const Scenario scenario = overFiles({log}, madeWith);
+    Rows lines = rowsOf(scenario, "ledger.csv");
+    if (scenario.pipelines.front().hasRecomputeJob())
+        std::ranges::copy(rowsOf(scenario, "corrections.csv"), std::back_inserter(lines));
+    std::erase_if(lines, [](const auto& line) { return line.at("change") == "final" || line.at("row") == "end"; });
+    std::ranges::stable_sort(lines, {}, [](const auto& line) { return test::at(line.at("at")); });
+    for (const int tenths : {6, 10}) {
+        const Instant taken = firstEvent + length * tenths / 10 + 1min * (dice.below(120) - 130);
+        exports.push_back(
+            {folder.write("export-" + to_string(tenths) + ".csv", exportText(totalsAt(lines, board, taken), board)),
+             isoTime(taken)});
+    }
+}
 
 Ticket::Ticket(unsigned seed, const Scratch& folder, Flaw flaw) {
     TicketDice dice(seed);

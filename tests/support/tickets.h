@@ -11,10 +11,15 @@ struct Ticket {
     /// Writes its files into `folder`.
     Ticket(unsigned seed, const Scratch& folder, Flaw flaw = Flaw::None);
 
+    /// One of a stream or a batch job, to which up to that many incidents happen.
+    Ticket(unsigned seed, const Scratch& folder, int incidents);
+
     std::string log;
     std::vector<PublishedFile> exports;
     /// The settings behind the exports.
     Flags madeWith;
+    /// When each incident began.
+    std::vector<Instant> history;
 };
 
 } // namespace tideline::test

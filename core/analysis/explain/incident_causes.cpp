@@ -1,3 +1,4 @@
+#include "core/analysis/consumer/held_results.h"
 #include "core/analysis/consumer/shortfall.h"
 #include "core/analysis/explain/explain_cache.h"
 
@@ -107,31 +108,19 @@ private:
             }
             return;
         }
-        std::vector<bool> held(replay.history.revisions.items.size() + replay.recomputation.corrections.size());
-        forEachPublication(replay, *position, progress_, [&](const Publication& next) {
-            held[next.id] = true;
-            for (const RevisionId old : emittedResultOf(replay, next.id).replaced)
-                held[old] = false;
-        });
-        for (RevisionId id = 0; id < held.size(); ++id) {
-            if (const EmittedResult own = emittedResultOf(replay, id); held[id])
-                note(own.key, own.window, own.accumulators, {&side, id, nullptr, sign, own.events});
+        for (const RevisionId id : resultsHeldAt(replay, *position, progress_)) {
+            const EmittedResult own = emittedResultOf(replay, id);
+            note(own.key, own.window, own.accumulators, {&side, id, nullptr, sign, own.events});
         }
     }
 
     void appendEvents(const Result& result, std::vector<Row>& rows) const {
         ExplainCache& cache = result.side->cache;
-        if (result.settled) {
+        if (result.settled)
             std::ranges::copy(cache.settled.rowsOf(*result.settled), std::back_inserter(rows));
-            return;
-        }
-        const auto added = cache.addedFor(result.side->question.selection.key, progress_);
-        for (std::vector<RevisionId> pending{result.id}; !pending.empty();) {
-            const RevisionId next = pending.back();
-            pending.pop_back();
-            std::ranges::copy(ownEventsOf(cache.replay, next, *added), std::back_inserter(rows));
-            std::ranges::copy(emittedResultOf(cache.replay, next).buildsOn, std::back_inserter(pending));
-        }
+        else
+            appendEventsOf(cache.replay, result.id, *cache.addedFor(result.side->question.selection.key, progress_),
+                           rows);
     }
 
     /// An event that both jobs have, or that both moments have, is there an even number of times.

@@ -45,13 +45,17 @@ bool hasOperations(const TableSample& sample) {
     return false;
 }
 
+bool namesId(const std::string& column) {
+    const std::string name = looseName(column);
+    return name.ends_with("id") || name.ends_with("number") || name.ends_with("no") || name.ends_with("ref") ||
+           name.ends_with("reference");
+}
+
 std::vector<std::string> idCandidates(const TableSample& sample) {
     const bool isChangeLog = hasOperations(sample);
     std::vector<std::pair<std::size_t, std::string>> found;
     for (std::size_t i = 0; i < sample.columns.size(); ++i) {
-        const std::string name = looseName(sample.columns[i]);
-        if (!name.ends_with("id") && !name.ends_with("number") && !name.ends_with("no") && !name.ends_with("ref") &&
-            !name.ends_with("reference"))
+        if (!namesId(sample.columns[i]))
             continue;
         std::set<std::string_view> values;
         for (const std::vector<std::string>& row : sample.rows)

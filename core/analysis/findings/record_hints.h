@@ -12,6 +12,8 @@ namespace tideline {
 /// The columns that are named like an id and differ in most of the first rows, the likeliest first. In a change log,
 /// whose ids repeat all the time, the name is enough.
 std::vector<std::string> idCandidates(const TableSample& sample);
+/// By its name alone.
+bool namesId(const std::string& column);
 
 /// What the rows that repeat an id suggest for `version` and `deleted`. Each is empty if nothing does.
 struct RecordHints {

@@ -91,7 +91,7 @@ std::vector<Offer> offersOf(std::span<const EventIndex::Item> events, Span perio
         const Instant end = windowSize ? floorTo(time, *windowSize) + *windowSize : period.end;
         const auto offer = [&, version = row](Row with, int sign) {
             offers.push_back(
-                {(clock.newestBefore[with] - end).count() + 1, microsOf(log.arrivalTime[with]), version, sign});
+                {(clock.watermarks[with] - end).count() + 1, microsOf(log.arrivalTime[with]), version, sign});
         };
         if (rule.until[row] != row.index)
             offer(row, 1);

@@ -24,7 +24,8 @@ ExportRows::ExportRows(const Replay& replay, const PublishedTable& table, const 
     const auto add = [&](RevisionId of, const Publication& publication) {
         const std::optional<std::size_t> row = rowOf(emittedResultOf(replay, of));
         if (!row)
-            leavesWindowsOut = leavesWindowsOut || replay.recomputation.holds(of) || stands(replay.history[of].outcome);
+            leavesWindowsOut = leavesWindowsOut || replay.recomputation.holds(of) ||
+                               (stands(replay.history[of].outcome) && !replay.history[of].reopened);
         else if (std::vector<Publication>& list = publications[*row]; list.empty() || list.back().id != publication.id)
             list.push_back(publication);
     };

@@ -2,6 +2,7 @@
 
 #include "core/analysis/match/export_rows.h"
 #include "core/analysis/match/fit_rows.h"
+#include "core/analysis/match/history_search.h"
 #include "core/base/text.h"
 #include "core/settings/setting_table.h"
 #include "core/source/load/log_reader.h"
@@ -64,6 +65,27 @@ public:
             trySessions(rows);
     }
 
+    /// For the rows that the best fixed job leaves. Where incidents have spoilt so many that they misled the search,
+    /// the job that gives one export alone is the better start.
+    void findHistory(const std::vector<PublishedTable>& tables, std::span<const KeyValues> keys) {
+        if (best_ && !isSolved())
+            goOnFrom(*best_, tables);
+        for (std::size_t i = 0; best_ && !isSolved() && i < tables.size() && tables.size() > 1;
+             i += tables.size() - 1) {
+            const std::vector<PublishedTable> one{tables[i]};
+            const FitRows rows(facts_, keys, one);
+            Trials alone(facts_, progress_);
+            if (!rows.items.empty() && best_->fit.match.exports[i].differing() > 1)
+                alone.search(rows);
+            if (alone.best_ && alone.best_->fit.match.isBeyondChance() &&
+                alone.best_->proposal.source.keys == best_->proposal.source.keys &&
+                !sameSettings(alone.best_->proposal.pipeline, best_->proposal.pipeline)) {
+                ++alone.best_->proposal.searchBits;
+                goOnFrom(trialOf(alone.best_->proposal, tables), tables);
+            }
+        }
+    }
+
     /// `whole` are the exports that `rows` were cut from, or empty if they are all of them.
     Fit finish(const FitRows& rows, const std::vector<PublishedTable>& whole) {
         if (!best_ && failure_)
@@ -93,6 +115,19 @@ public:
     }
 
 private:
+    void goOnFrom(Trial base, const std::vector<PublishedTable>& tables) {
+        const Match& match = base.fit.match;
+        if (match.spareBits < 0 && match.differing() * 2 > match.rows())
+            return;
+        const auto tryPipeline = [&](const PipelineSettings& pipeline, double bits) {
+            return trialOf({base.proposal.source, pipeline, 0, {}, {}, bits}, tables).fit;
+        };
+        base.fit = searchHistory(base.fit, facts_, tryPipeline, progress_);
+        if (base.fit.match.differing() < best_->fit.match.differing() &&
+            (base.isSolved() || base.fit.match.spareBits > best_->fit.match.spareBits))
+            best_ = std::move(base);
+    }
+
     /// Another kind of window cannot do better then, whatever happened to the other rows.
     bool isNearlySolved() const {
         return best_ && best_->fit.match.strayColumns().empty() &&
@@ -184,6 +219,10 @@ PublishedTable cutToSize(const PublishedTable& table, Span times, std::size_t mo
 void Fit::storeIn(Scenario& scenario, std::size_t pipeline) const {
     scenario.source = source;
     scenario.pipelines[pipeline] = replay->pipeline;
+    if (match.searchBits > scenario.complaint.searchBits || !match.otherStories.empty())
+        scenario.complaint.otherStories.clear();
+    for (const OtherStory& story : match.otherStories)
+        scenario.complaint.otherStories.push_back(storyText(replay->pipeline, story.pipeline));
     scenario.complaint.searchBits =
         std::max(scenario.complaint.searchBits, static_cast<std::uint32_t>(match.searchBits));
 }
@@ -199,8 +238,13 @@ Fit matchAsGiven(const Known& known, const Scenario& scenario, const Progress& p
     return rescaled ? matched(*rescaled) : fit;
 }
 
-Fit fitExports(const Known& known, const std::vector<PublishedFile>& files, const Complaint& complaint,
+Fit fitExports(const Known& given, const std::vector<PublishedFile>& files, const Complaint& complaint,
                const Progress& progress) {
+    // Incidents that an earlier search found are searched for anew.
+    Known known = given;
+    const auto wasFound = [](const auto& incident) { return !incident.possible.earliest.empty(); };
+    std::erase_if(known.pipeline.restarts, wasFound);
+    std::erase_if(known.pipeline.backfills, wasFound);
     const LogFacts facts(known, progress);
     const std::vector<KeyValues> keys = keyCandidates(facts);
     const Span times = hullOf(eventTimesOf(facts.log), facts.log.arrivalSpan());
@@ -225,6 +269,7 @@ Fit fitExports(const Known& known, const std::vector<PublishedFile>& files, cons
         summed.push_back(withRowsAddedUp(table, partsOf(table, keys, knownFigureNames(known))).value_or(table));
     if (!summed.empty() && !std::ranges::equal(summed, tables, {}, &PublishedTable::size, &PublishedTable::size))
         trials.search(FitRows(facts, keys, summed));
+    trials.findHistory(tables, keys);
     return trials.finish(rows, whole);
 }
 

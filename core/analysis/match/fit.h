@@ -30,7 +30,7 @@ struct Fit {
 
 /// Of the complaint it takes how exports are read. Throws Error for an export that cannot be read, or placed against
 /// the log.
-Fit fitExports(const Known& known, const std::vector<PublishedFile>& files, const Complaint& complaint,
+Fit fitExports(const Known& given, const std::vector<PublishedFile>& files, const Complaint& complaint,
                const Progress& progress);
 
 /// The known settings alone, except that a sum of cents becomes one of euros if the exports show those.

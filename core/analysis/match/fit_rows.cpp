@@ -163,12 +163,16 @@ std::optional<std::size_t> FitRows::columnNamed(const std::string& name) const {
 }
 
 Stretch openWaits(const Known& known) {
+    if (known.pipeline.engine == Engine::Batch)
+        return {0, Stretch::limit};
     const std::int64_t least =
         std::min(known.pipeline.delay + known.pipeline.grace.value_or(Duration{}), endless).count();
     return {least, knowsGrace(known) && knowsDelay(known) ? least + 1 : Stretch::limit};
 }
 
 void setWait(PipelineSettings& pipeline, const Known& known, Duration wait, Duration delay) {
+    if (pipeline.engine == Engine::Batch)
+        return;
     const Duration grace = known.pipeline.grace.value_or(Duration{});
     if (!knowsDelay(known))
         pipeline.delay = std::clamp(knowsGrace(known) && grace < endless ? wait - grace : delay, Duration{}, wait);

@@ -107,6 +107,11 @@ inline constexpr auto usualDelays =
                              std::chrono::seconds(30), std::chrono::minutes(1), std::chrono::minutes(2),
                              std::chrono::minutes(15), std::chrono::minutes(30), std::chrono::hours(1)});
 
+/// And where only a replay can tell the gap, these.
+inline constexpr auto usualGaps = std::to_array<Duration>(
+    {std::chrono::minutes(5), std::chrono::minutes(10), std::chrono::minutes(15), std::chrono::minutes(20),
+     std::chrono::minutes(30), std::chrono::minutes(45), std::chrono::hours(1), std::chrono::hours(2)});
+
 /// The waits that the known delay, policy and grace leave open.
 Stretch openWaits(const Known& known);
 /// Shares a wait out between the delay and the grace, with no more than `delay` as the delay unless that is known.

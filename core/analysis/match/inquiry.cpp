@@ -5,6 +5,7 @@
 #include "core/analysis/match/seen_number.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/settings/setting_table.h"
 #include "core/source/cells/number_reader.h"
 #include "core/source/load/log_reader.h"
 
@@ -98,6 +99,35 @@ bool isBorneOut(const Inquiry& inquiry) {
     return match ? match->confirms(answer.question.selection) || (isSeen && match->differing() == 0) : isSeen;
 }
 
+/// The periods in which incidents keep the report from its settled value, after the log and the next run.
+std::optional<Span> periodsLeftWrong(ExplainCache& cache, const Question& question, const FigureSelection& selection,
+                                     const Progress& progress) {
+    std::optional<Span> periods;
+    for (const Cause& cause :
+         explain(cache, {selection, question.consumer, cache.replay.end(), std::nullopt}, progress).causes) {
+        for (const WindowShare& share : cause.windows) {
+            if (!cause.incidents.empty() && cause.kind != CauseKind::Backfill && share.amount.units != 0)
+                periods = hullOf(periods.value_or(share.window), share.window);
+        }
+    }
+    return periods;
+}
+
+void weighHistory(Inquiry& inquiry, ExplainCache& cache, const Progress& progress) {
+    const Replay& job = cache.replay;
+    const Question& question = inquiry.answer.question;
+    if (wholeAtEnd(job, question.selection, progress) != inquiry.answer.settled &&
+        periodsLeftWrong(cache, question, question.selection, progress))
+        inquiry.needsBackfill = periodsLeftWrong(cache, question, {question.selection.figure}, progress);
+    const PipelineSettings& last = job.epochs.back().settings;
+    if (last.select.text == job.pipeline.select.text &&
+        sameSettings(last, job.pipeline, {SettingGroup::Windows, SettingGroup::Figures}))
+        return;
+    const Replay first = replay(job.log, withOnly({}, job.pipeline), progress);
+    const Settled settled = settle(*job.log, first.pipeline, *first.watermarked, progress);
+    inquiry.underFirstDefinition = readingsOf(first, settled, question.selection, false, progress).value;
+}
+
 /// Who was behind the causes, and what the figure should be.
 void weighAnswer(Inquiry& inquiry, ExplainCache& cache, const AsOfIndex& asOf, const Progress& progress) {
     const Replay& replay = cache.replay;
@@ -113,6 +143,8 @@ void weighAnswer(Inquiry& inquiry, ExplainCache& cache, const AsOfIndex& asOf, c
     });
     inquiry.outlook = *cache.outlooks.get({selection, replay.end()},
                                           [&] { return outlookOf(replay, asOf, selection, replay.end(), progress); });
+    if (!replay.incidents().empty() && inquiry.figureToUse())
+        weighHistory(inquiry, cache, progress);
     if (question.to && inquiry.figureToUse() && inquiry.answer.explanation.after != inquiry.answer.settled)
         inquiry.rest = explain(cache, {selection, question.consumer, *question.to, std::nullopt}, progress).causes;
 }

@@ -50,6 +50,10 @@ struct Inquiry {
     std::vector<CauseProfile> profiles;
     /// From the second moment on to the settled answer, if there is a figure to use.
     std::vector<Cause> rest;
+    /// If an incident has left the figure wrong at the log's end: all the periods of the report that it has left so.
+    std::optional<Span> needsBackfill;
+    /// If a deploy changed what the figure means: its value under the first definition, with each retry counted once.
+    std::optional<Decimal> underFirstDefinition;
     /// Those that concern the figure's own events, or the whole log.
     std::vector<Finding> findings;
     /// As the exports or the log write the figure's amounts.

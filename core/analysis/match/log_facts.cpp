@@ -3,6 +3,7 @@
 #include "core/analysis/findings/record_hints.h"
 #include "core/base/text.h"
 #include "core/base/time/timestamp_text.h"
+#include "core/engine/watermark/watermark_generator.h"
 #include "core/settings/setting_table.h"
 #include "core/source/cells/number_reader.h"
 #include "core/source/cells/time_reader.h"
@@ -146,6 +147,22 @@ std::vector<std::string> timesInOrder(const Known& known) {
     return columns;
 }
 
+/// Where most rows are amendments an id is not rare, but its rows have one event time, which those of a user have not.
+std::string idOfVersions(const TableSample& sample, const std::string& eventTime) {
+    const auto time = static_cast<std::size_t>(std::ranges::find(sample.columns, eventTime) - sample.columns.begin());
+    for (std::size_t i = 0; i < sample.columns.size() && time < sample.columns.size(); ++i) {
+        std::set<std::string_view> ids;
+        std::set<std::pair<std::string_view, std::string_view>> timed;
+        for (const std::vector<std::string>& row : sample.rows) {
+            ids.insert(row.at(i));
+            timed.emplace(row.at(i), row.at(time));
+        }
+        if (namesId(sample.columns[i]) && timed.size() * 4 <= ids.size() * 5)
+            return sample.columns[i];
+    }
+    return {};
+}
+
 } // namespace
 
 bool Known::has(std::string_view setting) const {
@@ -164,13 +181,21 @@ std::string ValueFilter::text() const {
            (values->text(value).empty() ? "" : quotedTerm(values->text(value)));
 }
 
-void Clock::findNewest(const ValueFilter& filter) {
-    newestBefore.values.clear();
-    Instant newest = allTime.start;
-    for (Row row; row.index < times.values.size(); ++row.index) {
-        newestBefore.values.push_back(newest);
-        newest = filter.passes(row) ? std::max(newest, times[row]) : newest;
+void Clock::findWatermarks(const EventLog& log, PipelineSettings pipeline, const ValueFilter& filter) {
+    pipeline.delay = 0s;
+    Instant watermark = allTime.start;
+    WatermarkGenerator generator(pipeline, partitionNames(log, pipeline).size(),
+                                 [&watermark](Instant value, auto) { watermark = std::max(watermark, value); });
+    watermarks.values.clear();
+    for (Row row; row.index < log.size(); ++row.index) {
+        if (!log.isSecondHalf(row))
+            generator.arrive(log.arrivalTime[row]);
+        watermarks.values.push_back(watermark);
+        if (filter.passes(row) && times[row] != allTime.start && !log.withdraws(row))
+            generator.observe(times[row], partitionOf(log, row));
     }
+    generator.finish();
+    watermarks.values.push_back(watermark);
 }
 
 LogFacts::LogFacts(const Known& given, const Progress& progress) : known(given) {
@@ -184,7 +209,7 @@ LogFacts::LogFacts(const Known& given, const Progress& progress) : known(given) 
     if (clockIsOpen)
         listClocks(progress);
     for (Clock& clock : clocks)
-        clock.findNewest();
+        clock.findWatermarks(log, known.pipeline);
     listZones();
     repeatRules = repeatRulesOf(log, known, progress);
     listFilters();
@@ -209,6 +234,8 @@ void LogFacts::chooseRoles(const Progress& progress) {
     }
     if (const std::vector<std::string> ids = idCandidates(known.table->sample()); source.id.empty() && !ids.empty())
         source.id = ids.front();
+    if (source.id.empty())
+        source.id = idOfVersions(known.table->sample(), source.eventTime);
 }
 
 void LogFacts::read(const Progress& progress) {

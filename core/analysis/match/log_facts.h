@@ -55,11 +55,11 @@ struct Clock {
     /// allTime's start for an event that has none, or that `maxAhead` stops.
     PerRow<Instant> times;
     std::optional<Duration> maxAhead;
-    /// The newest time among the rows before each one, from which the watermark follows.
-    PerRow<Instant> newestBefore;
+    /// The watermark that each row meets under the known engine, if there is no delay, and then the last one.
+    PerRow<Instant> watermarks;
 
     /// Only events that pass the filter move the watermark.
-    void findNewest(const ValueFilter& filter = {});
+    void findWatermarks(const EventLog& log, PipelineSettings pipeline, const ValueFilter& filter = {});
 };
 
 /// A log with all its columns, and the candidates for each setting that is not known. The likeliest come first.

@@ -162,7 +162,8 @@ bool Match::confirms(const FigureSelection& selection) const {
             return false;
         isShown = isShown || covers(each, selection, *this);
     }
-    return isShown && isBeyondChance() && endsWithSameDefinition(*this);
+    return isShown && isBeyondChance() && endsWithSameDefinition(*this) &&
+           std::ranges::none_of(otherStories, &OtherStory::settlesOtherwise);
 }
 
 std::size_t Match::rows() const {

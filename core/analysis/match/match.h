@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/consumer/figure_selection.h"
+#include "core/analysis/match/other_stories.h"
 #include "core/engine/replay.h"
 #include "core/source/published/published_table.h"
 
@@ -114,6 +115,8 @@ struct Match {
     std::size_t keys = 0;
     /// Every row would agree if the exports without a time had been given in another order.
     bool fitsInOtherOrder = false;
+    /// Other histories that a search found to give every row too, with as few incidents.
+    std::vector<OtherStory> otherStories;
 
     void weigh();
     Verdict verdict() const;

@@ -289,7 +289,10 @@ std::shared_ptr<const Match> matchScenario(const Scenario& scenario, const Repla
     const std::vector<KeyValues> keys = keyValuesOf(*replay.log);
     const std::vector<PublishedTable> tables = readPublished(
         scenario.published, exportContextOf(scenario.complaint, replay.log->arrivalSpan(), keys), progress);
-    return std::make_shared<const Match>(matchWithKeys(replay, keys, tables, scenario.complaint.searchBits, progress));
+    Match match = matchWithKeys(replay, keys, tables, scenario.complaint.searchBits, progress);
+    if (match.differing() == 0)
+        match.otherStories = otherStoriesOf(replay, scenario.complaint, progress);
+    return std::make_shared<const Match>(std::move(match));
 }
 
 FigureSpec inMajorUnits(FigureSpec figure, int places, const EventLog& log) {

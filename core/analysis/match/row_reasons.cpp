@@ -5,6 +5,10 @@
 #include "core/analysis/explain/evidence.h"
 #include "core/analysis/explain/explanation_builder.h"
 #include "core/analysis/explain/pattern.h"
+#include "core/analysis/match/chance.h"
+#include "core/analysis/match/hypotheses.h"
+
+#include <cmath>
 
 namespace tideline {
 
@@ -79,6 +83,23 @@ void tryEvents(RowReasons& reasons, const FigureSelection& selection, const Matc
         reasons.roundAmount = off;
 }
 
+/// One row can suggest an incident only if it pins down more than any stretch of its events could meet by chance.
+std::string_view incidentBehind(const ExportMatch& match, const MatchedRow& row, const Replay& replay,
+                                const Progress& progress) {
+    if (!replay.added)
+        return {};
+    const Evidence evidence(replay, match, row, progress);
+    double bits = 0;
+    for (const RowEvidence::Sum& sum : evidence.differing.front().sums)
+        bits += std::log2(1 + sameSize * std::max(std::abs(sum.shown), std::abs(sum.replayed)) / sum.tolerance);
+    if (bits < 2 * std::log2(1 + evidence.differing.front().events.size()) + bitsBeyondChance / 2)
+        return {};
+    const auto* fitting = std::ranges::find_if(hypotheses, [&evidence](const Hypothesis* each) {
+        return !each->sentence.empty() && std::ranges::any_of(each->test(evidence), &Guess::rows);
+    });
+    return fitting == hypotheses.end() ? std::string_view() : (*fitting)->sentence;
+}
+
 } // namespace
 
 RowReasons reasonsFor(const ExportMatch& match, const MatchedRow& row, std::size_t figure, const Replay& replay,
@@ -103,6 +124,8 @@ RowReasons reasonsFor(const ExportMatch& match, const MatchedRow& row, std::size
     if (!addsUpByEvent(replay.figures, selection))
         return reasons;
     tryEvents(reasons, selection, value, events, whole.value_or(Decimal{}), match.position, replay);
+    if (!reasons.event && reasons.repeats == 0 && reasons.onEdge == 0 && !reasons.isSettledValue)
+        reasons.incident = incidentBehind(match, row, replay, progress);
     reasons.exceedsLog = !reasons.isSettledValue && value.published > std::max(whole, value.replayed);
     reasons.isBeyondLog = reasons.exceedsLog && row.isBeyondLog;
     reasons.silence = value.published > value.replayed ? silenceIn(row.period, *replay.log) : std::nullopt;

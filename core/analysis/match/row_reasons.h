@@ -31,6 +31,8 @@ struct RowReasons {
     std::size_t onEdge = 0;
     /// The difference, if it is an amount that someone would type.
     std::optional<Decimal> roundAmount;
+    /// The sentence of an incident that would give it.
+    std::string_view incident;
     /// It is more than all the log's events give.
     bool exceedsLog = false;
     /// Nothing at all arrived for that stretch of the period, which is far longer than any other silence.

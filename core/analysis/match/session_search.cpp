@@ -15,8 +15,6 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t maxSessionKeys = 4;
 constexpr std::size_t maxSessionFigures = 60;
-/// A bounce rate does not bound the gap as a count does, so it is only tried at these.
-constexpr auto usualGaps = std::to_array<Duration>({5min, 10min, 15min, 20min, 30min, 45min, 1h, 2h});
 
 /// An event, with the key of its export's rows.
 struct Silence {
@@ -34,9 +32,10 @@ struct SessionGuess {
     std::size_t zone = 0;
     std::size_t filter = 0;
     std::size_t rule = 0;
+    bool cutsAtMidnight = false;
     Vote vote;
     int cost() const { return (filter == 0 ? 0 : 1) + (clock == 0 ? 0 : 1) + (rule == 0 ? 0 : 1); }
-    double merit() const { return meritOf(static_cast<double>(vote.rows), 1, cost()); }
+    double merit() const { return meritOf(static_cast<double>(vote.rows), 1, cost()) - (cutsAtMidnight ? 0.5 : 0); }
 };
 
 class SessionSearch {
@@ -62,7 +61,9 @@ public:
                          rule < (clock == 0 ? 1 : facts_.repeatRules.size()) && !facts_.repeatRules[rule].latestStands;
                          ++rule) {
                         if (work_ <= searchBudget && !isSolved())
-                            explore({key, clock, 0, filter, rule});
+                            explore({key, clock, 0, filter, rule, facts_.known.pipeline.cutSessions.has_value()});
+                        if (work_ <= searchBudget && !isSolved() && mayCut(key, filter))
+                            explore({key, clock, 0, filter, rule, true});
                     }
                 }
             }
@@ -85,6 +86,12 @@ public:
 
 private:
     bool isSolved() const { return !best_.empty() && best_.front().vote.rows == voters_; }
+    /// Each zone has midnights of its own, which is dear, so a cut is tried only without a filter or on a leading
+    /// guess.
+    bool mayCut(const std::string& key, std::size_t filter) const {
+        return !facts_.known.has("cut-sessions") &&
+               (filter == 0 || (!best_.empty() && best_.front().key == key && best_.front().filter == filter));
+    }
     bool rowsAreSessions() const { return rows_.grids.front().front().irregular; }
 
     /// Columns with many values that each come back. Empty stands for the rows' own key.
@@ -119,11 +126,16 @@ private:
         std::vector<std::int64_t> lengths(facts_.log.size(), -1);
         std::vector<std::int64_t> nextLengths(facts_.log.size(), Stretch::limit);
         const EventIndex::Item* last = nullptr;
+        Span day = guess.cutsAtMidnight ? Span() : allTime;
         for (const EventIndex::Item& item : indexOf(guess.clock, columnsFor(guess)).all()) {
             if (microsOf(facts_.log.arrivalTime[item.row]) > taken || !facts_.filters[guess.filter].passes(item.row) ||
                 facts_.repeatRules[guess.rule].until[item.row] == item.row.index)
                 continue;
-            lengths[item.row.index] = last && last->key == item.key ? (item.time - last->time).count() : Stretch::limit;
+            if (!day.contains(item.time))
+                day = zones_[guess.zone].periodOf(item.time, CalendarUnit::Day);
+            lengths[item.row.index] = last && last->key == item.key && day.contains(last->time)
+                                          ? (item.time - last->time).count()
+                                          : Stretch::limit;
             if (last)
                 nextLengths[last->row.index] = lengths[item.row.index];
             last = &item;
@@ -145,6 +157,7 @@ private:
                 std::ranges::lower_bound(all, Silence{*key, period.end})};
     }
 
+    /// A bounce rate does not bound the gap as a count does, so it is only tried at the usual ones.
     Stretches gapsForBounceRate(std::span<const Silence> silences, const PublishedColumn& column, std::size_t row) {
         Stretches gaps;
         const double shown = toDouble(column.numbers[row].value_or(Decimal{}));
@@ -192,6 +205,9 @@ private:
                                                   : Stretch{Duration(1s).count(), Duration(7 * 24h).count()};
         for (const auto& [zone, periods] : periods_) {
             const std::vector<std::int64_t> taken = rows_.takenIn(zones_[zone]);
+            guess.zone = zone;
+            if (guess.cutsAtMidnight)
+                silences.clear();
             for (std::size_t column = 0; column < (rowsAreSessions() ? 1 : rows_.columns.size()); ++column) {
                 std::vector<Stretches> gaps;
                 for (std::size_t row = 0; row < rows_.items.size() && mayTellGap(rows_.columns[column]); ++row) {
@@ -205,7 +221,6 @@ private:
                         indexOf(guess.clock, rows_.keys[item.table]).keyOf(item.key);
                     gaps.push_back(gapsFor(silencesIn(made->second, key, periods[row]), item, column));
                 }
-                guess.zone = zone;
                 guess.vote = voteOn(gaps, allowed);
                 keep(guess);
             }
@@ -261,6 +276,7 @@ private:
         auto [source, pipeline] = facts_.settingsWith(facts_.clocks[guess.clock], zones_[guess.zone],
                                                       facts_.repeatRules[rule], facts_.filters[guess.filter]);
         source.keys = columnsFor(guess);
+        pipeline.cutSessions = guess.cutsAtMidnight ? std::optional(SessionCut::Day) : std::nullopt;
         pipeline.window = parseWindow(
             "session:" + durationText(roundValueIn(rowsAreSessions() && isRange
                                                        ? Stretch{std::max(gaps.from, gaps.to * 3 / 4), gaps.to}
@@ -272,9 +288,10 @@ private:
         const bool isUsual = std::ranges::count(usualGaps, pipeline.window.size) > 0;
         const double gapBits = isUsual ? 1 + std::log2(usualGaps.size()) : 1 + std::log2(facts_.log.size());
         const double bits =
-            (facts_.known.has("window") ? 0 : 1 + gapBits) + (guess.key.empty() ? 0 : std::log2(maxSessionKeys)) +
-            bitsToPick(guess.zone, zones_.size()) + bitsToPick(guess.clock, facts_.clocks.size()) +
-            bitsToPick(rule, facts_.repeatRules.size()) + bitsToPickAny(guess.filter, facts_.pipelineFilters());
+            bitsToPick(guess.cutsAtMidnight ? 1 : 0, 2) + (facts_.known.has("window") ? 0 : 1 + gapBits) +
+            (guess.key.empty() ? 0 : std::log2(maxSessionKeys)) + bitsToPick(guess.zone, zones_.size()) +
+            bitsToPick(guess.clock, facts_.clocks.size()) + bitsToPick(rule, facts_.repeatRules.size()) +
+            bitsToPickAny(guess.filter, facts_.pipelineFilters());
         return {source,
                 pipeline,
                 guess.cost() + (rule == guess.rule ? 0 : 1),

@@ -96,10 +96,12 @@ void readRepeats(SettledReadings& readings, const Replay& replay, const Settled&
                 verdicts[row] = keeps(rows, row);
         }
         const auto counts = [&](Row row) {
-            if (!selection.hasKey(log.keyOf(row)) || (standingOnly && !log.standsToTheEnd(row)))
+            if (!selection.hasKey(log.keyOf(row)) || replay.watermarked->lastBatchVerdicts()[row] == Fate::Unselected ||
+                (standingOnly && !log.standsToTheEnd(row)))
                 return false;
             const auto verdict = verdicts.find(log.versionOf(row));
-            return verdict == verdicts.end() ? !isInvalid(replay.watermarked->verdictOf(row)) : verdict->second;
+            return verdict == verdicts.end() ? replay.watermarked->countsInBatch(row, replay.epochs.size() - 1)
+                                             : verdict->second;
         };
         return settledValue(settleOnly(log, replay.pipeline, *replay.watermarked, counts, progress), selection);
     };

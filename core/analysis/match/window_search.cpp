@@ -421,7 +421,7 @@ private:
         WindowSolution solution = best_;
         solution.lateRule.filtersFirst = true;
         Clock clock = facts_.clocks[solution.geometry->clock];
-        clock.findNewest(facts_.filters[solution.filter]);
+        clock.findWatermarks(facts_.log, facts_.known.pipeline, facts_.filters[solution.filter]);
         Offers offers(*this, *solution.geometry, solution.rule, clock, solution.lateRule.windowSize);
         confirm(offers, solution);
     }

@@ -23,7 +23,7 @@ double bitsUsedBy(const WindowSolution& solution, const LogFacts& facts, const F
     // Each event that came out of order is a place where windows could have been cut off.
     std::size_t cutOffs = 1;
     for (Row row; row.index < facts.log.size(); ++row.index)
-        cutOffs += clock.times[row] < clock.newestBefore[row] ? 1 : 0;
+        cutOffs += clock.times[row] < clock.watermarks[row] ? 1 : 0;
     const bool waitIsKnown = openWaits(facts.known).to != Stretch::limit;
     const bool waitIsPlain = solution.waits.to == Stretch::limit || solution.waits.from == 0;
     double bits =
@@ -78,7 +78,7 @@ Proposal settingsOf(const WindowSolution& solution, const LogFacts& facts, const
     return {source, pipeline, solution.cost, solution.waits, {}, bitsUsedBy(solution, facts, rows)};
 }
 
-/// How far the newest event was past the end of the last window that an export shows. Negative if it was still open.
+/// How far the watermark was past the end of the last window that an export shows. Negative if it was still open.
 Duration longestDelay(const WindowSolution& solution, const LogFacts& facts, const FitRows& rows) {
     const Clock& clock = facts.clocks[solution.geometry->clock];
     const std::vector<Instant>& arrivals = facts.log.arrivalTime.values;
@@ -87,8 +87,7 @@ Duration longestDelay(const WindowSolution& solution, const LogFacts& facts, con
         const Instant taken{Duration(solution.taken[rows.items[row].table])};
         const auto arrived = static_cast<std::uint32_t>(std::ranges::upper_bound(arrivals, taken) - arrivals.begin());
         if (arrived > 0 && !rows.items[row].isZero)
-            longest = std::min(longest, std::max(clock.newestBefore[Row{arrived - 1}], clock.times[Row{arrived - 1}]) -
-                                            solution.geometry->periods[row].end);
+            longest = std::min(longest, clock.watermarks[Row{arrived}] - solution.geometry->periods[row].end);
     }
     return longest;
 }

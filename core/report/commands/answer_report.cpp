@@ -147,6 +147,7 @@ std::string AnswerReport::json(const Progress& progress) const {
                           {"reasons", doubtsOf(inquiry, replay)}};
     json["reply"] = ReplyWriter(inquiry, replay, complaint).plainText();
     json["figure_to_use"] = amountJson(inquiry.figureToUse());
+    json["under_first_definition"] = amountJson(inquiry.underFirstDefinition);
     const std::optional<ShownFigure>& shown = inquiry.shown;
     json["shown_before"] = amountJson(shown && shown->first ? shown->change.before : std::nullopt);
     json["shown_after"] = amountJson(shown && shown->second ? shown->change.after : std::nullopt);

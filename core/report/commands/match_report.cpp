@@ -86,6 +86,20 @@ Json changeJson(const FigureChange& change, const PipelineSettings& pipeline) {
     return json;
 }
 
+Json historyJson(const std::vector<Incident>& incidents, const PipelineSettings& pipeline, const EventLog& log) {
+    const TimeWriter times = timesFor(log, pipeline);
+    Json history = Json::array();
+    for (const Incident& incident : incidents) {
+        const Span possible = incident.possible.value_or(Span{incident.at.time, incident.at.time});
+        history.push_back({{"kind", nameOf(incident.kind)},
+                           {"earliest", isoTime(possible.start)},
+                           {"latest", isoTime(possible.end)},
+                           {"was_given", !incident.possible},
+                           {"text", IncidentWriter{pipeline, log, times}.sentence(incident)}});
+    }
+    return history;
+}
+
 Json rangeJson(const std::optional<Stretch>& stretch) {
     if (!stretch)
         return {};
@@ -98,6 +112,8 @@ Json rangeJson(const std::optional<Stretch>& stretch) {
 std::string MatchReport::text(const Progress& progress) const {
     std::string text = fmt::format("{}\n{}.\n", agreementText(agreementOf(&match, nullptr), &match, std::nullopt),
                                    settingsLine(source, replay.pipeline, eventNoun(*replay.log), leeway));
+    for (const std::string& line : historyLines(match, replay))
+        text += line + "\n";
     if (leeway && match.isBeyondChance())
         text += "Chance would not give the rows that agree, though other settings may give them too.\n";
     for (const ExportMatch& each : match.exports) {
@@ -152,6 +168,10 @@ std::string MatchReport::json(const Progress& progress) const {
                               });
         entry["differing_left_out"] = more;
     }
+    json["history"] = historyJson(replay.incidents(), replay.pipeline, *replay.log);
+    json["other_stories"] = Json::array();
+    for (const OtherStory& story : match.otherStories)
+        addSettings(json["other_stories"].emplace_back(Json::object()), story.pipeline, Defaults::Omit);
     for (const FigureChange& change : changes.changes)
         json["changes"].push_back(changeJson(change, replay.pipeline));
     addSettings(json["source"] = Json::object(), source, Defaults::Omit);

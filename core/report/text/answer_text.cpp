@@ -253,7 +253,7 @@ std::vector<std::string> ExplainNarrator::warnings() const {
 std::string ExplainNarrator::meaning(const Cause& cause) const {
     std::string incidents;
     for (const std::size_t index : cause.incidents)
-        incidents += datedIncidentText(replay_.incidents()[index], replay_, times_) + " ";
+        incidents += IncidentWriter{replay_.pipeline, *replay_.log, times_}.sentence(replay_.incidents()[index]) + " ";
     const std::string what =
         fmt::format(fmt::runtime(causeWords[static_cast<std::size_t>(cause.kind)].second), fmt::arg("noun", noun_),
                     fmt::arg("behind", replay_.isBatch() ? "late" : "behind the watermark"),

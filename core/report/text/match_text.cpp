@@ -52,7 +52,17 @@ std::string rangeText(const std::string& what, Stretch stretch) {
                                             : fmt::format("any {} from {} to {} fits", what, least, most);
 }
 
+std::string scheduleLine(const PipelineSettings& pipeline) {
+    std::string every = scheduleText(pipeline);
+    every.front() = 'e';
+    return fmt::format("a batch job {} that {}", every,
+                       pipeline.lookback == endless ? "rewrites all periods"
+                                                    : "looks back " + shortWords(*pipeline.lookback));
+}
+
 std::string waitPart(const PipelineSettings& pipeline, const FitLeeway* leeway) {
+    if (pipeline.engine == Engine::Batch)
+        return scheduleLine(pipeline);
     if (leeway && leeway->waits)
         return rangeText("delay + grace", *leeway->waits);
     if (pipeline.graceInForce() == endless)
@@ -62,10 +72,6 @@ std::string waitPart(const PipelineSettings& pipeline, const FitLeeway* leeway) 
                                                      : "a grace of " + shortWords(pipeline.graceInForce()));
 }
 
-std::string minuteText(Instant time, const TimeWriter& times) {
-    return times.date(time) + " " + times.clock(floorTo(time, 1min));
-}
-
 /// What to do about a replay that does not match, where the rows suggest something.
 std::string adviceOn(const Match& match, bool masked) {
     if (match.fitsInOtherOrder)
@@ -73,6 +79,8 @@ std::string adviceOn(const Match& match, bool masked) {
     if (match.isGuesswork())
         return " No settings were found that do better than chance, so check that this is the log behind the report, "
                "or send the job's settings.";
+    if (std::ranges::any_of(match.exports, &ExportMatch::seemsDefinedOtherwise))
+        return " If they are of two different reports, match --two-reports fits each and splits their difference.";
     std::size_t beyondLog = 0;
     for (const ExportMatch& each : match.exports)
         beyondLog += static_cast<std::size_t>(std::ranges::count_if(
@@ -108,15 +116,6 @@ std::string whatToSend(const Match* match) {
         return "Send an export of the report, or the unrounded number with its period.";
     return match->searchBits > 0 ? "Send an export with more rows or with unrounded amounts, or the job's settings."
                                  : "Send an export with more rows, or with unrounded amounts.";
-}
-
-std::string momentRangeText(Span fitting, const TimeWriter& times) {
-    const std::string from = minuteText(fitting.start, times);
-    if (fitting.end == allTime.end)
-        return "at " + from + " or later";
-    const Instant last = ceilTo(fitting.end, 1min);
-    return fmt::format("between {} and {}", from,
-                       times.date(last) == times.date(fitting.start) ? times.clock(last) : minuteText(last, times));
 }
 
 std::string agreementText(Agreement agreement, const Match* match, std::optional<Decimal> saw, bool masked) {
@@ -167,9 +166,32 @@ std::string settingsLine(const SourceSettings& source, const PipelineSettings& p
     if (leeway && leeway->gaps)
         parts.push_back(rangeText("gap", *leeway->gaps));
     parts.push_back(waitPart(pipeline, leeway));
+    if (pipeline.recomputeEvery && pipeline.engine != Engine::Batch)
+        parts.push_back("corrected by " + scheduleLine(pipeline));
+    if (const std::string history = historyText(pipeline); !history.empty())
+        parts.push_back(history);
     if (leeway && leeway->cutShort)
         parts.emplace_back("the search was cut short, so give the settings that you know");
     return absl::StrJoin(parts, " · ");
+}
+
+std::vector<std::string> historyLines(const Match& match, const Replay& replay) {
+    const TimeWriter times = timesFor(*replay.log, replay.pipeline);
+    std::vector<std::string> lines;
+    for (const Incident& incident : replay.incidents())
+        lines.push_back(IncidentWriter{replay.pipeline, *replay.log, times}.sentence(incident));
+    for (const OtherStory& story : match.otherStories) {
+        std::string text = "Another story gives every row too.";
+        for (Incident incident : story.incidents) {
+            // Its moments are one example each.
+            incident.possible.reset();
+            text += fmt::format(" At about {} the job{}", minuteText(incident.at.time, times),
+                                IncidentWriter{story.pipeline, *replay.log, times}.deeds(incident));
+        }
+        lines.push_back(text + " The job's deploy and restart log for those hours would tell the two apart" +
+                        (story.endsOtherwise ? ", and so would a newer export." : "."));
+    }
+    return lines;
 }
 
 std::string exportText(const ExportMatch& match, const Replay& replay) {
@@ -264,6 +286,9 @@ std::string reasonsText(const RowReasons& reasons, const Replay& replay) {
                                     counted(reasons.onEdge, noun)));
     else if (reasons.event)
         lines.push_back(fmt::format("The difference is the amount of {}.", eventName(*replay.log, *reasons.event)));
+    if (!reasons.incident.empty())
+        lines.push_back(
+            fmt::format("It is what the row would hold if {}; ask whoever runs the job.", reasons.incident));
     if (reasons.roundAmount && lines.empty())
         lines.push_back(fmt::format("The difference is a round {}, perhaps an entry by hand; ask the report's owner.",
                                     amountText(magnitudeOf(*reasons.roundAmount))));

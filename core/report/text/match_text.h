@@ -5,6 +5,7 @@
 #include "core/analysis/match/inquiry.h"
 #include "core/base/time/time_writer.h"
 #include "core/report/format/text_table.h"
+#include "core/report/text/incident_text.h"
 
 namespace tideline {
 
@@ -13,13 +14,13 @@ std::string agreementText(Agreement agreement, const Match* match, std::optional
 
 /// What would settle a match that has too little evidence, or with a null `match` a number that has.
 std::string whatToSend(const Match* match);
-/// "between 8 Jun 19:02 and 19:11", or "at 8 Jun 19:02 or later".
-std::string momentRangeText(Span fitting, const TimeWriter& times);
 
 /// "Days in Europe/Berlin · the latest row of each order stands · any grace over 31 h fits". `leeway` may be null.
 std::string settingsLine(const SourceSettings& source, const PipelineSettings& pipeline, const std::string& noun,
                          const FitLeeway* leeway);
 
+/// A sentence for each of the job's incidents, and for each other story that fits as well.
+std::vector<std::string> historyLines(const Match& match, const Replay& replay);
 /// When it was taken, how many rows agree, and which figure each column is.
 std::string exportText(const ExportMatch& match, const Replay& replay);
 

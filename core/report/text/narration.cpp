@@ -91,7 +91,7 @@ Narration Narrator::at(Position position) const {
     }
     const std::vector<Incident>& incidents = replay_.incidents();
     if (const auto incident = std::ranges::find(incidents, position, &Incident::position); incident != incidents.end())
-        return {"The job", incidentText(*incident, replay_, times_) + aftermathOf(*incident)};
+        return {"The job", IncidentWriter{replay_.pipeline, log_, times_}.deeds(*incident) + aftermathOf(*incident)};
     if (const std::optional<Rereading> again = watermarks.rereadingAt(position))
         return secondReading(*again, position);
     if (watermarks.isJobRun(position) && replay_.isBatch())

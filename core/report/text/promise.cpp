@@ -60,17 +60,6 @@ std::string publication(const PipelineSettings& pipeline) {
                        pipeline.window.isSession() ? "change or be retracted" : "change", until);
 }
 
-/// "Every 1 day at 02:00"
-std::string scheduleText(const PipelineSettings& pipeline) {
-    const std::chrono::hh_mm_ss at(pipeline.recomputeAt.value_or(Duration()));
-    const bool daily = pipeline.recomputeEvery == std::chrono::days(1);
-    if (!pipeline.recomputeAt && !(daily && pipeline.engine == Engine::Batch))
-        return "Every " + inWords(*pipeline.recomputeEvery);
-    return fmt::format("Every {} {:02}:{:02}{}", daily ? "day at" : inWords(*pipeline.recomputeEvery) + " from",
-                       at.hours().count(), at.minutes().count(),
-                       at.seconds().count() == 0 ? "" : fmt::format(":{:02}", at.seconds().count()));
-}
-
 std::string batchPromise(const PipelineSettings& pipeline) {
     const std::string over =
         pipeline.delay == Duration::zero() ? " that are over" : " that have been over for " + inWords(pipeline.delay);
@@ -116,6 +105,16 @@ std::string steadyPromise(const PipelineSettings& pipeline) {
 }
 
 } // namespace
+
+std::string scheduleText(const PipelineSettings& pipeline) {
+    const std::chrono::hh_mm_ss at(pipeline.recomputeAt.value_or(Duration()));
+    const bool daily = pipeline.recomputeEvery == std::chrono::days(1);
+    if (!pipeline.recomputeAt && !(daily && pipeline.engine == Engine::Batch))
+        return "Every " + inWords(*pipeline.recomputeEvery);
+    return fmt::format("Every {} {:02}:{:02}{}", daily ? "day at" : inWords(*pipeline.recomputeEvery) + " from",
+                       at.hours().count(), at.minutes().count(),
+                       at.seconds().count() == 0 ? "" : fmt::format(":{:02}", at.seconds().count()));
+}
 
 std::string promiseText(const PipelineSettings& pipeline) {
     const std::string history = historyText(pipeline);

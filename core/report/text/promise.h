@@ -8,6 +8,8 @@ namespace tideline {
 
 /// What the pipeline promises its consumers, in plain words.
 std::string promiseText(const PipelineSettings& pipeline);
+/// "Every day at 02:00", for a pipeline that has a batch job.
+std::string scheduleText(const PipelineSettings& pipeline);
 
 /// The recompute job's schedule and reach as a sentence; empty if there is none.
 std::string jobText(const PipelineSettings& pipeline);

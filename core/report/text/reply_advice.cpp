@@ -3,6 +3,7 @@
 #include "core/analysis/explain/explanation_builder.h"
 #include "core/base/text.h"
 #include "core/report/format/words.h"
+#include "core/report/text/incident_text.h"
 
 #include <absl/strings/str_join.h>
 #include <fmt/format.h>
@@ -25,6 +26,8 @@ std::string ReplyWriter::whyNoFigure() const {
         return "An export of the report would let us check our calculation.";
     if (!match->compares(answer_.question.selection))
         return "The exports show only other figures, so we need one that has this one.";
+    if (std::ranges::any_of(match->otherStories, &OtherStory::settlesOtherwise))
+        return "The two explanations give different figures, so we need to know which one is true.";
     if (match->verdict() == Verdict::Differs)
         return "Other rows of the report differ from our calculation, so it may be defined otherwise than we assume.";
     return match->verdict() == Verdict::TooLittleEvidence
@@ -68,6 +71,9 @@ ReplyWriter::Lines ReplyWriter::advice() const {
         return lines;
     }
     Lines lines{fmt::format("Use {}.", whole), fmt::format("It counts {}, each once.", everyEvent())};
+    if (inquiry_.underFirstDefinition && inquiry_.underFirstDefinition != inquiry_.readings->value)
+        lines.push_back(fmt::format("That is by the report's present definition; by its earlier one it is {}.",
+                                    amounts_.amount(inquiry_.underFirstDefinition)));
     const Span period = answer_.question.selection.period;
     if (period != allTime && replay_.log->lastArrival() < period.end)
         lines.emplace_back("The period was not over by then, so that is the figure so far.");
@@ -98,6 +104,47 @@ ReplyWriter::Lines ReplyWriter::advice() const {
     return lines;
 }
 
+ReplyWriter::Lines ReplyWriter::otherStories() const {
+    Lines lines;
+    for (const OtherStory& story : inquiry_.match ? inquiry_.match->otherStories : std::vector<OtherStory>()) {
+        Lines events;
+        for (const Incident& incident : story.incidents) {
+            // A deploy's own label quotes its filter, which a masked reply must not.
+            std::string& text =
+                events.emplace_back(incident.kind == IncidentKind::Deploy
+                                        ? wordsFor(CauseKind::Deploy)
+                                        : IncidentWriter{story.pipeline, *replay_.log, times_}.plainLabel(incident));
+            text.front() = absl::ascii_tolower(text.front());
+            text += " on " + times_.longDate(incident.at.time);
+        }
+        lines.push_back(fmt::format("The report would look the same if {}.", absl::StrJoin(events, " and ")));
+        lines.push_back(fmt::format("The job's own log for that time would tell which it was{}.",
+                                    story.endsOtherwise ? ", and so would a newer export" : ""));
+    }
+    return lines;
+}
+
+ReplyWriter::Lines ReplyWriter::aftermath() const {
+    const auto isDamage = [](const Cause& cause) {
+        return !cause.incidents.empty() && cause.kind != CauseKind::Backfill;
+    };
+    if (const std::optional<Span> periods = inquiry_.needsBackfill) {
+        const std::string first = times_.longDate(periods->start);
+        const std::string last = times_.longDate(periods->end - Duration(1));
+        return {fmt::format(
+            "The report will not correct this by itself: it needs a backfill, which is a rebuild from the {}s, of {}.",
+            noun_,
+            first == last ? (periods->length() < std::chrono::hours(23)
+                                 ? first + " from " + times_.clock(periods->start) + " to " + times_.clock(periods->end)
+                                 : first)
+                          : first + " to " + last)};
+    }
+    if (std::ranges::any_of(inquiry_.rest, isDamage) &&
+        amounts_.amount(after_) != amounts_.amount(inquiry_.readings->value))
+        return {"A later update of the report makes up for that, so no backfill is needed."};
+    return {};
+}
+
 std::string ReplyWriter::outlook() const {
     using namespace std::chrono_literals;
     const Match* match = inquiry_.match.get();
@@ -108,12 +155,13 @@ std::string ReplyWriter::outlook() const {
     const bool wasFitted = match && match->searchBits > 0;
     const ChangeOutlook& ahead = inquiry_.outlook;
     const bool isEndless =
-        ahead.canChange && (!ahead.finalAt || (ahead.recomputedUntil && replay_.pipeline.lookback == endless));
+        ahead.canChange &&
+        (!ahead.finalAt || (ahead.recomputedUntil && replay_.epochs.back().settings.lookback == endless));
     if (isEndless || (wasFitted && std::ranges::none_of(replay_.fates.values, isRefused)))
         return fmt::format("The report may still change if a late {} or a correction arrives; we know of no cut-off.",
                            noun_);
     if (!ahead.canChange)
-        return replay_.pipeline.window.isSession()
+        return replay_.pipeline.window.isSession() && !replay_.isBatch()
                    ? "The report is final, unless a very late event lengthens a session back into the period."
                    : fmt::format("The report takes no more late {}s for this period.", noun_);
     // The watermark gets there when an event of that time plus the delay arrives.

@@ -1,9 +1,11 @@
 #include "core/report/text/reply_text.h"
 
+#include "core/analysis/explain/explanation_builder.h"
 #include "core/base/enum_names.h"
 #include "core/base/text.h"
 #include "core/report/format/words.h"
 #include "core/report/text/answer_text.h"
+#include "core/report/text/incident_text.h"
 #include "core/source/load/log_reader.h"
 
 #include <absl/strings/str_join.h>
@@ -33,10 +35,10 @@ constexpr std::array<std::string_view, namesOf(CauseKind{}).size()> plainCauses{
     "came too late for the report",
     "took too long to arrive and were left out",
     "were added by a later correction",
-    "The job behind the report restarted",
+    "The job restarted",
     "The report's definition changed",
-    "arrived while the job behind the report was down",
-    "The report's scheduled update did not run",
+    "The job went down",
+    "The scheduled updates stopped",
     "The report was rebuilt",
 };
 
@@ -98,6 +100,8 @@ std::string likelyReason(const RowReasons& reasons, const std::string& noun, con
         return fmt::format("The {}s do give that value at another time, so the report may be updated at other times "
                            "than we assume; its owner can say when.",
                            noun);
+    if (!reasons.incident.empty())
+        return fmt::format("It is what the row would hold if {}; whoever runs the job can check.", reasons.incident);
     if (reasons.roundAmount)
         return "That is a round amount, so it may be an entry by hand; the report's owner can say.";
     if (reasons.event)
@@ -264,6 +268,9 @@ std::string ReplyWriter::wordsFor(CauseKind cause) const {
 
 std::string ReplyWriter::label(const Cause& cause) const {
     std::string words = wordsFor(cause.kind);
+    if (cause.incidents.size() == 1 && words == plainCauses.at(static_cast<std::size_t>(cause.kind)))
+        return IncidentWriter{replay_.pipeline, *replay_.log, times_}.plainLabel(
+            replay_.incidents()[cause.incidents.front()]);
     if (absl::ascii_isupper(words.front()))
         return words;
     const bool countsSessions = cause.kind == CauseKind::FirstPublished && !answer_.question.selection.figure &&
@@ -327,7 +334,34 @@ std::vector<WaterfallStep> ReplyWriter::steps() const {
     return steps;
 }
 
+std::string ReplyWriter::incidentSentence(const Cause& cause) const {
+    std::vector<std::string> times;
+    for (const std::size_t index : cause.incidents) {
+        const Incident& incident = replay_.incidents()[index];
+        const Span when = incident.possible.value_or(Span{incident.at.time, incident.at.time});
+        times.push_back(stretchText({when.start, incident.possible ? ceilTo(when.end, 1min) : when.end}));
+        if (incident.resumed.time > incident.at.time)
+            times.back() +=
+                ", until " + std::string(incident.possible ? "about " : "") + clockText(incident.resumed.time);
+    }
+    const FigureSelection& selection = answer_.question.selection;
+    Decimal worth;
+    for (const Row row : cause.events)
+        worth = worth + worthOf(replay_, selection, row).value_or(Decimal{});
+    // Some may have come in while others went.
+    const bool allOneWay = addsUpByEvent(replay_.figures, selection) && magnitudeOf(worth) == magnitudeOf(cause.amount);
+    const char* verb = !allOneWay                                                             ? "affected"
+                       : cause.amount.units > 0                                               ? "brought in"
+                       : cause.kind == CauseKind::Deploy || cause.kind == CauseKind::Backfill ? "took out"
+                                                                                              : "lost";
+    return fmt::format("{} {}{}.", label(cause), absl::StrJoin(times, ", and again "),
+                       cause.events.empty() ? ""
+                                            : fmt::format(", which {} {}", verb, counted(cause.events.size(), noun_)));
+}
+
 std::string ReplyWriter::sentence(const Cause& cause, const CauseProfile& profile) const {
+    if (!cause.incidents.empty())
+        return incidentSentence(cause);
     std::string text = label(cause);
     if (profile.burst) {
         const Instant about = floorTo(*profile.burst + 150s, 5min);
@@ -432,6 +466,15 @@ ReplyWriter::Lines ReplyWriter::story() const {
         };
         lines.push_back(fmt::format("The figure divides {}, by {}.", moved(0), moved(1)));
     }
+    // An incident can keep the figure low without changing it between the two moments.
+    for (const Cause& cause : inquiry_.rest) {
+        if (!cause.incidents.empty() && std::ranges::count(answer_.explanation.causes, cause.kind, &Cause::kind) == 0) {
+            Cause done = cause;
+            done.amount = Decimal{} - cause.amount;
+            lines.push_back(incidentSentence(done));
+        }
+    }
+    std::ranges::move(otherStories(), std::back_inserter(lines));
     std::ranges::move(remainder(), std::back_inserter(lines));
     return lines;
 }
@@ -446,7 +489,9 @@ ReplyText ReplyWriter::text() const {
         }
         return sentences;
     };
-    return {worded({headline()}), worded(story()), worded(advice()), worded({outlook()}), worded(check())};
+    Lines ahead = aftermath();
+    ahead.push_back(outlook());
+    return {worded({headline()}), worded(story()), worded(advice()), worded(ahead), worded(check())};
 }
 
 std::string ReplyWriter::plainText() const {

@@ -68,6 +68,7 @@ private:
     std::string firstValue() const;
     std::string secondValue() const;
     std::string sentence(const Cause& cause, const CauseProfile& profile) const;
+    std::string incidentSentence(const Cause& cause) const;
     std::string retriesLabel() const;
     Lines story() const;
     Lines remainder() const;
@@ -77,6 +78,8 @@ private:
     std::string whyNoFigure() const;
     Lines uncertainties() const;
     Lines advice() const;
+    Lines aftermath() const;
+    Lines otherStories() const;
     std::string outlook() const;
     Lines check() const;
 

@@ -57,7 +57,8 @@ void addCounts(Summary& summary, const Run& run) {
     summary.push_back({"Promise", promiseText(run.pipeline)});
     const TimeWriter times(run.pipeline.reportZone, run.log->arrivalSpan());
     for (const Incident& incident : run.replay->incidents())
-        summary.push_back({incidentLabel(incident.kind), datedIncidentText(incident, *run.replay, times)});
+        summary.push_back(
+            {incidentLabel(incident.kind), IncidentWriter{run.pipeline, *run.log, times}.sentence(incident)});
     if (const std::vector<Row>& failures = run.replay->history.failures; !failures.empty())
         summary.push_back(
             {"Warning", fmt::format("Flink would fail at row {}, which merges a restored session into one "

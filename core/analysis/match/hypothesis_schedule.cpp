@@ -1,0 +1,165 @@
+#include "core/analysis/match/hypotheses.h"
+
+#include "core/settings/engines.h"
+
+#include <cmath>
+
+// A row that a scheduled job wrote holds all that had arrived by the last run that reached it.
+namespace tideline {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// The likeliest first.
+constexpr auto usualIntervals = std::to_array<Duration>({24h, 1h, 6h, 12h, 4h, 3h, 2h, 8h, 30min, 15min, 10min, 5min});
+constexpr auto usualLookbacks =
+    std::to_array<Duration>({endless, 24h, 72h, 48h, 7 * 24h, 1h,   2h,       3h,       6h,       12h,
+                             4h,      8h,  36h, 96h, 120h,    144h, 10 * 24h, 14 * 24h, 30 * 24h, 30min});
+
+/// The arrival times up to which a row's events give it.
+struct RowCutoffs {
+    const RowEvidence* row = nullptr;
+    Stretches times;
+    /// Of the report zone.
+    Duration offset{};
+
+    bool has(Instant time) const {
+        return std::ranges::any_of(times, [time](Stretch stretch) { return stretch.contains(microsOf(time)); });
+    }
+};
+
+std::vector<RowCutoffs> cutoffsOf(const Evidence& evidence, std::span<const RowEvidence> rows) {
+    std::vector<RowCutoffs> all;
+    for (const RowEvidence& row : rows) {
+        const Instant end = row.row->period.end;
+        const RunningSums sums(evidence.replay, row, RunningSums::Goal::Shown,
+                               [&](const auto& event) { return evidence.isValid(event.row) ? 1 : 0; });
+        all.push_back({&row, sums.endsFrom(),
+                       evidence.replay.pipeline.reportZone.toLocal(end).time_since_epoch() - end.time_since_epoch()});
+    }
+    return all;
+}
+
+enum class JobKind : std::uint8_t { Running, OnTime, BesideStream };
+
+struct Schedule {
+    Duration every;
+    Duration at;
+    Duration lookback;
+    /// For each kind of job: how many rows it gives, and how many of those differ now.
+    std::array<std::pair<std::size_t, std::size_t>, 3> rows{};
+
+    void judge(const RowCutoffs& own) {
+        const RowEvidence& row = *own.row;
+        const Instant end = row.row->period.end;
+        const Instant run =
+            floorTo(std::min(row.taken->at, end + lookback - 1us) + own.offset - at, every) + at - own.offset;
+        const bool gives = own.has(run);
+        const std::array verdicts{gives, run < end ? row.row->isLacking() : gives, run < end ? !row.differs : gives};
+        for (std::size_t kind = 0; kind < verdicts.size(); ++kind) {
+            rows.at(kind).first += verdicts.at(kind) ? 1 : 0;
+            rows.at(kind).second += verdicts.at(kind) && row.differs ? 1 : 0;
+        }
+    }
+};
+
+/// Whole hours come first.
+std::vector<Duration> startsWithin(Duration every) {
+    std::vector<Duration> starts;
+    for (Duration at{}; at < every; at += 5min)
+        starts.push_back(at);
+    std::ranges::stable_sort(starts, {},
+                             [](Duration at) { return (at % 1h != 0s) + (at % 30min != 0s) + (at % 15min != 0s); });
+    return starts;
+}
+
+Guess guessOf(const Evidence& evidence, const Schedule& schedule, JobKind kind) {
+    PipelineSettings pipeline = evidence.replay.pipeline;
+    pipeline.recomputeEvery = schedule.every;
+    pipeline.recomputeAt = schedule.at;
+    pipeline.lookback = schedule.lookback;
+    if (kind != JobKind::BesideStream) {
+        pipeline = underEngine(pipeline, Engine::Batch);
+        pipeline.delay = evidence.isKnown("delay") ? pipeline.delay : 0s;
+        pipeline.emitMode = kind == JobKind::Running ? EmitMode::Running : EmitMode::OnTime;
+    } else if (!evidence.isKnown("grace") && pipeline.grace) {
+        pipeline.grace = 0s; // what seemed a long wait was the job
+    }
+    return {pipeline, schedule.rows.at(static_cast<std::size_t>(kind)).second,
+            std::log2(usualLookbacks.size()) + (schedule.at % 1h == 0s ? 5 : 9) +
+                (kind == JobKind::BesideStream ? 3 : 0)};
+}
+
+Guesses testScheduledJob(const Evidence& evidence) {
+    if (!evidence.facts || !evidence.hasSums() || evidence.isKnown("recompute-every"))
+        return {};
+    std::vector<RowCutoffs> rows = cutoffsOf(evidence, evidence.differing);
+    if (std::ranges::all_of(rows, [](const RowCutoffs& row) { return row.times.empty(); }))
+        return {};
+    std::ranges::move(cutoffsOf(evidence, evidence.agreeing), std::back_inserter(rows));
+    std::array<std::optional<Schedule>, 3> best;
+    for (const Duration every : usualIntervals) {
+        for (const Duration at : startsWithin(every)) {
+            for (const Duration lookback : usualLookbacks) {
+                Schedule schedule{every, at, lookback};
+                for (const RowCutoffs& row : rows)
+                    schedule.judge(row);
+                for (std::size_t kind = 0; kind < best.size(); ++kind) {
+                    if (schedule.rows.at(kind).second > 0 &&
+                        (!best.at(kind) || schedule.rows.at(kind).first > best.at(kind)->rows.at(kind).first))
+                        best.at(kind) = schedule;
+                }
+            }
+        }
+    }
+    const bool isStream = evidence.isKnown("engine") || evidence.isKnown("grace") || evidence.isKnown("policy");
+    Guesses guesses;
+    for (const JobKind kind : {JobKind::Running, JobKind::OnTime, JobKind::BesideStream}) {
+        const std::optional<Schedule>& found = best.at(static_cast<std::size_t>(kind));
+        if (found && (kind == JobKind::BesideStream ? !evidence.replay.isBatch() : !isStream))
+            guesses.push_back(guessOf(evidence, *found, kind));
+    }
+    return guesses;
+}
+
+/// Each row that stopped short names the runs after its last one, and pauses that overlap are one.
+Guesses testSkippedRuns(const Evidence& evidence) {
+    constexpr std::size_t mostTried = 8;
+    const Replay& replay = evidence.replay;
+    std::vector<JobRun> runs = replay.isBatch() ? replay.watermarked->runs : std::vector<JobRun>();
+    std::erase_if(runs, [](const JobRun& run) { return run.backfill; });
+    std::map<Span, std::size_t> pauses;
+    for (const RowCutoffs& own :
+         cutoffsOf(evidence, runs.empty() ? std::span<const RowEvidence>() : evidence.differing)) {
+        const MatchedRow& row = *own.row->row;
+        const auto last = std::find_if(runs.rbegin(), runs.rend(), [&](const JobRun& run) {
+            return run.position <= own.row->taken->position && run.reaches(row.period);
+        });
+        const auto good = std::find_if(last, runs.rend(), [&](const JobRun& run) {
+            return own.has(run.at) || (row.isLacking() && replay.dueUpTo(run) < row.period.end);
+        });
+        if (good != last)
+            ++pauses[{good == runs.rend() ? evidence.log().arrivalSpan().start : good->at, last->at + 1s}];
+    }
+    std::vector<std::pair<Span, std::size_t>> all;
+    for (const auto& [pause, rows] : pauses) {
+        if (all.empty() || pause.start > all.back().first.end)
+            all.emplace_back(pause, 0);
+        all.back() = {hullOf(all.back().first, pause), all.back().second + rows};
+    }
+    all.insert(all.end(), pauses.begin(), pauses.end());
+    all.resize(std::min(all.size(), mostTried));
+    Guesses guesses;
+    guesses.reserve(all.size());
+    for (const auto& [pause, rows] : all)
+        guesses.push_back(
+            {withRestart(replay.pipeline, evidence.log(), pause.start, {.skipTo = isoTime(pause.end)}), rows});
+    return guesses;
+}
+
+} // namespace
+
+const Hypothesis scheduledJob{"", testScheduledJob};
+const Hypothesis skippedRuns{"some scheduled runs had not happened", testSkippedRuns};
+
+} // namespace tideline

@@ -1,0 +1,93 @@
+#include "core/analysis/match/hypotheses.h"
+
+#include "core/analysis/match/fit_rows.h"
+#include "core/base/time/duration_text.h"
+#include "core/engine/window/window_assigner.h"
+
+#include <cmath>
+
+// The settings of the one fixed job were chosen by rows that an incident may have spoilt.
+namespace tideline {
+namespace {
+
+using namespace std::chrono_literals;
+
+void proposeWaits(const Evidence& evidence, Guesses& guesses) {
+    const Replay& replay = evidence.replay;
+    WindowAssigner assigner(replay.pipeline);
+    std::vector<Stretches> waits;
+    for (const auto* rows : {&evidence.differing, &evidence.agreeing}) {
+        for (const RowEvidence& row : *rows) {
+            const auto couldCount = [&](const RowEvidence::Event& event) {
+                return event.counted || isRefused(replay.fates[event.row]) ? 1 : 0;
+            };
+            const auto waitFor = [&](Row event) -> std::int64_t {
+                const Judgement judged = replay.judgementOf(event);
+                const Instant end = std::min(assigner.lastEnd(replay.log->eventTime[event]), row.row->period.end);
+                return judged.watermark < end - judged.epoch.settings.delay
+                           ? 0
+                           : (judged.watermark + judged.epoch.settings.delay - end).count() + 1;
+            };
+            waits.push_back(RunningSums(replay, row, RunningSums::Goal::Shown, couldCount, waitFor).endsFrom());
+        }
+    }
+    const std::span<const Stretches> ofDiffering = std::span(waits).first(evidence.differing.size());
+    std::vector<Vote> votes =
+        leadingVotes({ofDiffering.begin(), ofDiffering.end()}, 2, openWaits(evidence.facts->known));
+    for (const Vote& vote : votes) {
+        // The rows that agree narrow it down.
+        const Stretch stretch = voteOn(waits, vote.stretch).stretch;
+        PipelineSettings pipeline = replay.pipeline;
+        setWait(pipeline, evidence.facts->known, stretch.to == Stretch::limit ? endless : roundValueIn(stretch),
+                pipeline.delay);
+        guesses.push_back({pipeline, vote.rows, 4});
+    }
+}
+
+Guesses testOtherWait(const Evidence& evidence) {
+    Guesses guesses;
+    if (!evidence.facts)
+        return guesses;
+    const PipelineSettings& now = evidence.replay.pipeline;
+    if (!evidence.replay.isBatch())
+        proposeWaits(evidence, guesses);
+    if (!evidence.isKnown("emit") && (now.emitMode == EmitMode::Running || now.emitMode == EmitMode::OnTime))
+        guesses.emplace_back(Guess{now, 0, 1}).pipeline.emitMode =
+            now.emitMode == EmitMode::Running ? EmitMode::OnTime : EmitMode::Running;
+    for (const Duration delay :
+         now.emitMode == EmitMode::Running || evidence.isKnown("delay") ? std::span<const Duration>() : usualDelays) {
+        PipelineSettings& pipeline = guesses.emplace_back(Guess{now, 0, std::log2(usualDelays.size())}).pipeline;
+        if (evidence.replay.isBatch())
+            pipeline.delay = delay;
+        else
+            setWait(pipeline, evidence.facts->known, std::clamp(now.delay + now.graceInForce(), delay, endless), delay);
+    }
+    return guesses;
+}
+
+/// Another gap, or a sum of another column.
+Guesses testOtherDefinition(const Evidence& evidence) {
+    Guesses guesses;
+    if (!evidence.facts)
+        return guesses;
+    const PipelineSettings& now = evidence.replay.pipeline;
+    for (const Duration gap : now.window.isSession() ? usualGaps : std::span<const Duration>())
+        guesses.emplace_back(Guess{now, 0, std::log2(usualGaps.size())}).pipeline.window =
+            parseWindow("session:" + durationText(gap));
+    for (std::size_t i = 0; i < now.figures.size(); ++i) {
+        for (const FigureSpec& other : evidence.facts->specs) {
+            if (now.figures[i].traits().sumsAmounts() && other.traits().sumsAmounts())
+                guesses.emplace_back(Guess{now, 0, std::log2(evidence.facts->specs.size())})
+                    .pipeline.figures[i]
+                    .column = other.column;
+        }
+    }
+    return guesses;
+}
+
+} // namespace
+
+const Hypothesis otherWait{"", testOtherWait};
+const Hypothesis otherDefinition{"", testOtherDefinition};
+
+} // namespace tideline
