@@ -8,6 +8,9 @@
 #include "core/source/load/log_reader.h"
 #include "tests/support/tickets.h"
 
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
 #include <absl/strings/str_join.h>
 #include <fmt/format.h>
 
@@ -128,11 +131,11 @@ private Q_SLOTS:
         QFETCH(QString, said);
         const SolvedTicket solved(QTest::currentDataTag());
         QCOMPARE(solved.fit.match.verdict(), Verdict::Matches);
-        std::vector<std::string_view> found;
+        std::vector<std::string> found;
         for (const Incident& incident : solved.fit.replay->incidents()) {
             const Instant truth = solved.history.at(found.size());
             QVERIFY2(incident.possible->start <= truth && truth <= incident.possible->end, isoTime(truth).c_str());
-            found.push_back(nameOf(incident.kind));
+            found.emplace_back(nameOf(incident.kind));
         }
         QCOMPARE(absl::StrJoin(found, " "), kinds.toStdString());
         QCOMPARE(solved.figureToUse, solved.right);
@@ -243,7 +246,3 @@ private Q_SLOTS:
 
 REGISTER_TEST(IncidentFitTest)
 #include "incident_fit_test.moc"
-
-#include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
