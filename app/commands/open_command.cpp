@@ -74,6 +74,8 @@ void explainMissingDisplay(QtMsgType type, const QMessageLogContext& /*context*/
 }
 
 int openCommand(const Request& request) {
+    const bool asksNothing = request.inputs.empty() && request.settings.empty() && request.preset.empty() &&
+                             request.job.empty() && request.saveScenario.empty();
     const ui::OpenRequest opening = openingOf(request);
     std::string name = "tideline";
     std::array<char*, 2> arguments{name.data()};
@@ -87,8 +89,11 @@ int openCommand(const Request& request) {
     // It outlives the window, whose jobs may be slow to notice that they are cancelled.
     const StopDeadline deadline([&quitting] { return quitting.load(); }, [](bool) { return 0; });
     ui::MainWindow window;
+    if (asksNothing)
+        window.showStartPage();
+    else
+        window.workspace().document.open(opening);
     window.show();
-    window.workspace().document.open(opening);
     const int status = QApplication::exec();
     QSettings().sync();
     quitting = true;
@@ -97,7 +102,7 @@ int openCommand(const Request& request) {
 
 const Registration openRegistration({
     .name = "open",
-    .help = "Opens the desktop app; with no input, on the first lesson",
+    .help = "Opens the desktop app; with no input, on its start page",
     .example = "events.csv --window session:30m --key user",
     .common = {"window", "key", "figure", "delay", "policy", "grace"},
     .flags = {publishedFlag},

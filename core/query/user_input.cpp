@@ -32,13 +32,54 @@ bool isSettled(std::string_view text) {
     return lowered(trimmed(text)) == "settled";
 }
 
+/// Zero unless the moment is "#3", perhaps with a name after it, and the log has so many events.
+std::uint64_t eventNumberIn(std::string_view moment, const EventLog& log) {
+    const std::string_view digits = moment.starts_with('#') ? moment.substr(1, moment.find(' ') - 1) : "";
+    const std::optional<Decimal> number = allDigits(digits) ? parseDecimal(digits) : std::nullopt;
+    return number && number->units <= log.events() ? static_cast<std::uint64_t>(number->units) : 0;
+}
+
 } // namespace
+
+Scenario withStopsHeld(Scenario scenario, const Replay& replay) {
+    const EventLog& log = *replay.log;
+    const Setting<PipelineSettings>& where = *findSetting<PipelineSettings>("where");
+    // An id outlasts changes to the file too, but each is fetched from there, which is too slow for a long search.
+    const bool byId = !log.idColumns.empty() && !log.hasRecords() && log.repeatedIds.empty() && log.size() <= 10'000;
+    for (Stop& stop : scenario.stops) {
+        const std::uint64_t number = contains(stop.at, " ") ? 0 : eventNumberIn(stop.at, log);
+        if (number == 0 || where.get(scenario.pipelines[pipelineOf(scenario, stop)]) != where.get(replay.pipeline))
+            continue;
+        const Row row = log.rowOfEvent(number);
+        stop.at += byId && !log.idOf(row).empty() ? " id=" + log.idOf(row) : " line=" + log.lineOf(row);
+    }
+    return scenario;
+}
+
+std::string withoutEventName(std::string_view moment, const EventLog& log) {
+    if (!moment.starts_with('#') || !contains(moment, " "))
+        return std::string(moment);
+    const std::string_view name = moment.substr(moment.find(' ') + 1);
+    const auto isNamed = [&](std::uint64_t number) {
+        const Row row = log.rowOfEvent(number);
+        return name == (name.starts_with("id=") ? "id=" + log.idOf(row) : "line=" + log.lineOf(row));
+    };
+    std::uint64_t number = eventNumberIn(moment, log);
+    if (number == 0 || !isNamed(number)) {
+        for (number = log.events(); number > 0 && !isNamed(number);)
+            --number;
+    }
+    return "#" + std::to_string(number);
+}
 
 std::pair<Position, std::optional<Instant>> parseMoment(std::string_view text, const Replay& replay, Instant near) {
     const std::string word = lowered(trimmed(text));
     if (word == "start" || word == "end")
         return {word == "end" ? replay.end() : Position{}, std::nullopt};
-    const auto [rows, time] = parseMoment(text, *replay.log, replay.pipeline.reportZone, near);
+    const std::string plain = withoutEventName(trimmed(text), *replay.log);
+    if (plain == "#0" && word != plain)
+        throw Error("the log no longer has the event " + inQuotes(text));
+    const auto [rows, time] = parseMoment(plain, *replay.log, replay.pipeline.reportZone, near);
     if (word.starts_with('#'))
         return {replay.watermarks().after(Row{rows - 1}), std::nullopt};
     return {replay.watermarks().at(time, *replay.log), time};

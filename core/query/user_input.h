@@ -10,8 +10,13 @@ namespace tideline {
 /// A date may lack its year.
 Instant parseTypedTime(std::string_view text, const Replay& replay, Instant near);
 
-/// A time, "start", "end", or "#3" for just after the third event. The instant is there if a time was typed.
+/// A time, "start", "end", or "#3" for just after the third event. "#3 id=e3" and "#3 line=4" follow that event if it
+/// is no longer the third. The instant is there if a time was typed.
 std::pair<Position, std::optional<Instant>> parseMoment(std::string_view text, const Replay& replay, Instant near);
+/// Adds the event's name to each stop that is only "#3", if its pipeline reads the same events as this replay.
+Scenario withStopsHeld(Scenario scenario, const Replay& replay);
+/// The number that a moment's named event has in this log, or "#0" if it has none. Other moments stay as they are.
+std::string withoutEventName(std::string_view moment, const EventLog& log);
 /// A stop's stretch of event time, if it has one.
 std::optional<Span> zoomOf(const Stop& stop, const Replay& replay);
 

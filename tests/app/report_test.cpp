@@ -169,7 +169,7 @@ private Q_SLOTS:
         const QString lesson =
             QString::fromStdString(projectPath("sample_data/lesson-02-sessions-merge.tideline.json"));
         for (const auto& [input, question, answer] :
-             {std::tuple(" " + lesson + " ", "How many sessions does u1 have", "3 events"),
+             {std::tuple(" " + lesson + " ", "How many sessions will u1 have", "3 events"),
               {odd, "Next comes ord-g", "diverted"}}) {
             report(input + "--kind worksheet", "w.pdf");
             QProcess reader;

@@ -33,9 +33,9 @@ settle() {
 open_app() {
     local window
     close_app
-    "$program" open "$1" &
+    "$program" open "$@" &
     app=$!
-    window=$(timeout 30 xdotool search --sync --all --onlyvisible --pid "$app" --name '. Tideline$')
+    window=$(timeout 30 xdotool search --sync --all --onlyvisible --pid "$app" --name 'Tideline$')
     xdotool windowmove "$window" 0 0 windowsize "$window" 1366 768 windowfocus --sync "$window" mousemove 700 5
     settle
 }
@@ -54,11 +54,12 @@ shoot() {
     echo "docs/pictures/$1.png"
 }
 
+open_app
+shoot start
+
 open_app sample_data/lesson-02-sessions-merge.tideline.json
-press Page_Down Page_Down
+press F11 Page_Down Page_Down
 shoot predict
-press Page_Down
-shoot merge
 
 open_app sample_data/revenue-complaint.tideline.json
 shoot overview
@@ -79,4 +80,4 @@ press ctrl+4
 shoot tune
 close_app
 
-"$program" report sample_data/session-merge.tideline.json --from '#11' --to '#14' --out docs/pictures/replay.gif
+"$program" report sample_data/session-merge.tideline.json --from '#11' --to '#14' --out docs/pictures/replay.gif --force

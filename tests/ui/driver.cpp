@@ -20,7 +20,19 @@
 
 namespace tideline::test {
 
+Driver::Driver() {
+    showWindow();
+    window.showStartPage();
+    settle();
+}
+
 Driver::Driver(const Scenario& scenario) {
+    showWindow();
+    workspace.document.open({scenario});
+    settle();
+}
+
+void Driver::showWindow() {
     QSettings().remove("views");
     for (const QTableView* table : window.findChildren<QTableView*>())
         new QAbstractItemModelTester(table->model(), table->model());
@@ -29,8 +41,6 @@ Driver::Driver(const Scenario& scenario) {
     window.show();
     if (!QTest::qWaitForWindowActive(&window))
         throw Error("the window did not come up");
-    workspace.document.open({scenario});
-    settle();
 }
 
 void Driver::settle() {
@@ -72,6 +82,7 @@ void Driver::choose(const char* box, const QString& item) const {
 
 void Driver::click(const char* button) {
     QTest::mouseClick(find(button), Qt::LeftButton);
+    QCoreApplication::processEvents();
     settle();
 }
 

@@ -11,6 +11,8 @@ namespace tideline::test {
 /// The real window, used through its widgets as a person would.
 class Driver {
 public:
+    /// On the start page.
+    Driver();
     explicit Driver(const Scenario& scenario);
 
     template <typename Widget = QWidget>
@@ -49,6 +51,9 @@ public:
     ui::MainWindow window;
     ui::Workspace& workspace = window.workspace();
     int questionsAsked = 0;
+
+private:
+    void showWindow();
 };
 
 } // namespace tideline::test

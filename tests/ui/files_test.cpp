@@ -115,7 +115,7 @@ private Q_SLOTS:
         Driver driver(samples().front());
         driver.workspace.document.open({samples().at(1)});
         QVERIFY(driver.workspace.document.jobs().busy());
-        driver.find<QPushButton>("cancelLoading")->click();
+        driver.find<QPushButton>("cancelWork")->click();
         QTest::qWait(100); // long enough for a result that should be dropped to come in
         QCOMPARE(driver.textOf("documentTitle"), samples().front().title);
     }

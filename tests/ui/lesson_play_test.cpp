@@ -1,14 +1,15 @@
 #include "core/query/user_input.h"
+#include "core/settings/setting_table.h"
 #include "core/store/scenario_file.h"
 #include "tests/ui/driver.h"
 #include "ui/dialogs/scenario_dialog.h"
+#include "ui/state/event_editor.h"
 #include "ui/state/samples.h"
 
 #include <QAction>
-#include <QDialogButtonBox>
+#include <QComboBox>
 #include <QLineEdit>
 #include <QListWidget>
-#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QTextBrowser>
 
@@ -152,8 +153,7 @@ private Q_SLOTS:
         Driver driver(samples().front());
         driver.choose("shownKey", "u1");
         driver.press(Qt::Key_M, Qt::ControlModifier);
-        QTest::keyClicks(driver.find<QPlainTextEdit>("stopCaption"), "They <b>merge</b> here.");
-        driver.find("stopDialog")->findChild<QDialogButtonBox*>()->button(QDialogButtonBox::Ok)->click();
+        QTest::keyClicks(driver.window.focusWidget(), "They <b>merge</b> here.");
         driver.settle();
         QCOMPARE(driver.caption(), "They <b>merge</b> here."s);
 
@@ -161,7 +161,7 @@ private Q_SLOTS:
         driver.workspace.document.save(QString::fromStdString(scratch.path("class.tideline.json")));
         QCOMPARE(scratch.entries().size(), 1);
         const Scenario handedOut = loadScenario(scratch.path("class.tideline.json"));
-        QCOMPARE(handedOut.stops.at(0).at + " " + handedOut.stops.at(0).key, "#14 u1"s);
+        QCOMPARE(handedOut.stops.at(0).at + " " + handedOut.stops.at(0).key, "#14 id=e14 u1"s);
         QCOMPARE(logOf(handedOut)->size(), 15U);
 
         driver.window.lesson().removeCurrent();
@@ -170,6 +170,65 @@ private Q_SLOTS:
         driver.workspace.document.undo();
         driver.settle();
         QVERIFY(driver.find("nextStop")->isVisible());
+    }
+
+    void stopsAreRewordedAndMovedInTheStrip() {
+        Driver driver(samples().front());
+        Document& document = driver.workspace.document;
+        for (const char* caption : {"Merged.", "Apart."}) {
+            driver.press(Qt::Key_M, Qt::ControlModifier);
+            driver.type("stopCaption", caption);
+            driver.workspace.playhead.step(Direction::Back);
+        }
+        QVERIFY(driver.find<QListWidget>("stops")->model()->moveRow({}, 0, {}, 2));
+        QTRY_COMPARE(document.scenario().stops.at(1).caption, "Merged."s);
+        driver.settle();
+        QCOMPARE(driver.rows(), 14U);
+        driver.type("stopQuestion", "How many?");
+        driver.type("stopChoices", "Two; One;");
+        driver.choose("stopAnswer", "One");
+        driver.type("stopCaption", "They are one.");
+        const Stop written = document.scenario().stops.at(1);
+        QVERIFY((written.choices == std::vector{"Two"s, "One"s}));
+        QCOMPARE(written.predict + " " + written.answer, "How many? One"s);
+        document.undo();
+        QCOMPARE(driver.textOf("stopCaption"), "Merged."s);
+        driver.find<QListWidget>("stops")->setCurrentRow(0);
+        driver.settle();
+        QCOMPARE(driver.caption(), "Apart."s);
+        QCOMPARE(driver.rows(), 13U);
+    }
+
+    void aStoredStopHoldsOnToItsEvent_data() {
+        QTest::addColumn<bool>("hasIds");
+        QTest::newRow("by id") << true;
+        QTest::newRow("by line") << false;
+    }
+
+    void aStoredStopHoldsOnToItsEvent() {
+        QFETCH(bool, hasIds);
+        Scenario scenario = samples().front();
+        scenario.stops = {{.at = "#14", .caption = "Merged."}};
+        if (!hasIds)
+            findSetting<SourceSettings>("id")->set(scenario.source, {"user"}); // these repeat
+        Driver driver(scenario);
+        Document& document = driver.workspace.document;
+        QVERIFY(!document.modified());
+        driver.window.findChild<EventEditor*>()->add(at("09:40"), at("09:40"), std::nullopt);
+        driver.settle();
+        const Scratch scratch;
+        document.save(QString::fromStdString(scratch.path("own.tideline.json")));
+        document.open({loadScenario(scratch.path("own.tideline.json"))});
+        driver.settle();
+        QCOMPARE(driver.rows(), 15U);
+        QVERIFY(driver.workspace.snapshot()->log.eventTime[Row{14}] == at("10:15"));
+
+        driver.workspace.selectEvent(Row{14});
+        driver.window.findChild<EventEditor*>()->removeSelected();
+        driver.settle();
+        driver.window.lesson().goTo(0);
+        driver.settle();
+        VERIFY_CONTAINS(driver.textOf("remark"), "This stop cannot be shown");
     }
 
     void theGalleryOpensALesson() {

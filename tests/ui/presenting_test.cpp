@@ -7,9 +7,12 @@
 #include <QAccessible>
 #include <QLabel>
 #include <QMenuBar>
+#include <QPushButton>
 #include <QRegularExpression>
 #include <QScrollArea>
+#include <QScrollBar>
 #include <QTabBar>
+#include <QTextDocumentFragment>
 
 using namespace tideline;
 using namespace tideline::test;
@@ -70,6 +73,10 @@ QString faultsOfTabbing(QWidget& window) {
     return visited.size() < 5 ? "too few controls" : faults.join("; ");
 }
 
+std::string wordsOf(const QLabel& label) {
+    return QTextDocumentFragment::fromHtml(label.text()).toPlainText().simplified().toStdString();
+}
+
 QMap<const QWidget*, QString> sizesIn(const QWidget& window) {
     QMap<const QWidget*, QString> sizes;
     for (const QWidget* widget : window.findChildren<QWidget*>()) {
@@ -113,27 +120,108 @@ private Q_SLOTS:
         QCOMPARE(faultsOfTabbing(*dialog), QString());
     }
 
-    void presentingEnlargesTheTypeAndEscapePutsAllBack() {
+    void theStageHasLargeTypeAndNoControlsAndEscapePutsAllBack() {
         Driver app(sample("session-merge"));
         const QMap<const QWidget*, QString> before = sizesIn(app.window);
         const double points = app.find("lanes")->font().pointSizeF();
-        const double tablePoints = app.find("sent")->font().pointSizeF();
         app.press(Qt::Key_F11);
         QVERIFY(app.window.isFullScreen() && typeScale() > 1);
         QCOMPARE(app.find("lanes")->font().pointSizeF(), points * typeScale());
-        QCOMPARE(app.find("sent")->font().pointSizeF(), tablePoints * typeScale());
         QCOMPARE(app.window.menuBar()->height(), 0);
-        QVERIFY(app.find("delayWord")->isVisible());
-        app.press(Qt::Key_4, Qt::ControlModifier);
-        QVERIFY(!app.find("delay")->isVisible());
-        app.press(Qt::Key_S);
-        QVERIFY(app.find("delay")->isVisible());
+        for (const QAbstractButton* button : app.window.centralWidget()->findChildren<QAbstractButton*>())
+            QVERIFY2(!button->isVisible() || button->objectName().endsWith("Word"), qPrintable(describe(*button)));
+        VERIFY_CONTAINS(wordsOf(*app.find<QLabel>("stageFigure")), "5 → 4");
 
         app.press(Qt::Key_Escape);
-        QVERIFY(!app.window.isFullScreen());
+        QVERIFY(!app.window.isFullScreen() && app.find("playButton")->isVisible());
+        app.window.resize(1366, 740); // no window manager gives the size back here
+        app.settle();
         const QMap<const QWidget*, QString> after = sizesIn(app.window);
         for (const auto& [widget, size] : before.asKeyValueRange())
             QCOMPARE(after.value(widget, size), size);
+    }
+
+    void aQuestionShowsItsEventAsAGhostAndHidesTheAnswer() {
+        Driver app(sample("lesson-04-counts-twice"));
+        app.press(Qt::Key_F11);
+        app.press(Qt::Key_PageDown);
+        QCOMPARE(app.textOf("stageHeadline"), app.window.lesson().stop().predict);
+        QVERIFY(app.workspace.coming == std::vector{Row{13}});
+        VERIFY_CONTAINS(wordsOf(*app.find<QLabel>("stageFigure")), "2 → ?");
+        app.click("choice1");
+        QVERIFY(app.workspace.coming.empty());
+        VERIFY_CONTAINS(app.textOf("stageHeadline"), "✓ Right");
+        const std::string figure = wordsOf(*app.find<QLabel>("stageFigure"));
+        VERIFY_CONTAINS(figure, "2 → 4 wrong: it should be 3");
+        VERIFY_CONTAINS(figure, "10:25–10:45 1 left behind");
+    }
+
+    void everyStopOfEveryLessonFitsTheStage() {
+        Driver app(lessons().front());
+        app.press(Qt::Key_F11);
+        for (const Scenario& lesson : lessons()) {
+            for (const Stop& stop : lesson.stops) {
+                if (!stop.predict.empty())
+                    app.press(Qt::Key_PageDown);
+                QCOMPARE(app.textOf("stageHeadline") + app.textOf("stageCaption"), stop.caption);
+                const QSize needed = app.find("stage")->minimumSizeHint() / typeScale();
+                QVERIFY2(needed.width() <= 850 && needed.height() <= 480, stop.caption.c_str());
+                app.press(Qt::Key_PageDown);
+            }
+        }
+        QVERIFY(app.find("gallery")->isVisible());
+    }
+
+    void aComparisonShowsEachOptionsFigure() {
+        Driver app(sample("lesson-06-clickstream"));
+        app.press(Qt::Key_F11);
+        app.window.lesson().goTo(2);
+        const auto shown = [&app] {
+            std::string all;
+            for (const QLabel* figure : app.window.findChildren<QLabel*>("stageFigure"))
+                all += figure->isVisible() ? wordsOf(*figure) + "|" : "";
+            return all;
+        };
+        QTRY_COMPARE(shown(), "Events published 4 09:01:05 + publish 4|Events published 0 → 5 09:01:51 + publish 5|"
+                              "Events published 5 09:01:05 + publish 4 09:01:44 ± restate 5|"s);
+    }
+
+    void theStartPageLeadsToEachJob() {
+        for (const auto& [link, page] : {std::pair("Start the first lesson", Page::Replay),
+                                         {"Try it: yesterday", Page::Explain},
+                                         {"Try it: how long", Page::Tune}}) {
+            Driver app;
+            QTRY_VERIFY(app.find<LanesView>()->lanes().size() == 2);
+            for (QPushButton* button : app.find("startPage")->findChildren<QPushButton*>()) {
+                if (button->text().startsWith(link))
+                    button->click();
+            }
+            app.settle();
+            QVERIFY(app.window.page() == page && app.window.header().pageTabs()->isVisible());
+            QTRY_VERIFY(!app.window.findChild<QWidget*>("startPage"));
+        }
+    }
+
+    void everyPageFitsASmallWindow() {
+        Driver app(sample("lesson-02-sessions-merge"));
+        app.window.resize(1000, 620);
+        for (const Qt::Key key : {Qt::Key_1, Qt::Key_2, Qt::Key_3, Qt::Key_4}) {
+            app.press(key, Qt::ControlModifier);
+            QCOMPARE(app.window.size(), QSize(1000, 620));
+            for (const QScrollArea* area : app.window.findChildren<QScrollArea*>())
+                QVERIFY2(!area->horizontalScrollBar()->isVisible(), qPrintable(QKeySequence(key).toString()));
+        }
+    }
+
+    void aWindowThatTheJobCorrectedShowsItsNewValue() {
+        Driver app(sample("lesson-07-offline-phones"));
+        app.window.lesson().goTo(3);
+        app.settle();
+        QStringList bars;
+        for (const Bar& bar : app.laneOf("hiker").bars)
+            bars.append(bar.state.missed > 0 ? "missed" : bar.value);
+        bars.sort();
+        QCOMPARE(bars.join(' '), "1,100 200 300 700 800 missed missed");
     }
 
     void aClickerLeadsThroughStopsOrElseThroughEvents() {
@@ -152,7 +240,7 @@ private Q_SLOTS:
         app.settle();
         app.press(Qt::Key_PageDown);
         QCOMPARE(app.rows(), 12U);
-        QCOMPARE(app.caption(), "Two"s);
+        QCOMPARE(app.textOf("stageHeadline"), "Two"s);
         app.press(Qt::Key_PageUp);
         QCOMPARE(app.rows(), 3U);
     }

@@ -1,15 +1,14 @@
 #include "tests/ui/driver.h"
 #include "ui/charts/chart_points.h"
 #include "ui/charts/delay_map.h"
+#include "ui/charts/step_chart.h"
 #include "ui/state/samples.h"
 #include "ui/timeline/clocks_view.h"
 #include "ui/timeline/divert_overlay.h"
 #include "ui/timeline/lane_painter.h"
 #include "ui/timeline/scrubber.h"
 
-#include <QChartView>
 #include <QComboBox>
-#include <QLineSeries>
 #include <QTableView>
 #include <QToolTip>
 
@@ -254,8 +253,7 @@ private Q_SLOTS:
         driver.settle();
         QCOMPARE(missing(driver), "149.00 missing|0.00 missing|0.00 missing"s);
         QCOMPARE(driver.textOf("restateFootnote"), "grace 9 min: p95 of lateness"s);
-        const QList<QAbstractSeries*> series = driver.find<QChartView>("missingChart")->chart()->series();
-        QCOMPARE(static_cast<QLineSeries*>(series[series.size() - 3])->points().last().y(), 149.0);
+        QCOMPARE(driver.find<StepChart>("missingChart")->content().curves.front().points.last().y(), 149.0);
     }
 
     void aWordOfTheSettingsIsEditedInPlace() {

@@ -2,11 +2,11 @@
 
 #include "core/base/text.h"
 #include "ui/charts/chart_points.h"
+#include "ui/charts/step_chart.h"
 #include "ui/state/background_refresher.h"
 #include "ui/widgets/marker.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/time_scale.h"
-#include "ui/widgets/widgets.h"
 
 #include <QMouseEvent>
 #include <QPainter>
@@ -45,11 +45,7 @@ QPointF DelayMap::pointOf(Row row) const {
 
 void DelayMap::paintGround(QPainter& painter) {
     const ReplaySnapshot& snapshot = *workspace_.snapshot();
-    painter.setFont(scaledFont(font(), 0.88));
-    Axis across;
-    for (const Tick& tick : TimeScale{snapshot.arrivals, 0, 1.0 * width()}.ticks(snapshot.times, 90 * typeScale()))
-        across.ticks.push_back({chartX(snapshot, tick.time), qs(tick.label)});
-    plot_ = paintAxes(painter, rect(), across, durationAxis(grid_->low, grid_->high));
+    plot_ = paintArrivalAxes(painter, *this, snapshot.arrivals, snapshot.times, durationAxis(grid_->low, grid_->high));
     const double left = plot_.x(chartX(snapshot, grid_->arrivals.start));
     const QSizeF cell((plot_.x(chartX(snapshot, grid_->arrivals.end)) - left) / DelayGrid::columns,
                       plot_.rect.height() / DelayGrid::levels);

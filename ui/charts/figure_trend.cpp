@@ -110,14 +110,10 @@ std::vector<PlotView::HitArea> FigureTrend::paint(QPainter& painter, const QRect
     const Axis up =
         axisAround(series, !isRatio(snapshot.replay.figures, result_->answer().question.selection), isWhole);
     Axis across;
-    for (const Tick& tick : TimeScale{scale.span, 0, area.width()}.ticks(snapshot.times, 90 * typeScale())) {
-        QString label = qs(tick.label);
-        while (std::ranges::count(across.ticks, label, &Axis::Tick::label) > 0) // the axis drops a label that repeats
-            label += QChar(0x200B);
-        across.ticks.push_back({scale.pixel(tick.time), label});
-    }
+    for (const Tick& tick : TimeScale{scale.span, 0, area.width()}.ticks(snapshot.times, 90 * typeScale()))
+        across.ticks.push_back({scale.pixel(tick.time), qs(tick.label)});
     const double titleRoom = painter.fontMetrics().height();
-    const Plot plot = paintLineChart(painter, area.adjusted(0, 0, 0, titleRoom), across, up, series);
+    const Plot plot = paintLineChart(painter, area, across, up, series);
 
     LabelPlacer labels(painter, plot.rect.adjusted(0, -titleRoom / 2, 0, 0));
     const auto placeOf = [&plot](QPointF point) { return plot.at(point.x(), point.y()); };

@@ -7,7 +7,6 @@
 #include "ui/charts/step_chart.h"
 #include "ui/state/background_refresher.h"
 #include "ui/widgets/qt_text.h"
-#include "ui/widgets/text_line.h"
 #include "ui/widgets/theme.h"
 #include "ui/widgets/time_scale.h"
 
@@ -37,6 +36,8 @@ QPixmap sampleOf(const StepChart::Curve& curve, double ratio) {
     return pixmap;
 }
 
+} // namespace
+
 StepChart* makeSeekingChart(Workspace& workspace, const char* name, const QString& description) {
     auto* chart = new StepChart;
     chart->setObjectName(name);
@@ -51,19 +52,14 @@ StepChart* makeSeekingChart(Workspace& workspace, const char* name, const QStrin
     };
     QObject::connect(&workspace.playhead, &Playhead::moved, chart, follow);
     QObject::connect(&workspace.layout, &ViewLayout::changed, chart, follow);
+    follow();
     return chart;
 }
-
-} // namespace
 
 MissingCard::MissingCard(Workspace& workspace)
     : Card(tr("Missing")), workspace_(workspace),
       chart_(makeSeekingChart(workspace, "missingChart", tr("What is missing under each policy"))) {
-    auto* key = new QWidget;
-    key->setFixedWidth(26 * fontMetrics().horizontalAdvance('0'));
-    auto* column = new QVBoxLayout(key);
-    column->setContentsMargins(0, 0, 0, 0);
-    column->setSpacing(0);
+    auto* key = new QHBoxLayout;
     for (std::size_t curve = 0; curve < readings_.size(); ++curve) {
         const Reading& reading =
             readings_[curve] = {new QLabel, new ElidedLabel("title", Qt::AlignLeft), new ElidedLabel("", Qt::AlignLeft),
@@ -71,19 +67,17 @@ MissingCard::MissingCard(Workspace& workspace)
         const QString name = QStringList{"drop", "restate", "repaired"}[static_cast<int>(curve)];
         reading.value->setObjectName(name + "Value");
         reading.note->setObjectName(name + "Footnote");
-        auto* top = new QHBoxLayout;
-        top->setSpacing(6);
-        top->addWidget(reading.sample);
-        top->addWidget(reading.title, 1);
-        column->addLayout(top);
-        for (QLabel* label : {reading.value, reading.note})
-            column->addWidget(label);
-        column->addStretch();
+        auto* grid = new QGridLayout;
+        grid->setVerticalSpacing(0);
+        grid->addWidget(reading.sample, 0, 0);
+        grid->addWidget(reading.title, 0, 1);
+        grid->addWidget(reading.value, 1, 1);
+        grid->addWidget(reading.note, 2, 1);
+        grid->setColumnStretch(1, 1);
+        key->addLayout(grid, 1);
     }
-    auto* row = new QHBoxLayout;
-    row->addWidget(chart_, 1);
-    row->addWidget(key);
-    body()->addLayout(row, 1);
+    body()->addWidget(chart_, 1);
+    body()->addLayout(key);
     connect(&workspace.document, &Document::comparisonChanged, this, &MissingCard::redraw);
     connect(&workspace, &Workspace::positionChanged, this, &MissingCard::showValues);
 }
@@ -131,7 +125,6 @@ void MissingCard::redraw() {
         readings_[curve].sample->setPixmap(sampleOf(drawn, devicePixelRatioF()));
         readings_[curve].title->setText(titles[static_cast<int>(curve)]);
         readings_[curve].note->setText(noteOf(curve));
-        readings_[curve].note->setVisible(!noteOf(curve).isEmpty());
     }
     content.ticks =
         valueTicks(content.range().first, content.range().second, comparison.settled.value_or(Decimal{}).scale == 0);

@@ -15,6 +15,9 @@ namespace tideline::ui {
 
 class StepChart;
 
+/// It follows the playhead, and a click moves that.
+StepChart* makeSeekingChart(Workspace& workspace, const char* name, const QString& description);
+
 /// What the report lacks of its settled value, under each policy.
 class MissingCard : public Card {
     Q_OBJECT

@@ -36,7 +36,10 @@ QCategoryAxis* labelledAxis(const Axis& axis, double length, Qt::Orientation ori
         if (place - size / 2 < free)
             continue;
         free = place + size / 2;
-        labelled->append(tick.label, tick.value);
+        QString label = tick.label;
+        while (labelled->categoriesLabels().contains(label)) // the axis drops a label that repeats
+            label += QChar(0x200B);
+        labelled->append(label, tick.value);
     }
     return labelled;
 }
@@ -57,10 +60,10 @@ QXYSeries* seriesFor(const ChartSeries& wanted) {
 } // namespace
 
 Plot paintLineChart(QPainter& painter, const QRectF& area, const Axis& across, const Axis& up,
-                    const std::vector<ChartSeries>& series) {
+                    const std::vector<ChartSeries>& series, bool withAxes) {
     const QFontMetricsF metrics(painter.font());
     const double line = metrics.height();
-    const QRectF room = area.adjusted(0, 0, 0, -line);
+    const QRectF room = area.adjusted(0, 0, 0, across.title.isEmpty() ? 0 : -line);
     // The chart finds its own margins, and these are about the most that they take.
     const QSizeF least = room.size() - QSizeF(6 * line, 3 * line);
 
@@ -85,6 +88,11 @@ Plot paintLineChart(QPainter& painter, const QRectF& area, const Axis& across, c
     }
     // A chart otherwise lays itself out only once the event loop has run.
     chart->resize(room.size());
+    if (!withAxes) {
+        bottom->hide();
+        left->hide();
+        chart->setPlotArea({{}, room.size()});
+    }
     chart->layout()->activate();
     scene.render(&painter, room, QRectF({}, room.size()));
 

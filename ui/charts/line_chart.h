@@ -22,7 +22,8 @@ struct ChartSeries {
 };
 
 /// Has Qt Charts draw the axes and the series into `area`, on screen or for an export. Later series lie on top.
+/// Without axes the series fill it, since Qt would choose the margins for those.
 Plot paintLineChart(QPainter& painter, const QRectF& area, const Axis& across, const Axis& up,
-                    const std::vector<ChartSeries>& series);
+                    const std::vector<ChartSeries>& series, bool withAxes = true);
 
 } // namespace tideline::ui

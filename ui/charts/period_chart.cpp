@@ -4,9 +4,7 @@
 #include "ui/charts/chart_points.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/theme.h"
-#include "ui/widgets/widgets.h"
 
-#include <QMouseEvent>
 #include <QPainter>
 
 #include <cmath>
@@ -29,14 +27,21 @@ std::array<BarStyle, 3> looks() {
              {&PeriodState::settled, QObject::tr("Settled"), QPen(theme().text, 1, Qt::DashLine), Qt::NoBrush}}};
 }
 
+void paintBarStyles(QPainter& painter, double x) {
+    const double line = painter.fontMetrics().height();
+    for (const BarStyle& look : looks()) {
+        painter.setPen(look.pen);
+        painter.setBrush(look.brush);
+        painter.drawRect(QRectF(x + 0.5, 2.5, 16, line - 4));
+        painter.setPen(theme().text);
+        painter.drawText(QPointF(x + 23, painter.fontMetrics().ascent()), look.name);
+        x += painter.fontMetrics().horizontalAdvance(look.name) + 44;
+    }
+}
+
 } // namespace
 
-PeriodChart::PeriodChart() {
-    setObjectName("periodChart");
-    setAccessibleName(tr("First published, latest and settled values by period"));
-    setMinimumHeight(110);
-    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
-}
+PeriodChart::PeriodChart() : PlotView("periodChart", tr("First published, latest and settled values by period")) {}
 
 void PeriodChart::setPeriods(std::vector<PeriodState> periods, NameOf nameOf) {
     periods_ = std::move(periods);
@@ -60,69 +65,23 @@ void PeriodChart::setChosen(Span period) {
     update();
 }
 
-QRectF PeriodChart::plot() const {
-    const double line = fontMetrics().height();
-    return QRectF(rect()).adjusted(2.8 * line, 2 * line + 6, -4, -line - 6);
-}
-
-QRectF PeriodChart::columnOf(std::size_t index) const {
-    const double each = plot().width() / static_cast<double>(periods_.size());
-    return {plot().left() + each * static_cast<double>(index), plot().top(), each, plot().height()};
-}
-
-double PeriodChart::yOf(double value) const {
-    return plot().bottom() - (value - ticks_.front()) / (ticks_.back() - ticks_.front()) * plot().height();
-}
-
-void PeriodChart::paintLegend(QPainter& painter) const {
-    double x = plot().left();
-    const double line = painter.fontMetrics().height();
-    for (const BarStyle& look : looks()) {
-        painter.setPen(look.pen);
-        painter.setBrush(look.brush);
-        painter.drawRect(QRectF(x + 0.5, 2.5, 16, line - 4));
-        painter.setPen(theme().text);
-        painter.drawText(QPointF(x + 23, painter.fontMetrics().ascent()), look.name);
-        x += painter.fontMetrics().horizontalAdvance(look.name) + 44;
-    }
-}
-
-void PeriodChart::paintAxes(QPainter& painter) const {
-    const QRectF area = plot();
-    const double line = painter.fontMetrics().height();
-    for (const double tick : ticks_) {
-        painter.setPen(theme().line);
-        painter.drawLine(QPointF(area.left(), yOf(tick)), QPointF(area.right(), yOf(tick)));
-        painter.setPen(theme().muted);
-        painter.drawText(QRectF(0, yOf(tick) - line / 2, area.left() - 6, line), Qt::AlignRight | Qt::AlignVCenter,
-                         compactNumber(tick));
-    }
-    const double room = painter.fontMetrics().horizontalAdvance(nameOf_(periods_.back().period)) + 22;
-    const auto stride = static_cast<std::size_t>(std::ceil(room / columnOf(0).width()));
-    for (std::size_t i = 0; i < periods_.size(); i += stride) {
-        const QRectF label(columnOf(i).center().x() - room / 2, area.bottom() + 4, room, line);
-        if (label.right() <= width() + 11)
-            painter.drawText(label, Qt::AlignCenter | Qt::TextDontClip, nameOf_(periods_[i].period));
-    }
-}
-
-void PeriodChart::paintBars(QPainter& painter) const {
-    const double each = std::min(columnOf(0).width() * 0.26, 7.0 * fontMetrics().height());
+void PeriodChart::paintBars(QPainter& painter, const Plot& plot) const {
+    const double each = std::min((plot.x(1) - plot.x(0)) * 0.26, 7.0 * fontMetrics().height());
     double offset = -1.5 * each;
     for (const BarStyle& look : looks()) {
         painter.setPen(look.pen);
         painter.setBrush(look.brush);
         for (std::size_t i = 0; i < periods_.size(); ++i) {
             if (const std::optional<Decimal>& value = periods_[i].*look.value; value && value->units != 0) {
-                const double left = std::round(columnOf(i).center().x() + offset) + 0.5;
+                const double left = std::round(plot.x(static_cast<double>(i)) + offset) + 0.5;
                 painter.drawRect(
-                    QRectF(QPointF(left, yOf(0)), QPointF(left + std::floor(each) - 2, yOf(toDouble(*value))))
+                    QRectF(QPointF(left, plot.y(0)), QPointF(left + std::floor(each) - 2, plot.y(toDouble(*value))))
                         .normalized());
                 // Where there is room the values stand on their bars, since near ones look alike.
                 const QString text = qs(amountText(value));
                 if (painter.fontMetrics().horizontalAdvance(text) + 6 <= each) {
                     painter.setPen(theme().text);
-                    painter.drawText(QRectF(left, 0, each - 2, std::min(yOf(0), yOf(toDouble(*value))) - 1),
+                    painter.drawText(QRectF(left, 0, each - 2, std::min(plot.y(0), plot.y(toDouble(*value))) - 1),
                                      Qt::AlignHCenter | Qt::AlignBottom, text);
                     painter.setPen(look.pen);
                 }
@@ -132,38 +91,41 @@ void PeriodChart::paintBars(QPainter& painter) const {
     }
 }
 
-void PeriodChart::paintLines(QPainter& painter) const {
+void PeriodChart::paintLines(QPainter& painter, const Plot& plot) const {
     for (const BarStyle& look : looks()) {
         QPolygonF points;
         for (std::size_t i = 0; i < periods_.size(); ++i) {
             if (const std::optional<Decimal>& value = periods_[i].*look.value)
-                points.append({columnOf(i).center().x(), yOf(toDouble(*value))});
+                points.append({plot.x(static_cast<double>(i)), plot.y(toDouble(*value))});
         }
         painter.setPen(look.pen);
         painter.drawPolyline(points);
     }
 }
 
-void PeriodChart::paintEvent(QPaintEvent* /*event*/) {
+std::vector<PlotView::HitArea> PeriodChart::paint(QPainter& painter, const QRectF& area) const {
     if (periods_.empty())
-        return;
-    QPainter painter(this);
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setFont(scaledFont(font(), 0.88));
-    if (const auto chosen = std::ranges::find(periods_, chosen_, &PeriodState::period); chosen != periods_.end())
-        painter.fillRect(columnOf(static_cast<std::size_t>(chosen - periods_.begin())), theme().accentSoft);
-    paintLegend(painter);
-    paintAxes(painter);
-    if (columnOf(0).width() >= 14)
-        paintBars(painter);
+        return {};
+    Axis across{-0.5, static_cast<double>(periods_.size()) - 0.5};
+    for (std::size_t i = 0; i < periods_.size(); i += 1 + periods_.size() / 100)
+        across.ticks.push_back({static_cast<double>(i), nameOf_(periods_[i].period)});
+    Axis up{ticks_.front(), ticks_.back()};
+    for (const double tick : ticks_)
+        up.ticks.push_back({tick, compactNumber(tick)});
+    const Plot plot = paintAxes(painter, area.adjusted(0, 2 * painter.fontMetrics().height(), 0, 0), across, up);
+    const QSizeF size(plot.x(1) - plot.x(0), plot.rect.height());
+    std::vector<HitArea> columns;
+    for (std::size_t i = 0; i < periods_.size(); ++i) {
+        columns.push_back({{plot.at(static_cast<double>(i) - 0.5, up.high), size}, {}, i});
+        if (periods_[i].period == chosen_)
+            painter.fillRect(columns.back().area, withAlpha(theme().accent, 0.12));
+    }
+    paintBarStyles(painter, plot.rect.left());
+    if (size.width() >= 14)
+        paintBars(painter, plot);
     else
-        paintLines(painter);
-}
-
-void PeriodChart::mousePressEvent(QMouseEvent* event) {
-    const double index = periods_.empty() ? -1 : (event->position().x() - plot().left()) / columnOf(0).width();
-    if (index >= 0 && index < static_cast<double>(periods_.size()))
-        Q_EMIT periodChosen(static_cast<std::size_t>(index));
+        paintLines(painter, plot);
+    return columns;
 }
 
 } // namespace tideline::ui

@@ -1,14 +1,13 @@
 #pragma once
 
 #include "core/analysis/periods/rollup.h"
-
-#include <QWidget>
+#include "ui/charts/plot.h"
+#include "ui/charts/plot_view.h"
 
 namespace tideline::ui {
 
-/// For each period, the first-published value against the latest against the settled one.
-class PeriodChart : public QWidget {
-    Q_OBJECT
+/// For each period, the first-published value against the latest against the settled one. Its choices are the periods.
+class PeriodChart : public PlotView {
 public:
     using NameOf = std::function<QString(Span period)>;
 
@@ -17,21 +16,12 @@ public:
     void setPeriods(std::vector<PeriodState> periods, NameOf nameOf);
     void setChosen(Span period);
 
-Q_SIGNALS:
-    void periodChosen(std::size_t index);
-
 protected:
-    void paintEvent(QPaintEvent* event) override;
-    void mousePressEvent(QMouseEvent* event) override;
+    std::vector<HitArea> paint(QPainter& painter, const QRectF& area) const override;
 
 private:
-    void paintLegend(QPainter& painter) const;
-    void paintAxes(QPainter& painter) const;
-    void paintBars(QPainter& painter) const;
-    void paintLines(QPainter& painter) const;
-    QRectF plot() const;
-    QRectF columnOf(std::size_t index) const;
-    double yOf(double value) const;
+    void paintBars(QPainter& painter, const Plot& plot) const;
+    void paintLines(QPainter& painter, const Plot& plot) const;
 
     std::vector<PeriodState> periods_;
     NameOf nameOf_;

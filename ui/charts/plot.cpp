@@ -39,10 +39,10 @@ Axis durationAxis(double low, double high) {
     return axis;
 }
 
-Plot paintAxes(QPainter& painter, const QRectF& area, const Axis& across, const Axis& up) {
+Plot paintAxes(QPainter& painter, const QRectF& area, const Axis& across, const Axis& up, double labelWidth) {
     const QFontMetricsF metrics(painter.font());
     const double line = metrics.height();
-    double widest = 0;
+    double widest = labelWidth;
     for (const Axis::Tick& tick : up.ticks)
         widest = std::max(widest, metrics.horizontalAdvance(tick.label));
     const double below = (across.title.isEmpty() ? line : 2 * line) + 5;

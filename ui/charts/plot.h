@@ -44,7 +44,7 @@ struct Plot {
 };
 
 /// Paints the grid and the labels, and gives the room that is left of `area`.
-Plot paintAxes(QPainter& painter, const QRectF& area, const Axis& across, const Axis& up);
+Plot paintAxes(QPainter& painter, const QRectF& area, const Axis& across, const Axis& up, double labelWidth = 0);
 
 enum class Swatch : std::uint8_t { Block, Dot, Ring, Star, Line, Dashes, DashedBox, Letter };
 

@@ -14,7 +14,7 @@ PlotView::PlotView(const char* name, const QString& description) {
     setObjectName(name);
     setAccessibleName(description);
     setMouseTracking(true);
-    setMinimumSize(160, 100);
+    setMinimumSize(130, 100);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 }
 
@@ -28,7 +28,7 @@ bool PlotView::event(QEvent* event) {
     if (event->type() != QEvent::ToolTip)
         return QWidget::event(event);
     const auto* help = static_cast<QHelpEvent*>(event);
-    if (const HitArea* spot = hitAreaAt(help->pos()))
+    if (const HitArea* spot = hitAreaAt(help->pos()); spot && !spot->hint.isEmpty())
         QToolTip::showText(help->globalPos(), "<p style='white-space:pre'>" + spot->hint.toHtmlEscaped() + "</p>", this,
                            spot->area.toRect());
     else

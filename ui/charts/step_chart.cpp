@@ -1,25 +1,29 @@
 #include "ui/charts/step_chart.h"
 
 #include "ui/charts/chart_points.h"
+#include "ui/charts/line_chart.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/theme.h"
 #include "ui/widgets/time_scale.h"
 #include "ui/widgets/widgets.h"
 
-#include <QAreaSeries>
-#include <QCategoryAxis>
-#include <QGraphicsLayout>
-#include <QLineSeries>
+#include <QMouseEvent>
 
 namespace tideline::ui {
-namespace {
 
-void clearLabels(QCategoryAxis& axis) {
-    for (const QString& label : axis.categoriesLabels())
-        axis.remove(label);
+Plot paintArrivalAxes(QPainter& painter, const QWidget& chart, Span arrivals, const TimeWriter& times, const Axis& up) {
+    const double labelWidth = 38 * typeScale();
+    const TimeScale scale{arrivals, 0, chart.width() - labelWidth};
+    // Round steps lie far apart, and a single label gives no scale.
+    std::vector<Tick> ticks = scale.ticks(times, 70 * typeScale());
+    if (ticks.size() < 3)
+        ticks = scale.ticks(times, 36 * typeScale());
+    Axis across;
+    for (const Tick& tick : ticks)
+        across.ticks.push_back({scale.pixel(tick.time) / scale.to, qs(tick.label)});
+    painter.setFont(scaledFont(chart.font(), 0.85));
+    return paintAxes(painter, chart.rect(), across, up, labelWidth);
 }
-
-} // namespace
 
 std::pair<double, double> StepChart::Content::range() const {
     std::pair range(0.0, 0.0);
@@ -32,146 +36,62 @@ std::pair<double, double> StepChart::Content::range() const {
     return range;
 }
 
-StepChart::StepChart()
-    : band_(new QAreaSeries(new QLineSeries(this), new QLineSeries(this))), across_(new QCategoryAxis),
-      up_(new QCategoryAxis) {
-    setRenderHint(QPainter::Antialiasing);
-    setFrameShape(QFrame::NoFrame);
-    viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
-    setFocusPolicy(Qt::NoFocus);
-    setMinimumSize(90, 60);
+StepChart::StepChart() {
+    setAttribute(Qt::WA_OpaquePaintEvent);
+    setMinimumSize(90, 48);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    chart()->legend()->hide();
-    chart()->setMargins({0, 0, 0, 0});
-    chart()->layout()->setContentsMargins(0, 0, 0, 0);
-    chart()->setBackgroundVisible(false);
-    // QDateTimeAxis would show the machine's zone, so both axes get labels of our own.
-    for (QCategoryAxis* axis : {across_, up_}) {
-        axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
-        axis->setLineVisible(false);
-        axis->setTruncateLabels(false);
-        chart()->addAxis(axis, axis == across_ ? Qt::AlignBottom : Qt::AlignLeft);
-    }
-    across_->setGridLineVisible(false);
-    chart()->addSeries(band_);
-    band_->attachAxis(across_);
-    band_->attachAxis(up_);
-    across_->setRange(0, 1);
-    // The chart lays itself out some time after a change.
-    connect(scene(), &QGraphicsScene::changed, this, [this](const QList<QRectF>& areas) {
-        if (!areas.isEmpty())
-            picture_.invalidate();
-    });
 }
 
 void StepChart::setContent(const Content& content, const ReplaySnapshot& snapshot) {
-    setBackgroundBrush(theme().card);
-    for (QCategoryAxis* axis : {across_, up_})
-        axis->setLabelsFont(scaledFont(font(), 0.82));
-    while (curves_.size() < content.curves.size()) {
-        chart()->addSeries(curves_.emplace_back(new QLineSeries));
-        curves_.back()->attachAxis(across_);
-        curves_.back()->attachAxis(up_);
-    }
-    for (std::size_t i = 0; i < curves_.size(); ++i) {
-        const Curve curve = i < content.curves.size() ? content.curves[i] : Curve();
-        curves_[i]->setPen(QPen(curve.colour, 2 * typeScale(), curve.style, Qt::FlatCap, Qt::BevelJoin));
-        curves_[i]->replace(curve.points);
-    }
-    band_->setPen(Qt::NoPen);
-    band_->setBrush(withAlpha(theme().final, 0.25));
-    band_->upperSeries()->replace(content.band);
-    band_->lowerSeries()->replace(QList<QPointF>{{0, 0}, {1, 0}});
-    band_->setVisible(!content.band.isEmpty());
-
-    // Without a margin a curve along the edge would be cut in half.
-    const double margin = (content.ticks.back() - content.ticks.front()) / 70;
-    clearLabels(*up_);
-    up_->setRange(content.ticks.front() - margin, content.ticks.back() + margin);
-    up_->setStartValue(up_->min() - margin);
-    for (const double tick : content.ticks)
-        up_->append(compactNumber(tick), tick);
-    up_->setGridLinePen(QPen(theme().line, 1));
-    up_->setLabelsColor(theme().muted);
-    across_->setLabelsColor(theme().muted);
+    content_ = content;
     arrivals_ = snapshot.arrivals;
     times_ = snapshot.times;
-    labelTimes();
-}
-
-void StepChart::labelTimes() {
     picture_.invalidate();
-    // One fixed plot area keeps neighbouring charts aligned whatever their labels are.
-    const QFontMetricsF metrics(up_->labelsFont());
-    double widest = 0;
-    for (const QString& label : up_->categoriesLabels())
-        widest = std::max(widest, metrics.horizontalAdvance(label));
-    const QRectF plot = QRectF(rect()).adjusted(widest + 12, 6, -6, -metrics.height() - 8);
-    chart()->setPlotArea(plot);
-    clearLabels(*across_);
-    if (!times_)
-        return;
-    const TimeScale scale{arrivals_, 0, plot.width()};
-    across_->setStartValue(-1);
-    // Round steps lie far apart, and a single label gives no scale.
-    std::vector<Tick> ticks = scale.ticks(*times_, 62 * typeScale());
-    if (ticks.size() < 3)
-        ticks = scale.ticks(*times_, 36 * typeScale());
-    for (const Tick& tick : ticks) {
-        QString label = qs(tick.label);
-        while (across_->categoriesLabels().contains(label)) // the axis drops a label that repeats
-            label += QChar(0x200B);
-        if (scale.pixel(tick.time) + metrics.horizontalAdvance(label) / 2 < plot.width())
-            across_->append(label, scale.pixel(tick.time) / plot.width());
-    }
+    update();
 }
 
 void StepChart::setPlayhead(double x, bool hidesFuture) {
-    if (std::exchange(hidesFuture_, hidesFuture) != hidesFuture)
-        viewport()->update();
-    const double width = chart()->plotArea().width();
-    if (qRound(std::exchange(playhead_, x) * width) != qRound(x * width))
-        viewport()->update();
+    const bool moved = qRound(std::exchange(playhead_, x) * width()) != qRound(x * width());
+    if (std::exchange(hidesFuture_, hidesFuture) != hidesFuture || moved)
+        update();
 }
 
-void StepChart::drawForeground(QPainter* painter, const QRectF& /*area*/) {
-    const QRectF plot = chart()->plotArea();
-    const double x = qRound(plot.left() + playhead_ * plot.width()) + 0.5;
-    painter->fillRect(QRectF(QPointF(x + 1, plot.top() - 2), plot.bottomRight() + QPointF(2, 2)),
-                      withAlpha(theme().card, hidesFuture_ ? 1 : 0.72));
-    painter->setPen(QPen(theme().text, 1));
-    painter->drawLine(QPointF(x, plot.top()), QPointF(x, plot.bottom()));
-}
-
-void StepChart::paintEvent(QPaintEvent* event) {
-    QPainter painter(viewport());
-    const QRect area = viewport()->rect();
-    const auto paintChart = [&](QPainter& drawing) {
-        drawing.setRenderHints(renderHints());
-        scene()->render(&drawing, area, area.translated(mapToScene(0, 0).toPoint()));
-    };
-    if (!picture_.draw(painter, *viewport(), paintChart)) {
-        painter.end();
-        QChartView::paintEvent(event);
+void StepChart::paintCurves(QPainter& painter) {
+    painter.fillRect(rect(), theme().card);
+    if (!times_)
         return;
-    }
-    painter.setRenderHints(renderHints());
-    drawForeground(&painter, area);
+    // Without a margin a curve along the edge would be cut in half.
+    const double margin = (content_.ticks.back() - content_.ticks.front()) / 70;
+    Axis up{content_.ticks.front() - margin, content_.ticks.back() + margin};
+    for (const double tick : content_.ticks)
+        up.ticks.push_back({tick, compactNumber(tick)});
+    std::vector<ChartSeries> series;
+    series.reserve(content_.curves.size());
+    for (const Curve& curve : content_.curves)
+        series.push_back({curve.points, QPen(curve.colour, 2 * typeScale(), curve.style, Qt::FlatCap, Qt::BevelJoin)});
+    plot_ = paintArrivalAxes(painter, *this, arrivals_, *times_, up);
+    painter.setRenderHint(QPainter::Antialiasing);
+    paintLineChart(painter, plot_.rect, plot_.across, up, series, false);
+    QPolygonF band{plot_.at(1, 0), plot_.at(0, 0)};
+    for (const QPointF& point : content_.band)
+        band.append(plot_.at(point.x(), point.y()));
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(withAlpha(theme().final, 0.25));
+    painter.drawPolygon(band);
 }
 
-void StepChart::resizeEvent(QResizeEvent* event) {
-    QChartView::resizeEvent(event);
-    labelTimes();
-}
-
-void StepChart::mousePressEvent(QMouseEvent* event) {
-    mouseMoveEvent(event);
+void StepChart::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    if (!picture_.draw(painter, *this, [this](QPainter& drawing) { paintCurves(drawing); }))
+        paintCurves(painter);
+    const QRectF line(qRound(plot_.x(playhead_)), plot_.rect.top(), 1, plot_.rect.height());
+    painter.fillRect(line.adjusted(1, -2, width(), 2), withAlpha(theme().card, hidesFuture_ ? 1 : 0.72));
+    painter.fillRect(line, theme().text);
 }
 
 void StepChart::mouseMoveEvent(QMouseEvent* event) {
-    const QRectF plot = chart()->plotArea();
-    if (event->buttons().testFlag(Qt::LeftButton))
-        Q_EMIT sought((event->position().x() - plot.left()) / plot.width());
+    if (event->buttons().testFlag(Qt::LeftButton) && times_)
+        Q_EMIT sought((event->position().x() - plot_.rect.left()) / plot_.rect.width());
 }
 
 } // namespace tideline::ui

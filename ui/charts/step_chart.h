@@ -1,18 +1,16 @@
 #pragma once
 
+#include "ui/charts/plot.h"
 #include "ui/state/replay_snapshot.h"
 #include "ui/widgets/cached_layer.h"
 
-#include <QChartView>
-
-class QAreaSeries;
-class QCategoryAxis;
-class QLineSeries;
-
 namespace tideline::ui {
 
+/// Fills the widget. Across runs from 0 to 1, and all charts of one width have the same time axis.
+Plot paintArrivalAxes(QPainter& painter, const QWidget& chart, Span arrivals, const TimeWriter& times, const Axis& up);
+
 /// Values over arrival time. What lies beyond the playhead is veiled, so scrubbing changes no series.
-class StepChart : public QChartView {
+class StepChart : public QWidget {
     Q_OBJECT
 public:
     struct Curve {
@@ -34,6 +32,7 @@ public:
     StepChart();
 
     void setContent(const Content& content, const ReplaySnapshot& snapshot);
+    const Content& content() const { return content_; }
     /// From 0 to 1.
     void setPlayhead(double x, bool hidesFuture);
 
@@ -41,19 +40,15 @@ Q_SIGNALS:
     void sought(double x);
 
 protected:
-    void drawForeground(QPainter* painter, const QRectF& area) override;
     void paintEvent(QPaintEvent* event) override;
-    void resizeEvent(QResizeEvent* event) override;
-    void mousePressEvent(QMouseEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override { mouseMoveEvent(event); }
     void mouseMoveEvent(QMouseEvent* event) override;
 
 private:
-    void labelTimes();
+    void paintCurves(QPainter& painter);
 
-    std::vector<QLineSeries*> curves_;
-    QAreaSeries* band_;
-    QCategoryAxis* across_;
-    QCategoryAxis* up_;
+    Content content_;
+    Plot plot_;
     Span arrivals_;
     std::optional<TimeWriter> times_;
     double playhead_ = 0;

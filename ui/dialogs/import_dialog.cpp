@@ -6,12 +6,12 @@
 #include "core/source/write/editing.h"
 #include "ui/dialogs/summary_html.h"
 #include "ui/forms/settings_form.h"
+#include "ui/panels/progress_row.h"
 #include "ui/widgets/widgets.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QHeaderView>
-#include <QProgressBar>
 #include <QPushButton>
 #include <QTabWidget>
 #include <QTableView>
@@ -71,8 +71,7 @@ void listRows(ImportPreview& preview, const Progress& progress) {
 
 ImportDialog::ImportDialog(OpenRequest opening, const QString& problem, QWidget* parent)
     : QDialog(parent), opening_(std::move(opening)), earlierProblem_(problem), table_(makeTable("preview")),
-      summary_(new QLabel), problem_(makeLabel({}, "error")), progress_(new QProgressBar),
-      open_(new QPushButton(tr("Open"))) {
+      summary_(new QLabel), problem_(makeLabel({}, "error")), open_(new QPushButton(tr("Open"))) {
     setWindowTitle(tr("Open a log"));
     resize(1140, 640);
     const std::vector<std::string> roles{"event-time", "arrival-time", "id",        "record", "version", "deleted",
@@ -114,9 +113,8 @@ ImportDialog::ImportDialog(OpenRequest opening, const QString& problem, QWidget*
     open_->setObjectName("importOpen");
     open_->setAutoDefault(false);
     open_->setProperty("primary", true);
-    progress_->setTextVisible(false);
     auto* buttons = new QHBoxLayout;
-    buttons->addWidget(progress_, 1);
+    buttons->addWidget(makeProgressBar(jobs_), 1);
     buttons->addStretch(2);
     buttons->addWidget(cancel);
     buttons->addWidget(open_);
@@ -130,9 +128,6 @@ ImportDialog::ImportDialog(OpenRequest opening, const QString& problem, QWidget*
 
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(open_, &QPushButton::clicked, this, &QDialog::accept);
-    connect(&jobs_, &JobRunner::busyChanged, progress_, &QWidget::setVisible);
-    connect(&jobs_, &JobRunner::progressed, this,
-            [this](const QString&, double fraction) { progress_->setValue(qRound(100 * fraction)); });
     showProblem(problem);
     startPreview();
 }

@@ -7,7 +7,6 @@
 
 class QComboBox;
 class QLabel;
-class QProgressBar;
 class QTableView;
 
 namespace tideline::ui {
@@ -46,7 +45,6 @@ private:
     QTableView* table_;
     QLabel* summary_;
     QLabel* problem_;
-    QProgressBar* progress_;
     QPushButton* open_;
     JobRunner jobs_;
 };

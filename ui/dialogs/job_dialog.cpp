@@ -33,9 +33,7 @@ JobDialog::JobDialog(Document& document, QWidget* parent) : QDialog(parent) {
     sinks->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     sinks->hide();
     auto* settings = new TextTableView("jobSettings");
-    QLabel* problem = makeLabel({}, "error");
-    problem->setObjectName("jobProblem");
-    problem->setWordWrap(true);
+    QLabel* problem = makeParagraph({}, "error", "jobProblem");
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     QPushButton* use = buttons->addButton(tr("Use these settings"), QDialogButtonBox::AcceptRole);
     use->setObjectName("useJob");

@@ -44,16 +44,15 @@ MatchDialog::MatchDialog(Workspace& workspace, std::optional<SourceSettings> new
                          QWidget* parent)
     : QDialog(parent), workspace_(workspace), newLog_(std::move(newLog)), rows_(new QFormLayout), choices_(new QWidget),
       columnsButton_(makeLinkButton(tr("Columns of the exports…"), tr("Say what a column holds, or ignore it"))),
-      problem_(makeLabel({}, "error")), progress_(new QProgressBar), check_(new QPushButton(tr("Keep my settings"))),
-      fit_(new QPushButton(tr("Find the settings"))) {
+      problem_(makeParagraph({}, "error", "fitProblem")), progress_(new QProgressBar),
+      check_(new QPushButton(tr("Keep my settings"))), fit_(new QPushButton(tr("Find the settings"))) {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("What production showed"));
     setMinimumWidth(92 * fontMetrics().horizontalAdvance('0'));
-    QLabel* hint = makeLabel(
+    QLabel* hint = makeParagraph(
         tr("Tideline holds its replay of %1 against these exports. If you know when one was taken, say so, "
            "in the report's own time zone. Otherwise list the earliest first, and the moments that fit best are found.")
             .arg(newLog_ ? QFileInfo(qs(newLog_->paths.front())).fileName() : workspace.document.title()));
-    hint->setWordWrap(true);
     QPushButton* add = makeLinkButton(tr("Add an export…"));
     auto* choices = new QVBoxLayout(choices_);
     choices->setContentsMargins(0, 6, 0, 0);
@@ -65,8 +64,6 @@ MatchDialog::MatchDialog(Workspace& workspace, std::optional<SourceSettings> new
     choices->addLayout(links);
     choices->addLayout(makeEncodingRows());
     columnsButton_->setObjectName("exportColumns");
-    problem_->setObjectName("fitProblem");
-    problem_->setWordWrap(true);
     progress_->setTextVisible(false);
     progress_->setAccessibleName(tr("Progress"));
     auto* cancel = new QPushButton(tr("Cancel"));

@@ -20,10 +20,9 @@ PresetDialog::PresetDialog(Document& document, QWidget* parent) : QDialog(parent
     setMinimumWidth(460);
     const IncrementalModel now = incrementalModelOf(document.pipeline()).value_or(IncrementalModel());
     auto* form = new QFormLayout(this);
-    QLabel* about = makeLabel(tr("Each run takes the rows from its table's newest event time on, less a lookback. "
-                                 "Older rows are never taken."),
-                              "muted");
-    about->setWordWrap(true);
+    QLabel* about = makeParagraph(tr("Each run takes the rows from its table's newest event time on, less a lookback. "
+                                     "Older rows are never taken."),
+                                  "muted");
     form->addRow(about);
     const auto ask = [form](const QString& question, const char* name, Duration value) {
         auto* answer = new QLineEdit(qs(durationText(value)));
@@ -34,8 +33,7 @@ PresetDialog::PresetDialog(Document& document, QWidget* parent) : QDialog(parent
     };
     const QLineEdit* every = ask(tr("How often does it run?"), "modelEvery", now.every);
     const QLineEdit* lookback = ask(tr("How far does it look back?"), "modelLookback", now.lookback);
-    QLabel* problem = makeLabel({}, "error");
-    problem->setWordWrap(true);
+    QLabel* problem = makeParagraph({}, "error");
     form->addRow(problem);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     form->addRow(buttons);

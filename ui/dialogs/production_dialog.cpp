@@ -37,7 +37,7 @@ QString breakable(const std::string& code) {
 
 ProductionDialog::ProductionDialog(Workspace& workspace, QWidget* parent)
     : QDialog(parent), workspace_(workspace), tabs_(new QTabWidget), dialect_(new QComboBox), table_(new QLineEdit),
-      query_(new QPlainTextEdit), problem_(makeLabel({}, "error")), settings_(new QTableWidget),
+      query_(new QPlainTextEdit), problem_(makeParagraph({}, "error", "sqlProblem")), settings_(new QTableWidget),
       copy_(new QPushButton(tr("&Copy"))), save_(new QPushButton(tr("&Save…"))) {
     setWindowTitle(tr("Take the design to production"));
     setAttribute(Qt::WA_DeleteOnClose);
@@ -124,8 +124,6 @@ QWidget* ProductionDialog::makeQueryTab() {
     QFont fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
     fixed.setStyleHint(QFont::Monospace);
     query_->setFont(fixed);
-    problem_->setObjectName("sqlProblem");
-    problem_->setWordWrap(true);
 
     auto* choices = new QHBoxLayout;
     choices->addWidget(makeLabel(tr("It gives the settled answer: every event counts, however late."), "muted"), 1);

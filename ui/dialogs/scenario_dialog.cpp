@@ -16,7 +16,7 @@ namespace tideline::ui {
 ScenarioDialog::ScenarioDialog(Document& document, QWidget* parent)
     : QDialog(parent), document_(document), scenario_(document.scenario()), title_(new QLineEdit(qs(scenario_.title))),
       description_(new QLineEdit(qs(scenario_.description))), pipelines_(new QListWidget),
-      problem_(makeLabel({}, "error")) {
+      problem_(makeParagraph({}, "error", "scenarioProblem")) {
     setAttribute(Qt::WA_DeleteOnClose);
     setWindowTitle(tr("Title and pipelines"));
     setMinimumWidth(620);
@@ -41,8 +41,6 @@ ScenarioDialog::ScenarioDialog(Document& document, QWidget* parent)
     addButton(tr("Remove"), "removePipeline", &ScenarioDialog::removeCurrent);
     row->addStretch();
     form->addRow(QString(), row);
-    problem_->setObjectName("scenarioProblem");
-    problem_->setWordWrap(true);
     form->addRow(problem_);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     form->addRow(buttons);

@@ -4,6 +4,7 @@
 #include "ui/forms/settings_form.h"
 #include "ui/panels/pipeline_panel.h"
 #include "ui/widgets/qt_text.h"
+#include "ui/widgets/widgets.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -53,10 +54,7 @@ SettingsDialog::SettingsDialog(Workspace& workspace, QWidget* parent)
                     refresh();
                 });
     }
-    auto* scroller = new QScrollArea;
-    scroller->setWidget(cards);
-    scroller->setWidgetResizable(true);
-    scroller->setFocusPolicy(Qt::NoFocus);
+    QScrollArea* scroller = makeScroller(cards);
     auto* close = new QPushButton(tr("Close"));
     close->setAutoDefault(false);
     auto* foot = new QHBoxLayout;
@@ -66,8 +64,7 @@ SettingsDialog::SettingsDialog(Workspace& workspace, QWidget* parent)
                     1);
     foot->addWidget(close);
     // The main window says it too, but lies behind this one.
-    QLabel* problem = makeLabel({}, "error");
-    problem->setWordWrap(true);
+    QLabel* problem = makeParagraph({}, "error");
     problem->hide();
     connect(&document_, &Document::problemChanged, problem, [this, problem] {
         problem->setText(qs(capitalised(document_.problem().toStdString())) + ".");

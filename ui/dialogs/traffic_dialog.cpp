@@ -5,10 +5,11 @@
 #include "ui/charts/arrivals_chart.h"
 #include "ui/dialogs/summary_html.h"
 #include "ui/forms/fault_list.h"
+#include "ui/panels/progress_row.h"
+#include "ui/widgets/widgets.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
-#include <QProgressBar>
 #include <QPushButton>
 #include <QScrollArea>
 
@@ -18,7 +19,7 @@ TrafficDialog::TrafficDialog(const std::vector<std::string>& faults, const Pipel
     : QDialog(parent), zone_(pipeline.reportZone), faults_(new FaultList(faults, [this] { preview(); })),
       card_(new Card(tr("Arrivals over time"))), chart_(new ArrivalsChart), staleAfter_(new QLineEdit),
       discard_(new QCheckBox(tr("Discard stale events in the pipeline"))), summary_(new QLabel),
-      problem_(makeLabel({}, "error")), columns_(new QHBoxLayout), buttons_(new QHBoxLayout) {
+      problem_(makeParagraph({}, "error", "trafficProblem")), columns_(new QHBoxLayout), buttons_(new QHBoxLayout) {
     setAttribute(Qt::WA_DeleteOnClose);
     staleAfter_->setObjectName("staleLimit");
     staleAfter_->setAccessibleName(tr("Stale after"));
@@ -29,9 +30,7 @@ TrafficDialog::TrafficDialog(const std::vector<std::string>& faults, const Pipel
     discard_->setChecked(pipeline.staleAfter.has_value());
     summary_->setObjectName("arrivalsSummary");
     summary_->setMinimumHeight(4 * fontMetrics().lineSpacing());
-    problem_->setObjectName("trafficProblem");
     summary_->setWordWrap(true);
-    problem_->setWordWrap(true);
     auto* stale = new QHBoxLayout;
     stale->addWidget(makeLabel(staleAfter_->accessibleName(), "muted"));
     stale->addWidget(staleAfter_);
@@ -44,11 +43,9 @@ TrafficDialog::TrafficDialog(const std::vector<std::string>& faults, const Pipel
     columns_->addWidget(card_, 1);
     addColumn(tr("Faults"), faults_, 39);
 
-    auto* progress = new QProgressBar;
-    progress->setTextVisible(false);
     auto* cancel = new QPushButton(tr("Cancel"));
     cancel->setAutoDefault(false);
-    buttons_->addWidget(progress, 1);
+    buttons_->addWidget(makeProgressBar(jobs_), 1);
     buttons_->addStretch(2);
     buttons_->addWidget(cancel);
     auto* layout = new QVBoxLayout(this);
@@ -59,17 +56,11 @@ TrafficDialog::TrafficDialog(const std::vector<std::string>& faults, const Pipel
     connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
     connect(this, &QDialog::rejected, &jobs_, &JobRunner::cancel);
     connect(staleAfter_, &QLineEdit::editingFinished, this, &TrafficDialog::preview);
-    connect(&jobs_, &JobRunner::busyChanged, progress, &QWidget::setVisible);
-    connect(&jobs_, &JobRunner::progressed, progress,
-            [progress](const QString&, double fraction) { progress->setValue(qRound(100 * fraction)); });
 }
 
 void TrafficDialog::addColumn(const QString& title, QWidget* content, int width) {
-    auto* scroller = new QScrollArea;
-    scroller->setWidget(content);
-    scroller->setWidgetResizable(true);
+    QScrollArea* scroller = makeScroller(content);
     scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    scroller->setFocusPolicy(Qt::NoFocus);
     auto* card = new Card(title);
     card->body()->addWidget(scroller, 1);
     card->setFixedWidth(width * fontMetrics().horizontalAdvance('0'));

@@ -31,8 +31,7 @@ void FaultList::add(const Fault& fault, bool on, const std::function<void()>& ed
     box->setAccessibleDescription(qs(info.help));
     box->setFont(scaledFont(font(), 1, QFont::DemiBold));
     box->setChecked(on);
-    QLabel* help = makeLabel(qs(info.help), "muted");
-    help->setWordWrap(true);
+    QLabel* help = makeParagraph(qs(info.help), "muted");
     help->setContentsMargins(20, 0, 0, 6);
     auto rows = info.settings;
     for (auto& [name, otherwise] : rows)

@@ -75,10 +75,7 @@ ReplyForm::ReplyForm(const Inquiry& inquiry, const Replay& replay, Complaint com
     addCauses(*rows);
     addSentences(*rows);
 
-    auto* scroller = new QScrollArea;
-    scroller->setWidget(sheet);
-    scroller->setWidgetResizable(true);
-    scroller->setFocusPolicy(Qt::NoFocus);
+    QScrollArea* scroller = makeScroller(sheet);
     scroller->setMinimumSize(100 * fontMetrics().horizontalAdvance('0'), 29 * fontMetrics().lineSpacing());
     QPushButton* restore = makeLinkButton(tr("Restore the sentences"));
     restore->setObjectName("restoreSentences");

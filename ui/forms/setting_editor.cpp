@@ -81,12 +81,11 @@ protected:
 
 private:
     void addExamples() {
-        QLabel* examples = makeLabel(tr("One on each line, such as\n"
-                                        "orders=count where type=purchase\n"
-                                        "basket=sum(amount)/orders\n"
-                                        "bounce=100*(windows with 1 event)/windows"),
-                                     "muted");
-        examples->setWordWrap(true);
+        QLabel* examples = makeParagraph(tr("One on each line, such as\n"
+                                            "orders=count where type=purchase\n"
+                                            "basket=sum(amount)/orders\n"
+                                            "bounce=100*(windows with 1 event)/windows"),
+                                         "muted");
         examples->setTextInteractionFlags(Qt::TextSelectableByMouse);
         auto* column = static_cast<QBoxLayout*>(layout());
         column->setDirection(QBoxLayout::TopToBottom);

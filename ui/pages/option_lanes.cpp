@@ -10,7 +10,7 @@
 
 namespace tideline::ui {
 
-OptionLanes::OptionLanes(Workspace& workspace) : workspace_(workspace) {
+OptionLanes::OptionLanes(Workspace& workspace, MakeSide makeSide) : workspace_(workspace), makeSide_(makeSide) {
     setObjectName("optionLanes");
     setWidgetResizable(true);
     setFocusPolicy(Qt::NoFocus);
@@ -43,11 +43,18 @@ void OptionLanes::setComparison(std::shared_ptr<const OptionComparison> comparis
         lanes->setActiveOnly(workspace_.snapshot()->navigation.keyOrder.size() > LanesView::manyKeys);
 
         auto* card = new Card(qs(optionName(*comparison_, option)));
-        card->setNote(qs(optionText(*comparison_, option)));
-        card->body()->addWidget(lanes, 1);
         card->body()->setContentsMargins(12, 4, 12, 2);
         card->body()->setSpacing(0);
-        layout->addWidget(card);
+        if (makeSide_) {
+            lanes->hideSources();
+            card->body()->setDirection(QBoxLayout::RightToLeft);
+            card->heading()->setDirection(QBoxLayout::TopToBottom);
+            card->heading()->insertWidget(1, makeSide_(follower), 1000);
+            card->heading()->itemAt(0)->setAlignment(Qt::AlignHCenter);
+        }
+        card->setNote(makeSide_ ? QString() : qs(optionText(*comparison_, option)));
+        card->body()->addWidget(lanes, 1);
+        layout->addWidget(card, 1);
 
         connect(&follower.document, &Document::scenarioChanged, this, [this, &follower] {
             // From here on the follower has a snapshot.
@@ -69,13 +76,16 @@ void OptionLanes::setComparison(std::shared_ptr<const OptionComparison> comparis
 }
 
 void OptionLanes::follow() {
+    std::vector<std::string> lanes = workspace_.layout.lanes();
+    if (const std::optional<std::string>& key = workspace_.document.viewFilter().key; key && lanes.empty())
+        lanes = {*key};
     {
         const QScopedValueRollback quiet(sharing_, true);
         for (std::size_t i = 0; i < followers_.size(); ++i) {
             if (followers_[i]->snapshot()) {
                 const Position position = comparison_->options[i].matching(
                     workspace_.snapshot()->replay, workspace_.position(), workspace_.playhead.time());
-                followers_[i]->layout.setStop(workspace_.layout.lanes(), position); // nothing narrates these lanes
+                followers_[i]->layout.setStop(lanes, position); // nothing narrates these lanes
                 followers_[i]->playhead.moveTo(position, PlayheadMove::Reset);
             }
         }

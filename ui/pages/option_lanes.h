@@ -12,7 +12,10 @@ namespace tideline::ui {
 class OptionLanes : public QScrollArea {
     Q_OBJECT
 public:
-    explicit OptionLanes(Workspace& workspace);
+    /// Makes what stands beside an option's lanes, which then make do with less height.
+    using MakeSide = QWidget* (*)(Workspace& option);
+
+    explicit OptionLanes(Workspace& workspace, MakeSide makeSide = nullptr);
     ~OptionLanes() override;
 
     /// It must belong to the workspace's snapshot. Null lets the replays go.
@@ -24,6 +27,7 @@ private:
     void shareSpan(Span span);
 
     Workspace& workspace_;
+    MakeSide makeSide_;
     std::shared_ptr<const OptionComparison> comparison_;
     std::vector<std::unique_ptr<Workspace>> followers_;
     bool sharing_ = false;

@@ -1,4 +1,5 @@
 #include "ui/pages/page_layout.h"
+#include "ui/widgets/widgets.h"
 
 #include <QBoxLayout>
 #include <QScrollArea>
@@ -35,12 +36,8 @@ QWidget* stack(QWidget* top, QWidget* bottom) {
 }
 
 void layOutPage(QWidget& page, QWidget* upperCard, QWidget* lowerCard, QWidget* views) {
-    auto* left = new QScrollArea;
-    left->setObjectName("settingsColumn");
-    left->setWidget(stack(upperCard, lowerCard));
-    left->setWidgetResizable(true);
+    QScrollArea* left = makeScroller(stack(upperCard, lowerCard));
     left->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    left->setFocusPolicy(Qt::NoFocus);
     left->setFixedWidth(27 * page.fontMetrics().horizontalAdvance('0'));
     auto* layout = new QHBoxLayout(&page);
     layout->setContentsMargins(gutter, gutter, gutter, gutter);

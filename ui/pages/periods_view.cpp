@@ -37,13 +37,11 @@ PipelineSettings withWholeJob(PipelineSettings edited, const PipelineSettings& b
 
 PeriodsView::PeriodsView(Workspace& workspace)
     : workspace_(workspace), unit_(new QComboBox), card_(new Card(tr("Periods"))), chart_(new PeriodChart),
-      table_(new TextTableView("periods")), remarks_(makeLabel({}, "muted")),
+      table_(new TextTableView("periods")), remarks_(makeParagraph({}, "muted", "periodRemarks")),
       refresher_(
           new BackgroundRefresher(*this, workspace, [this](const auto& snapshot, const FigureSelection& selection) {
               return rollUp(snapshot, selection);
           })) {
-    remarks_->setObjectName("periodRemarks");
-    remarks_->setWordWrap(true);
     QPushButton* explain = makeLinkButton(tr("Explain…"), tr("Why the chosen period's figure changed"));
     explain->setObjectName("explainPeriod");
     card_->heading()->addWidget(explain);
@@ -61,7 +59,7 @@ PeriodsView::PeriodsView(Workspace& workspace)
         if (index.isValid() && table_->hasFocus())
             choosePeriod(static_cast<std::size_t>(index.row()));
     });
-    connect(chart_, &PeriodChart::periodChosen, this, &PeriodsView::choosePeriod);
+    connect(chart_, &PlotView::chosen, this, &PeriodsView::choosePeriod);
     connect(unit_, &QComboBox::currentIndexChanged, refresher_, &BackgroundRefresher::request);
     connect(refresher_, &BackgroundRefresher::busyChanged, this,
             [this](bool busy) { card_->setNote(busy ? tr("working…") : tr("at the playhead")); });
@@ -92,13 +90,12 @@ QWidget* PeriodsView::makeSettings() {
     auto* card = new Card(tr("Roll up"));
     card->body()->addWidget(unit_);
     card->body()->addWidget(form);
-    QLabel* legend = makeLabel(tr("Open: some windows have not published.\nProvisional: they can still change.\n"
-                                  "Final: they cannot, but the value is not the settled one.\n"
-                                  "Settled: final, and nothing in this log is missing.\n"
-                                  "Flushed: closed only because the log ended.")
-                                   .replace("\n", "\n\n"),
-                               "muted");
-    legend->setWordWrap(true);
+    QLabel* legend = makeParagraph(tr("Open: some windows have not published.\nProvisional: they can still change.\n"
+                                      "Final: they cannot, but the value is not the settled one.\n"
+                                      "Settled: final, and nothing in this log is missing.\n"
+                                      "Flushed: closed only because the log ended.")
+                                       .replace("\n", "\n\n"),
+                                   "muted");
     card->body()->addStretch();
     card->body()->addWidget(legend);
 

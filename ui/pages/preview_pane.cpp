@@ -16,13 +16,12 @@ namespace {
 Card* makePendingCard(const Preview& preview) {
     const bool opening = preview.keys.empty();
     auto* card = new Card(opening ? tr("Partial") : tr("The totals are pending"));
-    QLabel* text = makeLabel(
+    QLabel* text = makeParagraph(
         opening ? tr("This shows only the first %1 of the log, while the rest is being read. Later rows can still "
                      "change any of these figures.")
                       .arg(qs(counted(preview.snapshot->log.events(), "event")))
-                : tr("These lanes are already under the new settings. The other keys are still being replayed."));
-    text->setObjectName("previewText");
-    text->setWordWrap(true);
+                : tr("These lanes are already under the new settings. The other keys are still being replayed."),
+        "", "previewText");
     card->body()->addWidget(text);
     card->body()->addStretch();
     return card;

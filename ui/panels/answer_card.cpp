@@ -7,11 +7,11 @@
 #include "ui/charts/figure_trend.h"
 #include "ui/charts/waterfall.h"
 #include "ui/panels/evidence_panel.h"
+#include "ui/panels/progress_row.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/text_line.h"
 
 #include <QBoxLayout>
-#include <QProgressBar>
 #include <QPushButton>
 #include <QStackedWidget>
 #include <absl/strings/str_join.h>
@@ -29,25 +29,23 @@ void setTextAndFont(QLabel& label, const QString& text) {
 } // namespace
 
 AnswerCard::AnswerCard(Workspace& workspace, ExplainController& controller)
-    : Card({}), workspace_(workspace), controller_(controller), headline_(makeLabel({})), story_(makeLabel({})),
-      advice_(makeLabel({})), warnings_(makeLabel({}, "muted")), reply_(new QPushButton(tr("Write the reply…"))),
+    : Card({}), workspace_(workspace), controller_(controller), headline_(makeParagraph({}, "", "headline")),
+      story_(makeParagraph({}, "", "story")), advice_(makeParagraph({}, "", "advice")),
+      warnings_(makeParagraph({}, "muted", "warnings")), reply_(new QPushButton(tr("Write the reply…"))),
       waterfall_(new Waterfall), trend_(new FigureTrend), evidence_(new EvidencePanel(workspace, controller)),
       views_(new QStackedWidget), watch_(makeLinkButton(tr("Watch it happen"))), events_(makeLinkButton({})),
       lower_(makeLowerPart()) {
     headline_->setFont(scaledFont(font(), 1.45, QFont::DemiBold));
-    for (const auto& [label, name] :
-         {std::pair(headline_, "headline"), {story_, "story"}, {advice_, "advice"}, {warnings_, "warnings"}}) {
-        label->setObjectName(name);
-        label->setWordWrap(true);
+    for (QLabel* label : {headline_, story_, advice_, warnings_})
         label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    }
     reply_->setObjectName("writeReply");
     setStyleFlag(reply_, "primary", true);
     heading()->addWidget(headline_, 1);
     heading()->addWidget(reply_, 0, Qt::AlignTop);
     body()->setContentsMargins(20, 14, 20, 10);
     body()->setSpacing(8);
-    for (QWidget* part : std::initializer_list<QWidget*>{makeProgressRow(), story_, advice_, waterfall_, warnings_})
+    body()->addWidget(makeProgressRow(controller.jobs(), [&controller] { controller.cancel(); }));
+    for (QWidget* part : std::initializer_list<QWidget*>{story_, advice_, waterfall_, warnings_})
         body()->addWidget(part);
     body()->addWidget(lower_, 1);
 
@@ -97,34 +95,6 @@ QWidget* AnswerCard::makeLowerPart() {
     keepsItsPlace.setRetainSizeWhenHidden(true);
     lower->setSizePolicy(keepsItsPlace);
     return lower;
-}
-
-QWidget* AnswerCard::makeProgressRow() {
-    auto* row = new QWidget;
-    auto* layout = new QHBoxLayout(row);
-    QLabel* stage = makeLabel({}, "muted");
-    auto* bar = new QProgressBar;
-    auto* cancel = new QPushButton(tr("Cancel"));
-    bar->setTextVisible(false);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(stage);
-    layout->addWidget(bar, 1);
-    layout->addWidget(cancel);
-    row->hide();
-    // Most answers come before anyone could read a progress bar.
-    auto* delay = new QTimer(row);
-    delay->setSingleShot(true);
-    connect(delay, &QTimer::timeout, row, &QWidget::show);
-    connect(&controller_.jobs(), &JobRunner::busyChanged, row, [row, delay](bool busy) {
-        busy ? delay->start(400) : delay->stop();
-        row->hide();
-    });
-    connect(&controller_.jobs(), &JobRunner::progressed, row, [stage, bar](const QString& text, double fraction) {
-        stage->setText(text + "…");
-        bar->setValue(qRound(100 * fraction));
-    });
-    connect(cancel, &QPushButton::clicked, &controller_, &ExplainController::cancel);
-    return row;
 }
 
 void AnswerCard::showAnswer() {

@@ -27,7 +27,6 @@ Q_SIGNALS:
     void replyWanted();
 
 private:
-    QWidget* makeProgressRow();
     QWidget* makeLowerPart();
     void showAnswer();
     void showTrend(const ReplyWriter& reply);

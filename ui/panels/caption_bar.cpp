@@ -12,11 +12,43 @@
 #include <QPushButton>
 #include <QRegularExpression>
 
-#include <absl/strings/str_join.h>
 #include <cmath>
 #include <utility>
 
 namespace tideline::ui {
+
+std::pair<QString, QString> splitHeadline(const QString& text) {
+    static const QRegularExpression endOfSentence(R"([.?!]”?\s)");
+    const QRegularExpressionMatch end = endOfSentence.match(text);
+    const qsizetype length = end.hasMatch() ? end.capturedEnd() : text.size();
+    return {text.left(length), text.mid(length)};
+}
+
+QWidget* makeChoiceButtons(LessonController& lesson) {
+    auto* buttons = new QWidget;
+    auto* row = new QHBoxLayout(buttons);
+    row->setContentsMargins(0, 0, 0, 0);
+    row->setAlignment(Qt::AlignCenter);
+    const auto offer = [buttons, row, &lesson] {
+        qDeleteAll(buttons->findChildren<QPushButton*>());
+        for (const std::string& choice : lesson.asking() ? lesson.stop().choices : std::vector<std::string>()) {
+            auto* button = new QPushButton(qs(choice).replace("&", "&&"));
+            button->setObjectName(QString("choice%1").arg(row->count()));
+            button->setFocusPolicy(Qt::TabFocus);
+            setStyleFlag(button, "choice", true);
+            row->addWidget(button);
+            button->setShortcut(row->count() < 10 ? QString::number(row->count()) : QString());
+            // Later, since the answer deletes its button.
+            QObject::connect(
+                button, &QPushButton::clicked, &lesson, [&lesson, choice] { lesson.answer(choice); },
+                Qt::QueuedConnection);
+        }
+        buttons->setMaximumWidth(row->count() > 0 ? QWIDGETSIZE_MAX : 0);
+    };
+    QObject::connect(&lesson, &LessonController::changed, buttons, offer);
+    offer();
+    return buttons;
+}
 
 CaptionBar::CaptionBar(Workspace& workspace, LessonController* lesson)
     : workspace_(workspace), lesson_(lesson), place_(makeLabel({}, "accent")), text_(new QLabel),
@@ -51,7 +83,7 @@ CaptionBar::CaptionBar(Workspace& workspace, LessonController* lesson)
 void CaptionBar::addButtons() {
     auto* row = new QHBoxLayout(buttons_);
     row->setContentsMargins(0, 0, 0, 0);
-    row->addLayout(choices_ = new QHBoxLayout);
+    row->addWidget(makeChoiceButtons(*lesson_));
     const auto add = [&](const char* name, const QString& toolTip, void (LessonController::*run)()) {
         auto* button = new QPushButton;
         button->setObjectName(name);
@@ -67,33 +99,6 @@ void CaptionBar::addButtons() {
     previous_->setText(tr("Back"));
 }
 
-QString CaptionBar::narration() const {
-    if (workspace_.document.preview())
-        return tr("Replaying the whole log under the new settings…");
-    try {
-        const std::size_t figure = workspace_.document.comparison()->selection.figure.value_or(0);
-        return qs(workspace_.snapshot()->narrator.at(workspace_.position(), figure).text());
-    } catch (const Error& error) {
-        return sentenceOf(error);
-    }
-}
-
-QString CaptionBar::lessonText() const {
-    const Stop& stop = lesson_->stop();
-    if (lesson_->asking())
-        return qs(stop.predict);
-    if (const std::vector<std::string> changes = lesson_->changes(); !changes.empty())
-        return tr("You changed “%1”, so this is no longer the lesson’s stop. %2")
-            .arg(qs(absl::StrJoin(changes, "”, “")), narration());
-    if (lesson_->away() || stop.caption.empty())
-        return narration();
-    const std::string& given = lesson_->given();
-    return (given.empty()          ? QString()
-            : given == stop.answer ? tr("✓ Right: ")
-                                   : tr("✗ You chose “%1”: ").arg(qs(given))) +
-           qs(stop.caption);
-}
-
 void CaptionBar::refresh() {
     if (!workspace_.snapshot() || !isVisible())
         return;
@@ -107,29 +112,12 @@ void CaptionBar::refresh() {
         lesson_ ? nullptr
                 : stopAt(workspace_.document.scenario(), workspace_.snapshot()->replay, workspace_.position());
     layout()->activate();
-    showText(leads ? lessonText() : stop && !stop->caption.empty() ? qs(stop->caption) : narration());
+    showText(lesson_ ? lesson_->text() : stop && !stop->caption.empty() ? qs(stop->caption) : workspace_.narration());
 }
 
 void CaptionBar::showButtons(bool departed) {
     const bool asking = lesson_->asking();
-    const std::vector<std::string> choices = asking ? lesson_->stop().choices : std::vector<std::string>();
-    if (std::exchange(offered_, choices) != choices) {
-        while (const QLayoutItem* item = choices_->takeAt(0)) {
-            item->widget()->hide();
-            item->widget()->deleteLater();
-            delete item;
-        }
-        for (const std::string& choice : choices) {
-            auto* button = new QPushButton(qs(choice).replace("&", "&&"));
-            button->setObjectName(QString("choice%1").arg(choices_->count()));
-            button->setFocusPolicy(Qt::TabFocus);
-            setStyleFlag(button, "word", true);
-            choices_->addWidget(button);
-            button->show();
-            connect(button, &QPushButton::clicked, lesson_, [this, choice] { lesson_->answer(choice); });
-        }
-    }
-    place_->setText(asking ? tr("Predict") : tr("%1 of %2").arg(lesson_->index() + 1).arg(lesson_->stops().size()));
+    place_->setText(asking ? tr("Predict") : lesson_->place());
     reset_->setText(lesson_->changes().empty() ? tr("Back to the stop") : tr("Reset"));
     reset_->setVisible(departed);
     previous_->setEnabled(lesson_->hasPrevious());
@@ -137,16 +125,13 @@ void CaptionBar::showButtons(bool departed) {
                    : lesson_->hasNext()   ? tr("Next")
                    : lesson_->following() ? tr("Next lesson")
                                           : tr("All lessons"));
-    setStyleFlag(next_, "primary", choices.empty());
+    setStyleFlag(next_, "primary", !asking || lesson_->stop().choices.empty());
 }
 
 /// The first sentence stands out, and long texts are set smaller.
 void CaptionBar::showText(const QString& text) {
-    static const QRegularExpression endOfSentence(R"([.?!]”?\s)");
     plain_ = text;
-    const QRegularExpressionMatch end = endOfSentence.match(text);
-    const QString lead = text.left(end.hasMatch() ? end.capturedEnd() : text.size());
-    const QString rest = text.mid(lead.size());
+    const auto [lead, rest] = splitHeadline(text);
     text_->setGeometry(text_->parentWidget()->rect());
     for (const auto& [size, ownLine] :
          {std::pair(1.15, true), {1.05, true}, {1.05, false}, {0.92, false}, {0.8, false}}) {

@@ -4,11 +4,15 @@
 
 #include <QFrame>
 
-class QBoxLayout;
 class QLabel;
 class QPushButton;
 
 namespace tideline::ui {
+
+/// The first sentence, and the rest.
+std::pair<QString, QString> splitHeadline(const QString& text);
+/// A button for each choice of an open question, which its number presses too.
+QWidget* makeChoiceButtons(LessonController& lesson);
 
 /// The one text above the views: a stop's question or caption, or else what the current event did and why. It keeps one
 /// height, so that nothing below it jumps.
@@ -31,8 +35,6 @@ private:
     void refresh();
     void showButtons(bool departed);
     void showText(const QString& text);
-    QString narration() const;
-    QString lessonText() const;
 
     Workspace& workspace_;
     LessonController* lesson_;
@@ -40,8 +42,6 @@ private:
     QLabel* place_;
     QLabel* text_;
     QWidget* buttons_;
-    QBoxLayout* choices_ = nullptr;
-    std::vector<std::string> offered_;
     QPushButton* reset_ = nullptr;
     QPushButton* previous_ = nullptr;
     QPushButton* next_ = nullptr;

@@ -42,15 +42,13 @@ std::vector<std::string> cellsOfChange(const FigureChange& change, const ReplayS
 
 ChangesPanel::ChangesPanel(Workspace& workspace, ExplainController& controller)
     : Card(tr("What changed")), workspace_(workspace), controller_(controller), choice_(new QComboBox),
-      table_(new TextTableView("changes")), footer_(makeLabel({}, "muted")) {
+      table_(new TextTableView("changes")), footer_(makeParagraph({}, "muted", "changesFooter")) {
     choice_->setObjectName("measure");
     choice_->setAccessibleName(tr("What to list"));
     choice_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     table_->setElasticColumn(0);
     table_->setTextElideMode(Qt::ElideMiddle);
     table_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    footer_->setObjectName("changesFooter");
-    footer_->setWordWrap(true);
     body()->setContentsMargins(16, 14, 16, 10);
     body()->setSpacing(8);
     body()->addWidget(choice_);

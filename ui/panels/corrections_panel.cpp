@@ -24,15 +24,13 @@ enum Tab : std::uint8_t { Repairs, Corrections, NeverCorrected };
 CorrectionsPanel::CorrectionsPanel(Workspace& workspace)
     : Card({}), workspace_(workspace), tabs_(new QTabBar),
       export_(makeLinkButton(tr("Export CSV…"), tr("Every window and figure of the repair channel, at the playhead"))),
-      summary_(makeLabel({})), table_(new TextTableView("correctionPath")) {
+      summary_(makeParagraph({}, "", "correctionSummary")), table_(new TextTableView("correctionPath")) {
     tabs_->setObjectName("correctionTabs");
     tabs_->setAccessibleName(tr("The correction path"));
     table_->setAccessibleName(tabs_->accessibleName());
     tabs_->setDrawBase(false);
     for (int tab = Repairs; tab <= NeverCorrected; ++tab)
         tabs_->addTab({});
-    summary_->setObjectName("correctionSummary");
-    summary_->setWordWrap(true);
     heading()->addWidget(tabs_);
     heading()->addStretch();
     heading()->addWidget(export_);

@@ -119,7 +119,7 @@ QVariant EventListModel::data(const QModelIndex& index, int role) const {
 
 EventList::EventList(Workspace& workspace, const QString& name, EventListModel::Rows rows)
     : workspace_(workspace), model_(workspace, std::move(rows)), view_(makeTable(name)),
-      empty_(makeLabel({}, "muted")) {
+      empty_(makeParagraph({}, "muted")) {
     view_->setModel(&model_);
     view_->setFont(fontFor({}, font()));
     view_->setItemDelegate(new EventDelegate(this));
@@ -128,7 +128,6 @@ EventList::EventList(Workspace& workspace, const QString& name, EventListModel::
     view_->verticalHeader()->setDefaultSectionSize(4 * fontMetrics().height() + 10);
     view_->hide();
     view_->setMinimumHeight(view_->verticalHeader()->defaultSectionSize());
-    empty_->setWordWrap(true);
     empty_->setAlignment(Qt::AlignTop);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);

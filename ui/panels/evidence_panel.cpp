@@ -54,7 +54,8 @@ std::optional<RevisionId> revisionOf(const ReplaySnapshot& snapshot, const Windo
 
 EvidencePanel::EvidencePanel(Workspace& workspace, ExplainController& controller)
     : Card(tr("Evidence for")), workspace_(workspace), controller_(controller), causes_(new QComboBox),
-      groupBy_(new QComboBox), meaning_(makeLabel({}, "muted")), events_(new TextTableView("causeEvents")) {
+      groupBy_(new QComboBox), meaning_(makeParagraph({}, "muted", "causeMeaning")),
+      events_(new TextTableView("causeEvents")) {
     setObjectName("evidence"); // it lies inside the answer's card
     body()->setContentsMargins(0, 0, 0, 0);
     causes_->setObjectName("cause");
@@ -64,8 +65,6 @@ EvidencePanel::EvidencePanel(Workspace& workspace, ExplainController& controller
     groupBy_->setObjectName("groupBy");
     groupBy_->setAccessibleName(tr("Group the events by"));
 
-    meaning_->setObjectName("causeMeaning");
-    meaning_->setWordWrap(true);
     body()->addWidget(meaning_);
 
     windowsView_ = tableOver(windows_, "causeWindows");

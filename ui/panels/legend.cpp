@@ -21,6 +21,8 @@ Legend::Legend(Workspace& workspace) : workspace_(workspace) {
     setAttribute(Qt::WA_OpaquePaintEvent);
     connect(&workspace, &Workspace::snapshotChanged, this, &Legend::listFates);
     connect(&workspace, &Workspace::positionChanged, this, qOverload<>(&QWidget::update));
+    if (workspace.snapshot())
+        listFates();
 }
 
 void Legend::listFates() {

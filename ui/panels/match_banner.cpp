@@ -14,8 +14,8 @@
 namespace tideline::ui {
 
 MatchBanner::MatchBanner(Workspace& workspace, ExplainController& controller)
-    : workspace_(workspace), controller_(controller), verdict_(makeLabel({}, "title")),
-      settings_(makeLabel({}, "muted")), exports_(makeLinkButton({})), editSettings_(makeLinkButton({})) {
+    : workspace_(workspace), controller_(controller), verdict_(makeParagraph({}, "title")),
+      settings_(makeParagraph({}, "muted")), exports_(makeLinkButton({})), editSettings_(makeLinkButton({})) {
     setObjectName("matchBanner");
     verdict_->setObjectName("verdict");
     settings_->setObjectName("matchSettings");
@@ -23,10 +23,8 @@ MatchBanner::MatchBanner(Workspace& workspace, ExplainController& controller)
     editSettings_->setObjectName("editMatchSettings");
     auto* lines = new QVBoxLayout;
     lines->setSpacing(1);
-    for (QLabel* label : {verdict_, settings_}) {
-        label->setWordWrap(true);
+    for (QLabel* label : {verdict_, settings_})
         lines->addWidget(label);
-    }
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(18, 9, 12, 9);
     row->addLayout(lines, 1);

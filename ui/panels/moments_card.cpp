@@ -86,13 +86,10 @@ void MomentsCard::list() {
     layout->setContentsMargins(0, 0, 0, 0);
     for (const Entry& entry : entries)
         layout->addWidget(makeTile(entry));
-    if (entries.empty() && inspected && moments_) {
-        QLabel* none = makeLabel(
+    if (entries.empty() && inspected && moments_)
+        layout->addWidget(makeParagraph(
             tr("No event was refused, no figure was restated after it was due, and the checks found nothing wrong."),
-            "muted");
-        none->setWordWrap(true);
-        layout->addWidget(none);
-    }
+            "muted"));
     layout->addStretch();
     // One of its buttons may be what led here.
     if (QWidget* earlier = scroller_->takeWidget())
@@ -105,10 +102,9 @@ QWidget* MomentsCard::makeTile(const Entry& entry) {
     tile->setObjectName("tile");
     auto* layout = new QVBoxLayout(tile);
     layout->setSpacing(3);
-    QLabel* story = makeLabel(qs(withControlNames(entry.words.whole())));
+    QLabel* story = makeParagraph(qs(withControlNames(entry.words.whole())));
     story->setFont(scaledFont(font(), 0.9));
-    for (QLabel* label : {makeLabel(qs(entry.words.title), "title"), story}) {
-        label->setWordWrap(true);
+    for (QLabel* label : {makeParagraph(qs(entry.words.title), "title"), story}) {
         label->setTextInteractionFlags(Qt::TextSelectableByMouse);
         label->setMinimumWidth(1); // a long key must not widen the card
         layout->addWidget(label);

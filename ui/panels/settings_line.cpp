@@ -47,6 +47,7 @@ SettingsLine::SettingsLine(Workspace& workspace)
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     connect(&workspace.document, &Document::scenarioChanged, this, &SettingsLine::refresh);
     connect(&workspace.document, &Document::comparisonChanged, this, &SettingsLine::refresh);
+    refresh();
 }
 
 QFrame* SettingsLine::makePopup(QWidget* content) {
@@ -76,21 +77,13 @@ SettingsLine::Word& SettingsLine::wordFor(const std::string& name) {
     return entry->second;
 }
 
-QString SettingsLine::shownText() const {
-    const ReplaySnapshot& snapshot = *workspace_.snapshot();
-    const FigureSelection& selection = workspace_.document.comparison()->selection;
-    return qs(printable(selectionName(snapshot.pipeline, selection), 24) +
-              (selection.key ? " of " + printable(keyText(snapshot.log, *selection.key), 16) : "") +
-              (selection.period == allTime ? "" : " in " + snapshot.times.span(selection.period)));
-}
-
 void SettingsLine::refresh() {
     const Document& document = workspace_.document;
     if (!document.snapshot())
         return;
     std::vector<SettingWords> words =
         settingWords(document.pipeline(), document.snapshot()->log.partitions.distinct() > 1);
-    words.insert(words.begin(), {"shown", "", capitalised(shownText().toStdString())});
+    words.insert(words.begin(), {"shown", "", document.snapshot()->titleOf(document.comparison()->selection)});
     if (document.scenario().pipelines.size() > 1 && document.scenario().stops.empty())
         words.insert(words.begin(), {"pipeline", "Pipeline", printable(document.pipeline().name, 24)});
     shown_.clear();
@@ -145,8 +138,7 @@ void SettingsLine::edit(const std::string& name, QWidget& button) {
     form->setSettings(workspace_.document.scenario().source, workspace_.document.pipeline());
     QFrame* popup = makePopup(form);
     popup->setAttribute(Qt::WA_DeleteOnClose);
-    QLabel* help = makeLabel(qs(withControlNames(setting->help)) + ".", "muted");
-    help->setWordWrap(true);
+    QLabel* help = makeParagraph(qs(withControlNames(setting->help)) + ".", "muted");
     popup->layout()->addWidget(help);
     popup->layout()->setSizeConstraint(QLayout::SetMinimumSize);
     help->setMinimumWidth(popup->minimumWidth());

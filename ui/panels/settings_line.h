@@ -33,7 +33,6 @@ private:
     void refresh();
     void place();
     Word& wordFor(const std::string& name);
-    QString shownText() const;
     void edit(const std::string& name, QWidget& button);
     void offerChoices(const SettingInfo& setting, QWidget& button);
     void offerPipelines(QWidget& button);

@@ -87,7 +87,7 @@ void SentCard::refresh() {
 }
 
 ConsumersCard::ConsumersCard(Workspace& workspace)
-    : TableCard(workspace, tr("What a consumer holds"), "held", 0), verdict_(makeLabel({}, "muted")) {
+    : TableCard(workspace, tr("What a consumer holds"), "held", 0), verdict_(makeParagraph({}, "muted", "verdict")) {
     auto* row = new QHBoxLayout;
     row->setSpacing(4);
     for (std::size_t i = 0; i < tiles_.size(); ++i) {
@@ -104,8 +104,6 @@ ConsumersCard::ConsumersCard(Workspace& workspace)
             refreshIfSeen();
         });
     }
-    verdict_->setObjectName("verdict");
-    verdict_->setWordWrap(true);
     body()->insertLayout(1, row);
     body()->addWidget(verdict_);
     view().horizontalHeader()->hide();

@@ -58,6 +58,7 @@ private:
     Field* add(const QString& before, const char* name, const QString& hint, Field* field) {
         field->setObjectName(name);
         field->setAccessibleName(hint);
+        field->setMinimumWidth(64); // it gives way in a narrow window
         field->setToolTip("<p>" + hint + "</p>");
         if (!before.isEmpty())
             row_->insertWidget(row_->count() - 1, makeLabel(before));
@@ -82,7 +83,7 @@ private:
         const Setting<Target>& setting = *findSetting<Target>(nameOf(limit));
         QLineEdit* line = add(before, name, qs(setting.help), new QLineEdit);
         line->setPlaceholderText(setting.byDefault.empty() ? tr("no limit") : qs(setting.byDefault.front()));
-        line->setFixedWidth(9 * fontMetrics().horizontalAdvance('0'));
+        line->setMaximumWidth(9 * fontMetrics().horizontalAdvance('0'));
         onTyped(line, qs(setting.label), [this, &setting](const std::string& text) {
             controller_.editTarget(
                 [&](Target& target) { setting.set(target, text.empty() ? SettingValue{} : SettingValue{text}); });

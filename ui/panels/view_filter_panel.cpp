@@ -49,8 +49,7 @@ std::vector<Span> periodsOf(const ReplaySnapshot& snapshot) {
 
 ViewFilterPanel::ViewFilterPanel(Workspace& workspace)
     : Card(tr("Showing")), workspace_(workspace), figure_(new QComboBox), key_(new QComboBox), period_(new QComboBox),
-      warning_(makeLabel(tr("Sliding windows overlap, so this total counts an event more than once."), "muted")) {
-
+      warning_(makeParagraph(tr("Sliding windows overlap, so this total counts an event more than once."), "muted")) {
     auto* grid = new QGridLayout;
     grid->setVerticalSpacing(4);
     grid->setColumnStretch(1, 1);
@@ -66,11 +65,8 @@ ViewFilterPanel::ViewFilterPanel(Workspace& workspace)
     addRow(tr("Figure"), "shownFigure", figure_);
     keyLabel_ = addRow(tr("Key"), "shownKey", key_);
     addRow(tr("Period"), "shownPeriod", period_);
-
     body()->addLayout(grid);
-
     body()->addWidget(warning_);
-    warning_->setWordWrap(true);
     warning_->hide();
     for (QComboBox* box : {key_, period_}) {
         box->setEditable(true);
@@ -89,7 +85,6 @@ ViewFilterPanel::ViewFilterPanel(Workspace& workspace)
         viewFilter.figure = figure_->currentData().toString().toStdString();
         workspace_.document.show(viewFilter);
     });
-
     connect(&workspace, &Workspace::snapshotChanged, this, &ViewFilterPanel::listChoices);
     connect(&workspace.document, &Document::comparisonChanged, this, &ViewFilterPanel::showChoices);
 }

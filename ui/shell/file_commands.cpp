@@ -22,10 +22,6 @@ namespace {
 constexpr int maxRecent = 10;
 constexpr const char* recentKey = "recentFiles";
 
-QStringList recentFiles() {
-    return QSettings().value(recentKey).toStringList();
-}
-
 /// Exports are told from a log by their rows. Among files that all look like exports, those with the largest one's
 /// columns are the log.
 QStringList exportsAmong(const QStringList& paths, bool logIsOpen) {
@@ -59,6 +55,10 @@ void remember(const Document& document) {
 
 } // namespace
 
+QStringList recentFiles() {
+    return QSettings().value(recentKey).toStringList();
+}
+
 FileCommands::FileCommands(Workspace& workspace, QWidget& window) : workspace_(workspace), window_(window) {
     Document& document = workspace.document;
     connect(&document, &Document::snapshotChanged, this, [&document](bool, bool fresh) {
@@ -73,11 +73,13 @@ QString FileCommands::lastFolder() const {
     return path.isEmpty() ? QString() : QFileInfo(path).absolutePath();
 }
 
-void FileCommands::chooseFiles() {
-    openPaths(QFileDialog::getOpenFileNames(&window_, tr("Open a log, with any exports of its report, or a scenario"),
-                                            lastFolder(),
-                                            tr("Logs and scenarios (*.csv *.tsv *.txt *.log *.json *.jsonl *.ndjson "
-                                               "*.geojson *.parquet *.xlsx *.gz *.zst);;All files (*)")));
+bool FileCommands::chooseFiles() {
+    const QStringList paths = QFileDialog::getOpenFileNames(
+        &window_, tr("Open a log, with any exports of its report, or a scenario"), lastFolder(),
+        tr("Logs and scenarios (*.csv *.tsv *.txt *.log *.json *.jsonl *.ndjson "
+           "*.geojson *.parquet *.xlsx *.gz *.zst);;All files (*)"));
+    openPaths(paths);
+    return !paths.isEmpty();
 }
 
 void FileCommands::chooseFolder() {

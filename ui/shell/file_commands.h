@@ -6,13 +6,17 @@ class QMenu;
 
 namespace tideline::ui {
 
+/// The latest first.
+QStringList recentFiles();
+
 /// Opening and saving, with their dialogs. Whatever would lose edits asks first.
 class FileCommands : public QObject {
     Q_OBJECT
 public:
     FileCommands(Workspace& workspace, QWidget& window);
 
-    void chooseFiles();
+    /// Gives false if none were chosen.
+    bool chooseFiles();
     void chooseFolder();
     /// One scenario file; or the files and folders of one log, exports of a report, or both.
     void openPaths(const QStringList& paths);

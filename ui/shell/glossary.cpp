@@ -1,10 +1,8 @@
 #include "ui/shell/menus.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/theme.h"
+#include "ui/widgets/widgets.h"
 
-#include <QBoxLayout>
-#include <QDialog>
-#include <QDialogButtonBox>
 #include <QFile>
 #include <QMainWindow>
 #include <QTextBrowser>
@@ -13,12 +11,8 @@
 namespace tideline::ui {
 
 void showGlossary(QMainWindow& window) {
-    auto* dialog = new QDialog(&window);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setWindowTitle(tr("Glossary"));
     auto* page = new QTextBrowser;
     page->setObjectName("glossary");
-    page->setAccessibleName(dialog->windowTitle());
     page->setOpenLinks(false);
     if (QFile file(":/docs/glossary.md"); file.open(QIODevice::ReadOnly))
         page->setMarkdown(QString::fromUtf8(file.readAll()));
@@ -31,13 +25,7 @@ void showGlossary(QMainWindow& window) {
             table->setFormat(format);
         }
     }
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
-    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
-    auto* layout = new QVBoxLayout(dialog);
-    layout->addWidget(page);
-    layout->addWidget(buttons);
-    dialog->resize(window.size() * 0.92);
-    dialog->show();
+    openSheet(window, tr("Glossary"), page, window.size() * 0.92);
 }
 
 } // namespace tideline::ui

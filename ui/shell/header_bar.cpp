@@ -1,11 +1,11 @@
 #include "ui/shell/header_bar.h"
 
 #include "core/report/text/summary.h"
+#include "ui/panels/progress_row.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/widgets.h"
 
 #include <QBoxLayout>
-#include <QProgressBar>
 #include <QPushButton>
 #include <QTabBar>
 
@@ -13,13 +13,10 @@ namespace tideline::ui {
 
 HeaderBar::HeaderBar(Workspace& workspace)
     : workspace_(workspace), row_(new QHBoxLayout(this)), pageTabs_(new QTabBar),
-      title_(new ElidedLabel("title", Qt::AlignLeft)), remark_(makeLabel({}, "muted")),
-      facts_(makeLinkButton({}, tr("What was read and how, and the delays"))), busy_(new QWidget),
-      stage_(makeLabel({}, "muted")), progress_(new QProgressBar) {
+      title_(new ElidedLabel("title", Qt::AlignLeft)), remark_(makeParagraph({}, "muted", "remark")),
+      facts_(makeLinkButton({}, tr("What was read and how, and the delays"))) {
     setObjectName("bar");
     title_->setObjectName("documentTitle");
-    remark_->setObjectName("remark");
-    remark_->setWordWrap(true);
     remark_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     setStyleFlag(remark_, "remark", true);
     remark_->hide();
@@ -28,17 +25,6 @@ HeaderBar::HeaderBar(Workspace& workspace)
     titles->setSpacing(0);
     titles->addWidget(title_);
     titles->addWidget(remark_);
-
-    auto* cancel = new QPushButton(tr("Cancel"));
-    cancel->setObjectName("cancelLoading");
-    progress_->setTextVisible(false);
-    progress_->setFixedWidth(140);
-    auto* busyRow = new QHBoxLayout(busy_);
-    busyRow->setContentsMargins(0, 0, 0, 0);
-    busyRow->addWidget(stage_);
-    busyRow->addWidget(progress_);
-    busyRow->addWidget(cancel);
-    busy_->hide();
 
     row_->setContentsMargins(18, 4, 12, 4);
     row_->addWidget(makeLabel("Tideline", "brand"));
@@ -51,26 +37,16 @@ HeaderBar::HeaderBar(Workspace& workspace)
     row_->addWidget(pageTabs_);
     row_->addSpacing(10);
     row_->addLayout(titles, 1);
-    row_->addWidget(busy_);
+    row_->addWidget(makeProgressRow(workspace.document.jobs(), [&workspace] { workspace.document.cancel(); }));
     row_->addWidget(facts_);
 
-    // Most replays end before anyone could read a progress bar.
-    busyDelay_.setSingleShot(true);
-    busyDelay_.setInterval(200);
     remarkTimer_.setSingleShot(true);
     remarkTimer_.setInterval(6000);
     Document& document = workspace.document;
-    connect(&busyDelay_, &QTimer::timeout, busy_, &QWidget::show);
     connect(&remarkTimer_, &QTimer::timeout, this, &HeaderBar::showDocument);
-    connect(cancel, &QPushButton::clicked, &document, &Document::cancel);
     connect(facts_, &QPushButton::clicked, this, &HeaderBar::logDetailsWanted);
     connect(&document, &Document::scenarioChanged, this, &HeaderBar::showDocument);
     connect(&workspace, &Workspace::snapshotChanged, this, &HeaderBar::showDocument);
-    connect(&document.jobs(), &JobRunner::busyChanged, this, &HeaderBar::showBusy);
-    connect(&document.jobs(), &JobRunner::progressed, this, [this](const QString& stage, double fraction) {
-        stage_->setText(stage + "…");
-        progress_->setValue(qRound(100 * fraction));
-    });
     connect(&workspace, &Workspace::remark, this, [this](const QString& text) {
         remark_->setText(text);
         remark_->setToolTip("<p>" + text.toHtmlEscaped() + "</p>");
@@ -87,13 +63,10 @@ QPushButton* HeaderBar::addButton(const QString& text) {
     return button;
 }
 
-void HeaderBar::showBusy(bool busy) {
-    if (!busy) {
-        busyDelay_.stop();
-        busy_->hide();
-    } else if (!busyDelay_.isActive()) {
-        busyDelay_.start();
-    }
+void HeaderBar::showOnlyOpen(bool only) {
+    pageTabs_->setVisible(!only);
+    for (QPushButton* button : findChildren<QPushButton*>(Qt::FindDirectChildrenOnly))
+        button->setVisible(!only || button->property("primary").toBool());
 }
 
 void HeaderBar::showDocument() {

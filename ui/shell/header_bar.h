@@ -7,7 +7,6 @@
 
 class QBoxLayout;
 class QLabel;
-class QProgressBar;
 class QPushButton;
 class QTabBar;
 
@@ -21,13 +20,14 @@ public:
 
     QTabBar* pageTabs() const { return pageTabs_; }
     QPushButton* addButton(const QString& text);
+    /// Without a document there is nothing to do but to open one.
+    void showOnlyOpen(bool only);
 
 Q_SIGNALS:
     void logDetailsWanted();
 
 private:
     void showDocument();
-    void showBusy(bool busy);
 
     Workspace& workspace_;
     QBoxLayout* row_;
@@ -36,10 +36,6 @@ private:
     /// It takes the title's place for a while.
     QLabel* remark_;
     QPushButton* facts_;
-    QWidget* busy_;
-    QLabel* stage_;
-    QProgressBar* progress_;
-    QTimer busyDelay_;
     QTimer remarkTimer_;
 };
 

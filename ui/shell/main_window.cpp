@@ -8,6 +8,7 @@
 #include "ui/dialogs/settings_dialog.h"
 #include "ui/pages/compare_page.h"
 #include "ui/pages/explain_page.h"
+#include "ui/pages/page_layout.h"
 #include "ui/pages/preview_pane.h"
 #include "ui/pages/replay_page.h"
 #include "ui/pages/tune_page.h"
@@ -15,8 +16,10 @@
 #include "ui/panels/transport_bar.h"
 #include "ui/shell/header_bar.h"
 #include "ui/shell/menus.h"
-#include "ui/shell/presentation_controller.h"
 #include "ui/shell/run_commands.h"
+#include "ui/shell/start_page.h"
+#include "ui/stage/stage.h"
+#include "ui/state/event_editor.h"
 #include "ui/state/samples.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/tab_order.h"
@@ -47,11 +50,21 @@ QStringList localPaths(const QMimeData& dragged) {
     return paths;
 }
 
+template <typename Dialog>
+void addDialog(QMenu& menu, const QString& text, const char* name, MainWindow& window) {
+    const auto open = [&window] {
+        if (window.workspace().snapshot())
+            (new Dialog(window.workspace().document, &window))->open();
+    };
+    menu.addAction(text, &window, open)->setObjectName(name);
+}
+
 } // namespace
 
 MainWindow::MainWindow() {
     applyTheme(static_cast<Appearance>(QSettings().value("appearance").toInt()));
     setWindowIcon(QIcon(":/resources/tideline.svg"));
+    setWindowTitle("Tideline");
     setAcceptDrops(true);
     constexpr QSize roomy(1600, 1000);
     constexpr QSize frame(20, 60);
@@ -62,25 +75,20 @@ MainWindow::MainWindow() {
     auto* header = header_ = new HeaderBar(workspace_);
     auto* page = new ReplayPage(workspace_);
     auto* transport = new TransportBar(workspace_);
-    auto* content = new QWidget;
-    auto* layout = new QVBoxLayout(content);
+    setCentralWidget(stack(header, desk_));
+    centralWidget()->layout()->setSpacing(0);
+    centralWidget()->layout()->setAlignment(header, Qt::AlignTop);
+    auto* layout = new QVBoxLayout(desk_);
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(0);
-    layout->addWidget(header);
     auto* caption = new CaptionBar(workspace_, &lesson_);
     caption->hide();
     layout->addWidget(caption);
     layout->addWidget(makeProblemNotice());
     QWidget* pages = makePages(*header, *page, *transport);
-    // On a very small screen the page scrolls, and the transport stays in reach.
-    auto* scroller = new QScrollArea;
-    scroller->setWidgetResizable(true);
-    scroller->setFocusPolicy(Qt::NoFocus);
-    scroller->setWidget(pages);
-    pages->hide(); // until something has opened
-    layout->addWidget(scroller, 1);
+    layout->addWidget(pages, 1);
+    desk_->hide(); // until something has opened
     layout->addWidget(transport);
-    setCentralWidget(content);
     new SettingsDialog(workspace_, this);
     connect(&workspace_.document, &Document::previewChanged, this, &MainWindow::showPreview);
     const auto showCaption = [this, caption] {
@@ -96,7 +104,7 @@ MainWindow::MainWindow() {
     addViewCommands(*menuBar()->addMenu(tr("&View")), *this, *page);
     addReplayMenu(*transport);
     addWhatIfCommands(*menuBar()->addMenu(tr("&What if")), *this);
-    addLessonCommands(*menuBar()->addMenu(tr("&Lesson")), *this);
+    layout->insertWidget(layout->indexOf(transport), addLessonCommands(*menuBar()->addMenu(tr("&Lesson")), *this));
     QMenu* help = menuBar()->addMenu(tr("&Help"));
     help->addAction(tr("&Keys"), this, [this] { showShortcutSheet(*this); })
         ->setShortcuts({Qt::Key_F1, Qt::Key_Question});
@@ -118,20 +126,21 @@ MainWindow::MainWindow() {
 
 QWidget* MainWindow::makePages(HeaderBar& header, ReplayPage& replay, QWidget& transport) {
     auto* pages = new QStackedWidget;
+    desk_->setFocusProxy(pages);
     QTabBar* tabs = header.pageTabs();
     auto* explain = new ExplainPage(workspace_);
     for (const auto& [page, title] : {std::pair<QWidget*, QString>(&replay, tr("Replay")),
                                       {explain, tr("Explain")},
                                       {new ComparePage(workspace_), tr("Compare")},
                                       {new TunePage(workspace_), tr("Tune")}}) {
-        pages->addWidget(page);
+        pages->addWidget(makeScroller(page)); // on a very small screen, with the transport still in reach
         tabs->addTab(title);
     }
     pages->setFocusProxy(&replay);
 
     connect(tabs, &QTabBar::currentChanged, pages, [pages](int index) {
         pages->setCurrentIndex(index);
-        pages->setFocusProxy(pages->currentWidget());
+        pages->setFocusProxy(static_cast<QScrollArea*>(pages->currentWidget())->widget());
         pages->setFocus();
     });
     connect(&workspace_, &Workspace::pageWanted, tabs,
@@ -139,13 +148,13 @@ QWidget* MainWindow::makePages(HeaderBar& header, ReplayPage& replay, QWidget& t
                 tabs->setCurrentIndex(static_cast<int>(page) - (page >= Page::Periods ? 1 : 0));
             });
     const auto showTransport = [pages, explain, &transport] {
-        transport.setVisible(pages->currentWidget() != explain || explain->usesPlayhead());
+        transport.setVisible(!pages->currentWidget()->isAncestorOf(explain) || explain->usesPlayhead());
     };
     connect(pages, &QStackedWidget::currentChanged, &transport, showTransport);
     connect(explain, &ExplainPage::playheadUseChanged, &transport, showTransport);
     connect(explain, &ExplainPage::exportsWanted, &files_, &FileCommands::changeExports);
     connect(&workspace_.document, &Document::snapshotChanged, pages, [this, pages](bool, bool fresh) {
-        pages->show();
+        desk_->setVisible(stage_ == nullptr);
         const Scenario& scenario = workspace_.document.scenario();
         if (fresh && scenario.stops.empty() && (!scenario.published.empty() || !scenario.complaint.figure.empty()))
             Q_EMIT workspace_.pageWanted(Page::Explain, "changes");
@@ -153,6 +162,50 @@ QWidget* MainWindow::makePages(HeaderBar& header, ReplayPage& replay, QWidget& t
             pages->setFocus();
     });
     return pages;
+}
+
+void MainWindow::showStartPage() {
+    auto* start = new StartPage(*this);
+    static_cast<QBoxLayout*>(centralWidget()->layout())->addWidget(start, 1);
+    const auto setStarting = [this, start](bool starting) {
+        start->setVisible(starting);
+        header_->showOnlyOpen(starting);
+        for (QAction* menu : menuBar()->actions().mid(1, 3)) // Edit, View and Replay
+            menu->setEnabled(!starting);
+    };
+    setStarting(true);
+    start->setFocus();
+    connect(&workspace_.document, &Document::snapshotChanged, start, [start, setStarting] {
+        setStarting(false);
+        start->deleteLater();
+    });
+}
+
+void MainWindow::togglePresenting() {
+    if (!workspace_.snapshot())
+        return;
+    const bool presents = stage_ == nullptr;
+    if (presents)
+        stateOffStage_ = windowState();
+    // The stage is laid out for a screen of this size in the usual type.
+    constexpr QSizeF usual(850, 480);
+    const QSize room = screen()->size();
+    delete std::exchange(stage_, nullptr);
+    setWindowState(presents ? Qt::WindowFullScreen : stateOffStage_);
+    setTypeScale(presents ? std::max(std::min(room.width() / usual.width(), room.height() / usual.height()), 1.1) : 1);
+    header_->setVisible(!presents);
+    desk_->setVisible(!presents);
+    // A hidden menu bar would take its keys with it.
+    menuBar()->setMaximumHeight(presents ? 0 : QWIDGETSIZE_MAX);
+    if (!presents) {
+        Q_EMIT workspace_.document.comparisonChanged(); // the charts and tiles hold colours and sizes of their own
+        desk_->setFocus();
+        return;
+    }
+    stage_ = new Stage(workspace_, lesson_, *findChild<EventEditor*>(),
+                       lesson_.stops().empty() ? lesson_.stopHere(page()) : lesson_.scene());
+    static_cast<QBoxLayout*>(centralWidget()->layout())->addWidget(stage_, 1);
+    stage_->setFocus();
 }
 
 void MainWindow::showPreview() {
@@ -174,16 +227,15 @@ Page MainWindow::page() const {
 }
 
 MainWindow::~MainWindow() {
-    delete findChild<PresentationController*>(); // gives the application its usual type back
+    if (stage_)
+        setTypeScale(1);
     // The views refer to the workspace, so they go first.
     qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
     delete takeCentralWidget();
 }
 
 QWidget* MainWindow::makeProblemNotice() {
-    QLabel* notice = makeLabel({}, "error");
-    notice->setObjectName("notice");
-    notice->setWordWrap(true);
+    QLabel* notice = makeParagraph({}, "error", "notice");
     notice->hide();
     connect(&workspace_.document, &Document::problemChanged, notice, [this, notice] {
         const QString& problem = workspace_.document.problem();
@@ -240,26 +292,13 @@ void MainWindow::addEditMenu(QWidget& pages) {
     edit->addSeparator();
     edit->addAction(tr("&Columns and format…"), &files_, &FileCommands::changeSource);
     edit->addAction(tr("&All settings…"), Qt::CTRL | Qt::Key_Comma, &workspace_, &Workspace::allSettingsWanted);
-    edit->addAction(tr("&Title and pipelines…"), this,
-                    [this] {
-                        if (workspace_.snapshot())
-                            (new ScenarioDialog(workspace_.document, this))->open();
-                    })
-        ->setObjectName("editScenario");
-    edit->addAction(tr("Paste a &job…"), this,
-                    [this] {
-                        if (workspace_.snapshot())
-                            (new JobDialog(workspace_.document, this))->open();
-                    })
-        ->setObjectName("pasteJob");
-    edit->addAction(tr("Set up as a dbt &incremental model…"), this,
-                    [this] {
-                        if (workspace_.snapshot())
-                            (new PresetDialog(workspace_.document, this))->open();
-                    })
-        ->setObjectName("dbtPreset");
+    addDialog<ScenarioDialog>(*edit, tr("&Title and pipelines…"), "editScenario", *this);
+    addDialog<JobDialog>(*edit, tr("Paste a &job…"), "pasteJob", *this);
+    addDialog<PresetDialog>(*edit, tr("Set up as a dbt &incremental model…"), "dbtPreset", *this);
     edit->addSeparator();
     edit->addAction(tr("Clear the &selection"), Qt::Key_Escape, &pages, [this, &pages] {
+        if (stage_)
+            togglePresenting();
         workspace_.selection.clear();
         pages.setFocus(); // gives the keys back to the transport
     });

@@ -9,6 +9,7 @@ namespace tideline::ui {
 
 class HeaderBar;
 class ReplayPage;
+class Stage;
 class TransportBar;
 
 class MainWindow : public QMainWindow {
@@ -22,6 +23,10 @@ public:
     LessonController& lesson() { return lesson_; }
     Page page() const;
     HeaderBar& header() { return *header_; }
+    /// Until something is opened.
+    void showStartPage();
+    /// Goes to the stage, full screen, or back.
+    void togglePresenting();
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -40,6 +45,10 @@ private:
     LessonController lesson_{workspace_};
     FileCommands files_{workspace_, *this};
     HeaderBar* header_ = nullptr;
+    /// All under the header, unless the start page or the stage has its place.
+    QWidget* desk_ = new QWidget;
+    Stage* stage_ = nullptr;
+    Qt::WindowStates stateOffStage_;
 };
 
 } // namespace tideline::ui

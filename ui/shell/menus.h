@@ -3,6 +3,7 @@
 class QMainWindow;
 class QMenu;
 class QString;
+class QWidget;
 
 namespace tideline::ui {
 
@@ -19,8 +20,8 @@ void saveWithEvents(MainWindow& window, const QString& path, JobRunner& jobs);
 /// Adds the commands that export reports, pictures and animations.
 void addExportCommands(QMenu& file, MainWindow& window);
 
-/// The gallery, moving between stops, and writing them.
-void addLessonCommands(QMenu& menu, MainWindow& window);
+/// The gallery, moving between stops, and writing them. Gives the strip in which they are written.
+QWidget* addLessonCommands(QMenu& menu, MainWindow& window);
 void showLessonGallery(MainWindow& window);
 
 /// Pages, zooming, presenting and the appearance.

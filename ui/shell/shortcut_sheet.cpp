@@ -3,8 +3,6 @@
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/widgets.h"
 
-#include <QDialog>
-#include <QDialogButtonBox>
 #include <QGridLayout>
 #include <QMainWindow>
 #include <QMenuBar>
@@ -42,6 +40,7 @@ QList<Group> groupsOf(const QMenuBar& bar) {
     groups.append({tr("While presenting"),
                    {{tr("PgDown"), tr("Next stop, or else next event")},
                     {tr("PgUp"), tr("Previous stop, or else previous event")},
+                    {tr("1 to 9"), tr("Answer a question")},
                     {tr("Esc"), tr("End presenting")}}});
     groups.append({tr("Pointer"),
                    {{tr("Click"), tr("Select an event or a window")},
@@ -82,22 +81,10 @@ void showShortcutSheet(QMainWindow& window) {
     }
     for (const auto& [lines, column] : columns)
         column->addStretch();
-
-    auto* dialog = new QDialog(&window);
-    dialog->setObjectName("shortcuts");
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setWindowTitle(tr("Keys"));
-    auto* scroller = new QScrollArea;
-    scroller->setAccessibleName(dialog->windowTitle());
-    scroller->setWidget(sheet);
-    scroller->setWidgetResizable(true);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
-    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
-    auto* layout = new QVBoxLayout(dialog);
-    layout->addWidget(scroller);
-    layout->addWidget(buttons);
-    dialog->resize((sheet->sizeHint() + QSize(50, 4 * dialog->fontMetrics().height())).boundedTo(window.size()));
-    dialog->open();
+    QScrollArea* scroller = makeScroller(sheet);
+    scroller->setObjectName("shortcuts");
+    scroller->setFocusPolicy(Qt::StrongFocus);
+    openSheet(window, tr("Keys"), scroller, sheet->sizeHint() + QSize(50, 4 * sheet->fontMetrics().height()));
 }
 
 } // namespace tideline::ui

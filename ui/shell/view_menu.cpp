@@ -4,7 +4,6 @@
 #include "ui/pages/replay_page.h"
 #include "ui/shell/header_bar.h"
 #include "ui/shell/main_window.h"
-#include "ui/shell/presentation_controller.h"
 #include "ui/widgets/theme.h"
 
 #include <QActionGroup>
@@ -83,7 +82,9 @@ void addViewCommands(QMenu& view, MainWindow& window, ReplayPage& page) {
     view.addAction(QObject::tr("About &this log…"), Qt::CTRL | Qt::Key_I, logDialog, &QWidget::show);
     QObject::connect(&header, &HeaderBar::logDetailsWanted, logDialog, &QWidget::show);
     view.addSeparator();
-    new PresentationController(window, view);
+    // Shift+F5 is what a clicker's start button sends.
+    view.addAction(QObject::tr("&Present"), &window, &MainWindow::togglePresenting)
+        ->setShortcuts({Qt::Key_F11, Qt::SHIFT | Qt::Key_F5});
     addAppearanceMenu(view, window);
 }
 

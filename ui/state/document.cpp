@@ -1,6 +1,7 @@
 #include "ui/state/document.h"
 
 #include "core/query/complaint.h"
+#include "core/query/user_input.h"
 #include "core/settings/setting_table.h"
 #include "core/source/load/log_reader.h"
 #include "core/store/scenario_file.h"
@@ -21,7 +22,7 @@ Document::Document() {
 
 void Document::open(const OpenRequest& opening) {
     const auto show = [this, opening](const Replayed& replayed) {
-        shown_ = draft_ = {opening.scenario, opening.pipeline};
+        shown_ = draft_ = {withStopsHeld(opening.scenario, replayed.snapshot->replay), opening.pipeline};
         history_ = {};
         path_ = opening.path;
         savedText_ = opening.modified ? "" : draft_.text();

@@ -6,6 +6,8 @@
 #include "ui/state/samples.h"
 #include "ui/widgets/qt_text.h"
 
+#include <absl/strings/str_join.h>
+
 namespace tideline::ui {
 
 LessonController::LessonController(Workspace& workspace) : workspace_(workspace) {
@@ -23,14 +25,57 @@ LessonController::LessonController(Workspace& workspace) : workspace_(workspace)
         if (travelling_ && !workspace_.document.jobs().busy())
             arrive();
     });
-    connect(&document, &Document::scenarioChanged, this,
-            [this] { setAsking(asking_ && !stops().empty() && !stop().predict.empty()); });
+    connect(&document, &Document::scenarioChanged, this, [this] {
+        if (writing_)
+            source_ = workspace_.document.scenario().source;
+        setAsking(asking_ && !stops().empty() && !stop().predict.empty());
+    });
 }
 
 void LessonController::setAsking(bool asking) {
     asking_ = asking;
+    findComingEvents();
     workspace_.layout.setHidesFuture(asking);
     Q_EMIT changed();
+}
+
+void LessonController::findComingEvents() {
+    constexpr std::size_t maxComing = 8;
+    std::vector<Row>& coming = workspace_.coming;
+    coming.clear();
+    if (!asking_ || travelling_)
+        return;
+    const ReplaySnapshot& now = *workspace_.snapshot();
+    try {
+        const Position asked = parseMoment(stop().at, now.replay, now.arrivals.start).first;
+        for (Row row{workspace_.position().rows}; asked.includes(row) && coming.size() <= maxComing; ++row.index) {
+            if (stop().key.empty() || now.log.keys.text(now.log.keyOf(row)) == stop().key)
+                coming.push_back(row);
+        }
+    } catch (const Error&) { // arrive() says so, once the question is answered
+    }
+    if (coming.size() > maxComing)
+        coming.clear();
+    for (const Row row : coming) {
+        if (const Instant time = now.log.eventTime[row]; !workspace_.viewport.span().contains(time))
+            workspace_.viewport.reveal(hullOf(workspace_.viewport.span(), {time, time}));
+    }
+}
+
+QString LessonController::text() const {
+    if (asking_)
+        return qs(stop().predict);
+    if (const std::vector<std::string> labels = changes(); !labels.empty())
+        return tr("You changed “%1”, so this is no longer the lesson’s stop. %2")
+            .arg(qs(absl::StrJoin(labels, "”, “")), workspace_.narration());
+    if (stops().empty() || away() || stop().caption.empty())
+        return workspace_.narration();
+    const QString verdict = given_ == stop().answer ? tr("✓ Right: ") : tr("✗ You chose “%1”: ").arg(qs(given_));
+    return (given_.empty() ? QString() : verdict) + qs(stop().caption);
+}
+
+QString LessonController::place() const {
+    return stops().empty() ? QString() : tr("%1 of %2").arg(index() + 1).arg(stops().size());
 }
 
 void LessonController::begin(std::size_t index) {
@@ -121,7 +166,7 @@ void LessonController::arrive() {
     travelling_ = false;
     if (stops().empty())
         return;
-    const Stop shown = asking_ ? sceneOfQuestion(stops(), index()) : stop();
+    const Stop shown = scene();
     try {
         workspace_.showStop(shown);
     } catch (const Error& error) {
@@ -129,6 +174,8 @@ void LessonController::arrive() {
         Q_EMIT workspace_.remark(tr("This stop cannot be shown: %1.").arg(messageOf(error)));
     }
     Q_EMIT workspace_.pageWanted(shown.page, qs(shown.topic));
+    findComingEvents();
+    Q_EMIT workspace_.layout.changed();
     Q_EMIT changed();
 }
 
@@ -168,10 +215,26 @@ void LessonController::replaceCurrent(const Stop& stop) {
     write(scenario);
 }
 
+void LessonController::reword(const Stop& stop, UndoStep step) {
+    Scenario scenario = workspace_.document.scenario();
+    scenario.stops.at(index()) = stop;
+    workspace_.document.editScenario(scenario, step);
+}
+
+void LessonController::move(std::size_t from, std::size_t to) {
+    Scenario scenario = workspace_.document.scenario();
+    scenario.stops.erase(scenario.stops.begin() + static_cast<std::ptrdiff_t>(from));
+    scenario.stops.insert(scenario.stops.begin() + static_cast<std::ptrdiff_t>(to), stops().at(from));
+    index_ = to;
+    write(scenario);
+}
+
 void LessonController::removeCurrent() {
     Scenario scenario = workspace_.document.scenario();
     scenario.stops.erase(scenario.stops.begin() + static_cast<std::ptrdiff_t>(index()));
     workspace_.document.editScenario(scenario);
+    if (!stops().empty())
+        goTo(index());
 }
 
 void LessonController::keepForAllStops() {
@@ -187,7 +250,7 @@ void LessonController::keepForAllStops() {
 void LessonController::write(const Scenario& scenario) {
     source_ = scenario.source;
     given_.clear();
-    workspace_.document.editScenario(scenario);
+    workspace_.document.editScenario(withStopsHeld(scenario, workspace_.snapshot()->replay));
     goTo(index());
 }
 

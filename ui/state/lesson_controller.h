@@ -20,8 +20,14 @@ public:
     std::size_t index() const { return std::min(index_, stops().size() - 1); }
     const Stop& stop() const { return stops()[index()]; }
     bool asking() const { return asking_; }
-    /// What the class chose at this stop; empty if it went on without.
-    const std::string& given() const { return given_; }
+    /// The stop's pipeline is still being replayed.
+    bool travelling() const { return travelling_; }
+    /// What is in view: the stop, or while it asks the one before.
+    Stop scene() const { return asking_ ? sceneOfQuestion(stops(), index()) : stop(); }
+    /// The question or the caption for as long as it holds, and otherwise the narration.
+    QString text() const;
+    /// "3 of 5". Empty without stops.
+    QString place() const;
     bool hasNext() const { return !stops().empty() && (asking_ || index() + 1 < stops().size()); }
     bool hasPrevious() const { return !stops().empty() && index() > 0; }
     /// The built-in lesson after this one, if there is one.
@@ -45,7 +51,12 @@ public:
     /// After the current stop, which it becomes.
     void add(const Stop& stop);
     void replaceCurrent(const Stop& stop);
+    /// The same for a stop that differs only in its words, so nothing moves.
+    void reword(const Stop& stop, UndoStep step);
+    void move(std::size_t from, std::size_t to);
     void removeCurrent();
+    /// While the lesson is being written, edited events are its own and no departure from it.
+    void setWriting(bool writing) { writing_ = writing; }
     /// The changed settings become those of every stop that shows this stop's pipeline.
     void keepForAllStops();
 
@@ -57,6 +68,7 @@ Q_SIGNALS:
 private:
     void begin(std::size_t index);
     void setAsking(bool asking);
+    void findComingEvents();
     void arrive();
     void write(const Scenario& scenario);
     /// A stop that shows the table of events invites edits.
@@ -65,8 +77,9 @@ private:
     Workspace& workspace_;
     std::size_t index_ = 0;
     bool asking_ = false;
-    /// The stop's pipeline is still being replayed.
     bool travelling_ = false;
+    bool writing_ = false;
+    /// What the class chose at this stop; empty if it went on without.
     std::string given_;
     /// As the stops were written for it.
     SourceSettings source_;

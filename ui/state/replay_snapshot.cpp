@@ -1,5 +1,7 @@
 #include "ui/state/replay_snapshot.h"
 
+#include "core/base/text.h"
+#include "core/report/format/words.h"
 #include "core/settings/deploys.h"
 #include "core/settings/setting_table.h"
 #include "core/source/load/log_reader.h"
@@ -87,6 +89,12 @@ ReplaySnapshot::ReplaySnapshot(OpenTable opened, Indexing indexing, const Progre
       overview(indexing.overview.get()), sources(indexing.sources.get()),
       arrivals(withMargins(firstToLastArrival(log))),
       narrator(replay, asOf, TimeWriter(pipeline.reportZone, firstToLastArrival(log))), times(narrator.times()) {}
+
+std::string ReplaySnapshot::titleOf(const FigureSelection& selection) const {
+    return capitalised(printable(selectionName(pipeline, selection), 24) +
+                       (selection.key ? " of " + printable(keyText(log, *selection.key), 16) : "") +
+                       (selection.period == allTime ? "" : " in " + times.span(selection.period)));
+}
 
 PolicyReplays ReplaySnapshot::policies(const Progress& progress) const {
     return *policies_.get({}, [&] { return replayPolicies(sharedReplay, progress); });

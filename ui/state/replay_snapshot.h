@@ -44,6 +44,8 @@ struct ReplaySnapshot {
     /// Finishes what ofKeys() began.
     std::shared_ptr<const ReplaySnapshot> ofAllKeys(const ReplaySnapshot& part, const Progress& progress) const;
 
+    /// "Sessions of u1"
+    std::string titleOf(const FigureSelection& selection) const;
     /// The first call replays the log under the other policy.
     PolicyReplays policies(const Progress& progress) const;
 

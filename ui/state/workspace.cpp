@@ -2,6 +2,7 @@
 
 #include "core/analysis/lookup/window_details.h"
 #include "core/query/user_input.h"
+#include "ui/widgets/qt_text.h"
 
 #include <algorithm>
 
@@ -35,6 +36,7 @@ void Workspace::attach(bool sameRows, bool fresh) {
         const QSignalBlocker quietViewport(viewport);
         const QSignalBlocker quietPlayback(playback);
         const QSignalBlocker quietLayout(layout);
+        coming.clear();
         playback.attach(now);
         playhead.attach(now, sameRows);
         viewport.attach(now, fresh);
@@ -124,6 +126,8 @@ std::vector<KeyId> Workspace::chosenKeys() const {
 
 std::optional<KeyId> Workspace::spokenKey() const {
     const ReplaySnapshot& now = *snapshot();
+    if (!coming.empty())
+        return now.log.keyOf(coming.back());
     std::optional<KeyId> key;
     if (const auto entries = entriesAt(now.replay.ledger, position());
         now.watermarks.isTimer(position()) && !entries.empty())
@@ -140,11 +144,21 @@ std::optional<Row> Workspace::focus() const {
     if (selection.row() && position().includes(*selection.row()))
         return selection.row();
     const std::optional<KeyId> key = spokenKey();
-    if (!key || snapshot()->watermarks.isFlush(position()))
+    if (!key || !coming.empty() || snapshot()->watermarks.isFlush(position()))
         return std::nullopt;
     const std::span<const Row> rows = snapshot()->replay.watermarked->rowsByKey[*key];
     const auto next = std::ranges::lower_bound(rows, Row{position().rows});
     return next == rows.begin() ? std::nullopt : std::optional(*(next - 1));
+}
+
+QString Workspace::narration() const {
+    if (document.preview())
+        return tr("Replaying the whole log under the new settings…");
+    try {
+        return qs(snapshot()->narrator.at(position(), document.comparison()->selection.figure.value_or(0)).text());
+    } catch (const Error& error) {
+        return sentenceOf(error);
+    }
 }
 
 void Workspace::showStop(const Stop& stop) {

@@ -35,6 +35,8 @@ public:
     std::optional<KeyId> spokenKey() const;
     /// The event whose causes are drawn: the selected one, or else the latest of the spoken key.
     std::optional<Row> focus() const;
+    /// What the latest step did, and why.
+    QString narration() const;
 
     Document document;
     Playhead playhead;
@@ -43,6 +45,8 @@ public:
     SelectionModel selection;
     Animator animator;
     ViewLayout layout;
+    /// The events that a question is about, which have yet to arrive.
+    std::vector<Row> coming;
     /// What the last fit left open. It holds for as long as the pipeline is that one.
     std::optional<std::pair<PipelineSettings, FitLeeway>> lastFit;
 

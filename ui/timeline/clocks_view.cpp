@@ -150,6 +150,8 @@ void ClocksView::paintEvent(QPaintEvent* /*event*/) {
     if (!onDiagonal.isNull())
         paintLabel(painter, tr("no delay"), {onDiagonal + QPointF(6, -1.2 * line), onDiagonal + QPointF(-4 * line, 0)},
                    taken);
+    for (const Row row : workspace().coming)
+        paintComing(painter, row, down_.pixel(snapshot->log.arrivalTime[row]));
     if (drag())
         paintDrag(painter, down_.pixel(drag()->to.arrived));
 }

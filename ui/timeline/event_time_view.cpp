@@ -1,6 +1,7 @@
 #include "ui/timeline/event_time_view.h"
 
 #include "core/base/text.h"
+#include "core/engine/window/window_assigner.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/text_line.h"
 #include "ui/widgets/theme.h"
@@ -22,6 +23,7 @@ EventTimeView::EventTimeView(Workspace& workspace) : workspace_(workspace) {
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     const auto repaint = qOverload<>(&QWidget::update);
     connect(&workspace, &Workspace::positionChanged, this, repaint);
+    connect(&workspace.layout, &ViewLayout::changed, this, repaint);
     connect(&workspace.viewport, &Viewport::changed, this, repaint);
     connect(&workspace.selection, &SelectionModel::changed, this, repaint);
 }
@@ -73,6 +75,38 @@ void EventTimeView::paintDrag(QPainter& painter, double y) const {
     const TimeWriter& times = workspace_.snapshot()->times;
     paintFlag(painter, centre, radius,
               tr("happens %1, arrives %2").arg(qs(times.time(happened)), qs(times.time(arrived))));
+}
+
+void EventTimeView::paintComing(QPainter& painter, Row row, double y) const {
+    if (workspace_.position().includes(row))
+        return;
+    const ReplaySnapshot& now = *workspace_.snapshot();
+    const Instant happened = now.log.eventTime[row];
+    const QPointF centre(scale().pixel(happened), y);
+    const QPointF across(13 * typeScale(), 0);
+    const QPointF down = across.transposed();
+    const double line = painter.fontMetrics().height();
+    painter.setPen(QPen(theme().restatedText, 1.3 * typeScale(), Qt::DashLine));
+    if (const WindowAssigner assigner(now.pipeline); assigner.merges()) {
+        const QPointF end(scale().pixel(assigner.sessionOf(happened).end), y);
+        painter.drawLines({QLineF(centre, end), QLineF(end - down / 2, end + down / 2)});
+        drawTextLine(painter, QRectF(centre - QPointF(0, 1.3 * line), end), Qt::AlignHCenter, tr("its gap"));
+    }
+    painter.setBrush(theme().tint(theme().restated, 0.15));
+    painter.drawPolygon(QPolygonF{centre - across, centre - down, centre + across, centre + down});
+    drawTextLine(painter, QRectF(centre, centre), Qt::AlignHCenter, "?");
+    if (row != workspace_.coming.back())
+        return;
+    const QString text = textOrError([&] {
+        return tr("%1 is from %2\nand arrives at %3")
+            .arg(qs(printable(eventName(now.log, row), 12)), qs(now.times.time(happened)),
+                 qs(now.times.time(now.log.arrivalTime[row])));
+    });
+    QRectF box = painter.boundingRect(QRectF(), Qt::AlignLeft, text);
+    box.moveCenter(centre + QPointF(box.width() / 2, 0) + 1.4 * across);
+    if (now.pipeline.window.isSession() || box.right() > width())
+        box.moveRight(std::max(centre.x() - 1.4 * across.x(), box.width()));
+    painter.drawText(box, box.left() < centre.x() ? Qt::AlignRight : Qt::AlignLeft, text);
 }
 
 void EventTimeView::paintFlag(QPainter& painter, QPointF point, double apart, const QString& text) const {

@@ -55,8 +55,9 @@ QStringList statusWords(const Bar& bar, const Replay& replay) {
     const WindowState& state = bar.state;
     const bool split = state.revision && replay.history[*state.revision].split;
     const bool namesPane = state.revision && state.status == Status::Provisional && replay.pipeline.hasTimings();
-    const QString status = namesPane ? qs(nameOf(replay.history[*state.revision].timing)) + " pane"
-                                     : qs(nameOf(state.status)).replace('-', ' ');
+    const QString status = bar.corrected ? "corrected"
+                           : namesPane   ? qs(nameOf(replay.history[*state.revision].timing)) + " pane"
+                                         : qs(nameOf(state.status)).replace('-', ' ');
     const QString was = bar.earlier.isEmpty() ? QString() : "was " + bar.earlier;
     QStringList parts{status + (split ? ", split" : ""), was,
                       state.missed > 0 ? qs(grouped(state.missed)) + " missed" : ""};
@@ -125,7 +126,7 @@ void LanePainter::paintBar(const Bar& bar, const Lane& lane) {
     std::optional<double> tailFrom;
     if (const WindowAssigner assigner(snapshot_.pipeline); assigner.merges() && bar.folded == 1)
         tailFrom = scale_.pixel(assigner.endOfEvents(state.window));
-    paintBody(bar.rect, state.status, tailFrom);
+    paintBody(bar.rect, bar.corrected ? Status::Final : state.status, tailFrom);
     if (progress < 1 && state.revision) {
         const double spread = 5 * phase(progress, 0, 1);
         painter_.setPen(QPen(withAlpha(theme().of(state.status), 0.7 * (1 - progress)), 2));
@@ -227,7 +228,7 @@ void LanePainter::paintLabel(const Bar& bar, const Lane& lane) {
         drawTextLine(painter_, {room.left(), room.top() + 3, room.width(), first}, Qt::AlignHCenter,
                      firstThatFits({bar.figure, bar.value}, large, room.width()));
         painter_.setFont(plain);
-        painter_.setPen(theme().textOf(bar.state.status));
+        painter_.setPen(bar.corrected ? theme().accent : theme().textOf(bar.state.status));
         drawTextLine(painter_, {room.left(), room.top() + first - 1, room.width(), line}, Qt::AlignHCenter,
                      firstThatFits(statuses, plain, room.width()));
         return;

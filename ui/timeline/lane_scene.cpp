@@ -71,6 +71,17 @@ void layOutBars(Lane& lane, const ReplaySnapshot& snapshot, Position position, c
     std::ranges::stable_sort(lane.ghosts, std::greater(), [](const Bar& bar) { return bar.rect.width(); });
 }
 
+void applyCorrections(Bar& bar, const Replay& replay, std::size_t figure, Position position) {
+    for (const Correction& correction : replay.recomputation.of(bar.state.key)) {
+        if (correction.window != bar.state.window || correction.position > position)
+            continue;
+        bar.corrected = true;
+        bar.state.missed -= std::min(bar.state.missed, static_cast<std::uint32_t>(correction.added.size()));
+        bar.value = qs(amountText(replay.figures[figure].value(correction.accumulators[figure])));
+        bar.figure = qs(replay.pipeline.figures[figure].name) + " " + bar.value;
+    }
+}
+
 void layOutDots(Lane& lane, const ReplaySnapshot& snapshot, Position position, const TimeScale& scale,
                 const LaneMetrics& metrics) {
     const auto timeOf = [&snapshot](Row row) { return snapshot.log.eventTime[row]; };
@@ -162,6 +173,7 @@ Lane layOutLane(const ReplaySnapshot& snapshot, KeyId key, Position position, co
             bar.figure = qs(whole);
             bar.value = qs(value);
             bar.earlier = qs(earlierValueText(snapshot.replay, bar.state, figure.value_or(0)));
+            applyCorrections(bar, snapshot.replay, figure.value_or(0), position);
         }
     }
     return lane;

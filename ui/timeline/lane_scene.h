@@ -19,6 +19,8 @@ struct Bar {
     QString figure;
     QString value;
     QString earlier;
+    /// The recompute job has overwritten it, and the value is the job's.
+    bool corrected = false;
 };
 
 struct Dot {

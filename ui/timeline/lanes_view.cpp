@@ -41,6 +41,8 @@ LanesView::LanesView(Workspace& workspace) : EventTimeView(workspace), scrollBar
     connect(&workspace.viewport, &Viewport::changed, this, &LanesView::listKeys);
     connect(&workspace.document, &Document::comparisonChanged, this, [this] { speakOf(spoken_); });
     connect(&workspace, &Workspace::keyWanted, this, &LanesView::speakOf);
+    if (workspace.snapshot())
+        attach();
 }
 
 void LanesView::setFilter(const QString& text) {
@@ -70,7 +72,8 @@ void LanesView::attach() {
         if (const auto found = named.find(snapshot.log.keys.text(key)); found != named.end())
             ranks_[key] = found->second;
     }
-    partitionLines_ = snapshot.sources.at({}, snapshot.arrivals.start, CausePainter::maxPartitions).partitions.size();
+    const Position last = snapshot.watermarks.previous(snapshot.replay.end());
+    partitionLines_ = snapshot.sources.at(last, snapshot.arrivals.start, CausePainter::maxPartitions).partitions.size();
     listedFor_.reset();
     lanes_.clear();
     speakOf(workspace().spokenKey());
@@ -134,7 +137,8 @@ QRectF LanesView::plot() const {
 }
 
 QRectF LanesView::lanesArea() const {
-    return plot().adjusted(0, std::ceil(CausePainter::lineHeight() * static_cast<double>(1 + partitionLines_)), 0, 0);
+    const double lines = showsSources_ ? static_cast<double>(1 + partitionLines_) : 0;
+    return plot().adjusted(0, std::ceil(CausePainter::lineHeight() * lines), 0, 0);
 }
 
 int LanesView::heightFor(std::size_t lanes, double laneHeight) const {
@@ -258,8 +262,9 @@ void LanesView::paintCauses(QPainter& painter) {
     const ReplaySnapshot& snapshot = *workspace().snapshot();
     const Position position = workspace().position();
     CausePainter causes(painter, snapshot, position, scale());
-    causes.paintSources(snapshot.sources.at(position, workspace().playhead.time(), CausePainter::maxPartitions),
-                        plot().top());
+    if (showsSources_)
+        causes.paintSources(snapshot.sources.at(position, workspace().playhead.time(), CausePainter::maxPartitions),
+                            plot().top());
     painter.setClipRect(lanesArea().toRect());
     const std::optional<Row> focus = workspace().focus();
     for (const Lane& lane : lanes_) {
@@ -352,8 +357,13 @@ void LanesView::paintEvent(QPaintEvent* /*event*/) {
     painter.setClipping(false);
     paintCauses(painter);
     for (const Lane& lane : lanes_) {
+        const LaneMetrics metrics(snapshot->pipeline, lane.rect.height());
         if (drag() && snapshot->log.keys.text(lane.key) == drag()->key)
-            paintDrag(painter, lane.rect.top() + LaneMetrics(snapshot->pipeline, lane.rect.height()).takenY);
+            paintDrag(painter, lane.rect.top() + metrics.takenY);
+        for (const Row row : workspace().coming) {
+            if (snapshot->log.keyOf(row) == lane.key)
+                paintComing(painter, row, lane.rect.top() + metrics.causeY - 10 * typeScale());
+        }
     }
 
     painter.setClipRect(QRectF(0, lanesArea().top(), plot().left(), lanesArea().height()));

@@ -20,6 +20,8 @@ public:
     void setFilter(const QString& text);
     /// Leaves out the keys that have no event in view, unless a filter asks for them.
     void setActiveOnly(bool activeOnly);
+    /// Leaves out the lines that say where the watermark comes from, to save room.
+    void hideSources() { showsSources_ = false; }
     const std::vector<KeyId>& keys() const { return keys_; }
     /// As last painted.
     const std::vector<Lane>& lanes() const { return lanes_; }
@@ -67,6 +69,7 @@ private:
     QScrollBar* scrollBar_;
     std::string filter_;
     bool activeOnly_ = false;
+    bool showsSources_ = true;
     std::vector<KeyId> keys_;
     /// It has a lane even if nothing else would give it one.
     std::optional<KeyId> spoken_;

@@ -1,6 +1,5 @@
 #include "ui/timeline/scrubber.h"
 
-#include "core/query/user_input.h"
 #include "ui/timeline/correction_painter.h"
 #include "ui/widgets/marker.h"
 #include "ui/widgets/qt_text.h"
@@ -16,7 +15,7 @@
 namespace tideline::ui {
 namespace {
 
-constexpr double markPitch = 4;
+constexpr double markPitch = 12;
 
 double trackY() {
     return 29 * typeScale();
@@ -24,7 +23,7 @@ double trackY() {
 
 /// Two heights, so that a log with both kinds of late event shows both.
 double markY(Fate fate) {
-    return (fate == Fate::InGrace ? 14 : 7) * typeScale();
+    return (fate == Fate::InGrace ? 16 : 6) * typeScale();
 }
 
 } // namespace
@@ -39,7 +38,6 @@ Scrubber::Scrubber(Workspace& workspace) : workspace_(workspace) {
     setCursor(Qt::PointingHandCursor);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     connect(&workspace, &Workspace::snapshotChanged, this, &Scrubber::layOut);
-    connect(&workspace.document, &Document::scenarioChanged, this, &Scrubber::layOutStops);
     connect(&workspace.playhead, &Playhead::moved, this, qOverload<>(&QWidget::update));
     connect(&workspace.selection, &SelectionModel::changed, this, qOverload<>(&QWidget::update));
 }
@@ -56,33 +54,17 @@ void Scrubber::layOut() {
     const auto arrivalOf = [snapshot](Row row) { return snapshot->log.arrivalTime[row]; };
     ground_.invalidate();
     marks_.clear();
-    for (const std::vector<Row>& rows : snapshot->navigation.byFate) {
+    // The rarest fates get their places first, so that a crowd cannot hide them.
+    std::vector<std::span<const Row>> fates(snapshot->navigation.byFate.begin(), snapshot->navigation.byFate.end());
+    std::ranges::stable_sort(fates, {}, [](std::span<const Row> rows) { return rows.size(); });
+    for (const std::span<const Row> rows : fates) {
         for (auto row = rows.begin(); row != rows.end();) {
-            marks_.push_back({along.pixel(arrivalOf(*row)), *row, snapshot->replay.fates[*row]});
-            row =
-                std::ranges::lower_bound(row + 1, rows.end(), along.timeAt(marks_.back().x + markPitch), {}, arrivalOf);
-        }
-    }
-    arrivals_.clear();
-    const std::vector<Instant>& times = snapshot->log.arrivalTime.values;
-    for (auto time = times.begin(); time != times.end();
-         time = std::upper_bound(time + 1, times.end(), along.timeAt(std::floor(arrivals_.back()) + 1)))
-        arrivals_.push_back(along.pixel(*time));
-    layOutStops();
-}
-
-void Scrubber::layOutStops() {
-    stops_.clear();
-    const ReplaySnapshot* snapshot = workspace_.snapshot();
-    const std::vector<Stop>& stops = workspace_.document.scenario().stops;
-    for (std::size_t i = 0; snapshot && i < stops.size(); ++i) {
-        try {
-            const auto [position, time] = parseMoment(stops[i].at, snapshot->replay, snapshot->arrivals.start);
-            Instant moment =
-                position.rows == 0 ? snapshot->arrivals.start : time.value_or(snapshot->replay.timeOf(position));
-            moment = snapshot->watermarks.isFlush(position) ? snapshot->arrivals.end : moment;
-            stops_.try_emplace(qRound(scale().pixel(moment)), i + 1);
-        } catch (const Error&) { // the lesson says so when it gets there
+            const Mark mark{along.pixel(arrivalOf(*row)), *row, snapshot->replay.fates[*row]};
+            if (std::ranges::none_of(marks_, [&mark](const Mark& other) {
+                    return markY(other.fate) == markY(mark.fate) && std::abs(other.x - mark.x) < markPitch - 3;
+                }))
+                marks_.push_back(mark);
+            row = std::ranges::lower_bound(row + 1, rows.end(), along.timeAt(mark.x + markPitch), {}, arrivalOf);
         }
     }
     update();
@@ -114,9 +96,12 @@ bool Scrubber::event(QEvent* event) {
 void Scrubber::paintGround(QPainter& painter) const {
     const TimeScale along = scale();
     painter.fillRect(rect(), theme().card);
-    for (const double x : arrivals_)
-        painter.fillRect(QRectF(std::floor(x), trackY() - (arrivals_.size() > 100 ? 6 : 10), 2, 8),
-                         theme().tint(theme().muted, 0.4));
+    // In a long log the arrivals would run together.
+    if (const EventLog& log = workspace_.snapshot()->log; log.size() <= 100) {
+        for (const Instant time : log.arrivalTime.values)
+            painter.fillRect(QRectF(std::floor(along.pixel(time)), trackY() - 10, 2, 8),
+                             theme().tint(theme().muted, 0.4));
+    }
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setFont(scaledFont(font(), 0.88));
     painter.setPen(theme().muted);
@@ -126,7 +111,7 @@ void Scrubber::paintGround(QPainter& painter) const {
             painter.drawText(QPointF(x - half, height() - 3), qs(tick.label));
     }
     for (const Mark& mark : marks_)
-        drawMarker(painter, {mark.x, markY(mark.fate)}, mark.fate, (marks_.size() > 40 ? 3 : 4.5) * typeScale());
+        drawMarker(painter, {mark.x, markY(mark.fate)}, mark.fate, 4 * typeScale());
 }
 
 void Scrubber::paintEvent(QPaintEvent* /*event*/) {
@@ -147,16 +132,6 @@ void Scrubber::paintEvent(QPaintEvent* /*event*/) {
     for (const auto& [end, colour] : {std::pair(along.to, theme().border), std::pair(now, theme().accent)}) {
         painter.setPen(QPen(colour, 5, Qt::SolidLine, Qt::RoundCap));
         painter.drawLine(QPointF(along.from, trackY()), QPointF(end, trackY()));
-    }
-    painter.setFont(scaledFont(font(), 0.75, QFont::DemiBold));
-    for (const auto& [x, number] : stops_) {
-        const double radius = 6.5 * typeScale();
-        const QRectF badge(x - radius, trackY() - radius, 2 * radius, 2 * radius);
-        painter.setPen(Qt::NoPen);
-        painter.setBrush(theme().text);
-        painter.drawEllipse(badge);
-        painter.setPen(theme().card);
-        painter.drawText(badge, Qt::AlignCenter | Qt::TextDontClip, QString::number(number));
     }
     double lastRun = -markPitch;
     for (const Position run : snapshot->navigation.jobRuns) {

@@ -6,8 +6,6 @@
 
 #include <QWidget>
 
-#include <map>
-
 namespace tideline::ui {
 
 /// The playhead on the arrival clock, with a mark wherever a late or rejected event arrived.
@@ -23,7 +21,7 @@ public:
     explicit Scrubber(Workspace& workspace);
 
     TimeScale scale() const;
-    /// At most one of each fate every few pixels.
+    /// As many as have room without touching.
     const std::vector<Mark>& marks() const { return marks_; }
 
 protected:
@@ -36,17 +34,12 @@ protected:
 
 private:
     void layOut();
-    void layOutStops();
     /// All that the playhead does not move.
     void paintGround(QPainter& painter) const;
     const Mark* markUnder(QPointF point) const;
 
     Workspace& workspace_;
     std::vector<Mark> marks_;
-    /// Pixels at which any event arrived.
-    std::vector<double> arrivals_;
-    /// The pixels of a lesson's stops, each with the number of the first stop there.
-    std::map<int, std::size_t> stops_;
     CachedLayer ground_;
     bool dragging_ = false;
 };

@@ -4,12 +4,14 @@
 #include "ui/widgets/theme.h"
 
 #include <QBoxLayout>
+#include <QDialogButtonBox>
 #include <QHeaderView>
 #include <QMessageBox>
 #include <QPaintEvent>
 #include <QPainter>
 #include <QPushButton>
 #include <QRegularExpression>
+#include <QScrollArea>
 #include <QStyle>
 #include <QTableView>
 
@@ -32,6 +34,13 @@ QLabel* makeLabel(const QString& text, const char* role) {
     auto* label = new QLabel(text);
     label->setTextFormat(Qt::PlainText);
     label->setProperty("role", role);
+    return label;
+}
+
+QLabel* makeParagraph(const QString& text, const char* role, const char* name) {
+    QLabel* label = makeLabel(text, role);
+    label->setObjectName(name);
+    label->setWordWrap(true);
     return label;
 }
 
@@ -67,6 +76,28 @@ void styleTable(QTableView& table, const QString& name) {
     table.verticalHeader()->setDefaultSectionSize(table.fontMetrics().height() + 10);
     table.horizontalHeader()->setHighlightSections(false);
     table.horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+}
+
+QScrollArea* makeScroller(QWidget* content) {
+    auto* scroller = new QScrollArea;
+    scroller->setWidget(content);
+    scroller->setWidgetResizable(true);
+    scroller->setFocusPolicy(Qt::NoFocus);
+    return scroller;
+}
+
+QDialog* openSheet(QWidget& window, const QString& title, QWidget* content, QSize size) {
+    auto* dialog = new QDialog(&window);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(title);
+    content->setAccessibleName(title);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+    (new QVBoxLayout(dialog))->addWidget(content);
+    dialog->layout()->addWidget(buttons);
+    dialog->resize(size.boundedTo(window.size()));
+    dialog->show();
+    return dialog;
 }
 
 void showWarning(QWidget* parent, const QString& title, const QString& message) {

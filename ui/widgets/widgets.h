@@ -4,7 +4,9 @@
 #include <QLabel>
 
 class QBoxLayout;
+class QDialog;
 class QPushButton;
+class QScrollArea;
 class QTableView;
 
 // The few building blocks that every view is made of. resources/style.qss gives them their look.
@@ -12,10 +14,16 @@ namespace tideline::ui {
 
 /// Plain text. `role` is one of the style sheet's: title, muted, accent, error, brand.
 QLabel* makeLabel(const QString& text, const char* role = "");
+/// The same in as many lines as it needs.
+QLabel* makeParagraph(const QString& text, const char* role = "", const char* name = "");
 QPushButton* makeLinkButton(const QString& text, const QString& toolTip = {});
 /// Rows of one height, selected whole, without grid or row numbers.
 QTableView* makeTable(const QString& name);
 void styleTable(QTableView& table, const QString& name);
+/// It fits `content` to its width and height for as long as that has room.
+QScrollArea* makeScroller(QWidget* content);
+/// Opens a dialog that only shows `content`, at most as large as `window`.
+QDialog* openSheet(QWidget& window, const QString& title, QWidget* content, QSize size);
 /// A warning box whose message stays plain text.
 void showWarning(QWidget* parent, const QString& title, const QString& message);
 /// Sets a property that the style sheet tests.

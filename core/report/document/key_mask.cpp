@@ -4,6 +4,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/time/timestamp_text.h"
+#include "core/query/user_input.h"
 #include "core/report/document/common_words.h"
 #include "core/settings/having.h"
 
@@ -130,7 +131,7 @@ KeyMask::KeyMask(const EventLog& log, const Scenario& scenario)
     for (const PipelineSettings& pipeline : scenario.pipelines)
         scenario_.pipelines.push_back(maskedPipeline(pipeline));
     for (const Stop& stop : scenario.stops)
-        scenario_.stops.push_back(maskedStop(stop));
+        scenario_.stops.emplace_back(maskedStop(stop)).at = withoutEventName(stop.at, log);
     for (const Setting<Review>& setting : settingTable<Review>()) {
         if (isWrittenByTideline(setting))
             setting.set(scenario_.review, setting.get(scenario.review));
@@ -270,7 +271,7 @@ PipelineSettings KeyMask::maskedPipeline(const PipelineSettings& pipeline) {
 
 /// Its moment, zoom and topic choose what is shown, and are never shown themselves.
 Stop KeyMask::maskedStop(const Stop& stop) {
-    Stop masked{.at = stop.at, .page = stop.page, .topic = stop.topic, .views = stop.views, .zoom = stop.zoom};
+    Stop masked{.page = stop.page, .topic = stop.topic, .views = stop.views, .zoom = stop.zoom};
     masked.pipeline = keptOr(pipelines_, stop.pipeline);
     masked.figure = figureName(stop.figure);
     masked.key = keys_.nameOf(stop.key);

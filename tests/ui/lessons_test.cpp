@@ -15,7 +15,7 @@
 #include "core/report/text/replay_tables.h"
 #include "core/settings/setting_table.h"
 #include "core/source/table/table.h"
-#include "tests/support/helpers.h"
+#include "tests/ui/driver.h"
 
 #include <QDir>
 #include <QRegularExpression>
@@ -34,18 +34,12 @@ std::string numbersIn(const std::string& text) {
     return found.join(' ').toStdString();
 }
 
-/// What the engine says at a stop, about the figure and key that the stop shows.
+/// What the replay in the app's window says, at its playhead and about the figure and key that it shows.
 class Facts {
 public:
-    Facts(const Scenario& lesson, const Stop& stop)
-        : lesson_(lesson), run_(runFor(lesson, stop)), replay_(*run_.replay) {
-        const PipelineSettings& pipeline = run_.pipeline;
-        const std::string usual = pipeline.window.isSession() ? "windows" : pipeline.figures.front().name;
-        selection_ = parseSelection(stop.figure.empty() ? usual : stop.figure, pipeline);
-        selection_.key = stop.key.empty() ? std::nullopt : run_.log->keys.find(stop.key);
-        const auto [position, time] = parseMoment(stop.at, replay_, {});
-        position_ = position;
-        now_ = time.value_or(replay_.timeOf(position));
+    explicit Facts(const ui::Workspace& shown)
+        : lesson_(shown.document.scenario()), shown_(*shown.snapshot()), replay_(shown_.replay),
+          selection_(shown.document.comparison()->selection), position_(shown.position()), now_(shown.playhead.time()) {
     }
 
     /// A word names a fact, and what follows its colon says of what.
@@ -53,27 +47,27 @@ public:
         const std::string fact = word.substr(0, word.find(':'));
         const std::string what = word.substr(std::min(fact.size() + 1, word.size()));
         if (const Setting<PipelineSettings>* setting = findSetting<PipelineSettings>(fact)) {
-            const std::string value = setting->get(run_.pipeline).front();
-            return inWords(fact == "window" ? run_.pipeline.window.size : parseDuration(value));
+            const std::string value = setting->get(shown_.pipeline).front();
+            return inWords(fact == "window" ? shown_.pipeline.window.size : parseDuration(value));
         }
         const std::map<std::string, std::function<std::string()>> facts{
             {"now", [&] { return clock(now_); }},
             {"watermark", [&] { return clock(replay_.watermarks().valueAt(position_)); }},
-            {"happened", [&] { return clock(run_.log->eventTime[rowOf(what)]); }},
-            {"arrived", [&] { return clock(run_.log->arrivalTime[rowOf(what)]); }},
-            {"alone-ends", [&] { return clock(run_.log->eventTime[rowOf(what)] + run_.pipeline.window.size); }},
+            {"happened", [&] { return clock(shown_.log.eventTime[rowOf(what)]); }},
+            {"arrived", [&] { return clock(shown_.log.arrivalTime[rowOf(what)]); }},
+            {"alone-ends", [&] { return clock(shown_.log.eventTime[rowOf(what)] + shown_.pipeline.window.size); }},
             {"window-starts", [&] { return clock(windowOf(what).window.start); }},
             {"window-has", [&] { return windowValue(what); }},
             {"worth", [&] { return amountText(worthOf(replay_, selection_, rowOf(what))); }},
             {"held", [&] { return held(selection_, what.empty() ? "retract" : what, position_); }},
-            {"held-at-end", [&] { return held(selection_, nameOf(run_.pipeline.consumer), replay_.end()); }},
+            {"held-at-end", [&] { return held(selection_, nameOf(shown_.pipeline.consumer), replay_.end()); }},
             {"sessions",
              [&] {
                  return held({std::nullopt, selection_.key}, "retract", position_);
              }},
-            {"settled", [&] { return amountText(settledValue(run_.settled, selection_)); }},
-            {"events", [&] { return std::to_string(run_.log->size()); }},
-            {"arriving", [&] { return std::to_string(std::ranges::count(run_.log->arrivalTime.values, now_)); }},
+            {"settled", [&] { return amountText(settledValue(shown_.settled, selection_)); }},
+            {"events", [&] { return std::to_string(shown_.log.size()); }},
+            {"arriving", [&] { return std::to_string(std::ranges::count(shown_.log.arrivalTime.values, now_)); }},
             {"fate", [&] { return fates(what); }},
             {"cause", [&] { return cause(what); }},
             {"corrected", [&] { return std::to_string(replay_.recomputation.between({}, position_).size()); }},
@@ -81,22 +75,25 @@ public:
             {"fast",
              [&] {
                  return amountText(
-                     Rollup(replay_, run_.settled, selection_, PeriodUnit::Day, Progress()).at(0, position_).fast);
+                     Rollup(replay_, shown_.settled, selection_, PeriodUnit::Day, Progress()).at(0, position_).fast);
              }},
             {"pipeline",
              [&] { return amountText(option(what).held.at(option(what).matching(replay_, position_, now_))); }},
-            {"finals", [&] { return amountText(option(run_.pipeline.name).finals->at(position_)); }},
+            {"finals", [&] { return amountText(compared(ComparisonAxis::Publishing).back().finals->at(position_)); }},
             {"behind",
-             [&] { return inWords(replay_.watermarks().metBy(rowOf(what)) - run_.log->eventTime[rowOf(what)]); }},
-            {"since", [&] { return inWords(replay_.timeOf(position_) - run_.log->eventTime[rowOf(what)]); }},
+             [&] { return inWords(replay_.watermarks().metBy(rowOf(what)) - shown_.log.eventTime[rowOf(what)]); }},
+            {"apart",
+             [&] { return inWords(timeOf(what.substr(what.find(':') + 1)) - timeOf(what.substr(0, what.find(':')))); }},
+            {"delay-of", [&] { return inWords(option(what).pipeline.delay); }},
+            {"grace-of", [&] { return inWords(option(what).pipeline.graceInForce()); }},
+            {"first-sent", [&] { return firstSent(what); }},
             {"deadline", [&] { return clock(*causesOf(replay_, asOf(), rowOf(what), position_).deadline->closes); }},
-            {"amount", [&] { return run_.log->source->cell(run_.log->sourceOffset[rowOf(what)], "amount"); }},
+            {"amount", [&] { return shown_.log.source->cell(shown_.log.sourceOffset[rowOf(what)], "amount"); }},
             {"sql-sessions", [&] { return sqlSessions(); }},
-            {"early-after", [&] { return inWords(run_.pipeline.early->interval); }},
+            {"early-after", [&] { return inWords(shown_.pipeline.early->interval); }},
             {"open", [&] { return open(what); }},
-            // A value that the caption asks the reader to type.
-            {"typed", [&] { return std::string(what); }},
-            {"suggested-gap", [&] { return inWords(*analyseGap(*run_.log, run_.pipeline, Progress()).natural.gap); }},
+            {"suggested-gap",
+             [&] { return inWords(*analyseGap(shown_.log, shown_.pipeline, Progress()).natural.gap); }},
         };
         return facts.at(fact)();
     }
@@ -108,12 +105,13 @@ private:
         return runOf(lesson);
     }
 
-    std::string clock(Instant time) const { return timesFor(*run_.log, run_.pipeline).clock(time); }
+    std::string clock(Instant time) const { return timesFor(shown_.log, shown_.pipeline).clock(time); }
 
     AsOfIndex asOf() const { return AsOfIndex(std::make_shared<const Replay>(replay_)); }
 
     std::string sqlSessions() const {
-        return ReplayTables{replay_, run_.settled, asOf(), timesFor(*run_.log, run_.pipeline), selection_, position_}
+        return ReplayTables{replay_,    shown_.settled, asOf(), timesFor(shown_.log, shown_.pipeline),
+                            selection_, position_}
             .sessionSql(*selection_.key)
             .text.rows.back()
             .back();
@@ -129,14 +127,14 @@ private:
         if (const std::size_t hash = id.find('#'); hash != std::string::npos)
             return *parseMoment(id.substr(hash), replay_, {}).first.lastRow();
         Row row;
-        while (row.index + 1 < run_.log->size() && run_.log->idOf(row) != id)
+        while (row.index + 1 < shown_.log.size() && shown_.log.idOf(row) != id)
             ++row.index;
         return row;
     }
 
     WindowState windowOf(const std::string& id) const {
-        const Instant time = run_.log->eventTime[rowOf(id)];
-        return asOf().windows(run_.log->keyOf(rowOf(id)), {time, time + 1us}, position_).at(0);
+        const Instant time = shown_.log.eventTime[rowOf(id)];
+        return asOf().windows(shown_.log.keyOf(rowOf(id)), {time, time + 1us}, position_).at(0);
     }
 
     std::string windowValue(const std::string& id) const {
@@ -153,23 +151,37 @@ private:
     }
 
     std::string cause(const std::string& name) const {
-        const Question question{selection_, run_.pipeline.consumer, position_, replay_.end()};
-        for (const Cause& each : explain(replay_, run_.settled, question, Progress()).causes) {
+        const Question question{selection_, shown_.pipeline.consumer, position_, replay_.end()};
+        for (const Cause& each : explain(replay_, shown_.settled, question, Progress()).causes) {
             if (nameOf(each.kind) == name)
                 return amountText(each.amount);
         }
         return "0";
     }
 
-    ComparedOption option(const std::string& name) const {
-        const Baseline baseline{lesson_, openTable(lesson_.source, Progress()), replay_, run_.settled};
-        const auto options = compareOptions(ComparisonAxis::Pipelines, baseline, selection_, Progress()).options;
-        return options.at(static_cast<std::size_t>(std::ranges::find(lesson_.pipelines, name, &PipelineSettings::name) -
-                                                   lesson_.pipelines.begin()));
+    std::vector<ComparedOption> compared(ComparisonAxis axis) const {
+        return compareOptions(axis, {lesson_, shown_.origin.table, replay_, shown_.settled}, selection_, Progress())
+            .options;
     }
 
+    /// The first pipeline whose name starts so.
+    ComparedOption option(const std::string& name) const {
+        for (const ComparedOption& each : compared(ComparisonAxis::Pipelines)) {
+            if (each.pipeline.name.starts_with(name))
+                return each;
+        }
+        throw Error("no pipeline is named " + name);
+    }
+
+    std::string firstSent(const std::string& name) const {
+        const ComparedOption compared = option(name);
+        return clock(compared.watermarked->watermarks.timeOf(compared.held.position(1), *compared.log));
+    }
+
+    Instant timeOf(const std::string& id) const { return shown_.log.eventTime[rowOf(id)]; }
+
     const Scenario& lesson_;
-    Run run_;
+    const ui::ReplaySnapshot& shown_;
     const Replay& replay_;
     FigureSelection selection_;
     Position position_;
@@ -183,31 +195,35 @@ const std::map<std::string, std::vector<std::string>> claims{
       "happened:e7 window-has:e1", "held settled"}},
     {"lesson-02-sessions-merge",
      {"window happened:e6 happened:e9", "watermark held grace", "happened:e14 behind:e14 deadline:e14 held",
-      "alone-ends:e12 deadline:e12 watermark", "held held-at-end"}},
+      "alone-ends:e12 deadline:e12 watermark", "grace held held-at-end"}},
     {"lesson-03-three-promises",
      {"window-has:p1", "pipeline:restate pipeline:drop worth:p4", "", "grace window-has:p1", "happened:p7 arrived:p7",
       "settled pipeline:divert held"}},
     {"lesson-04-counts-twice",
      {"held sessions", "held:upsert held", "held:append",
       "held:append held-at-end cause:late-events cause:double-counted", ""}},
-    {"lesson-05-provisional-or-final", {"now held", "held", "held window delay grace", "held finals"}},
+    {"lesson-05-provisional-or-final",
+     {"now held", "held pipeline:final window delay grace", "pipeline:final", "held finals"}},
     {"lesson-06-clickstream",
-     {"delay", "fate:diverted events", "fate:diverted", "grace", "held pipeline:clickstream_metrics"}},
+     {"held", "delay-of:delay grace-of:grace", "pipeline:delay first-sent:delay first-sent:grace",
+      "pipeline:delay pipeline:neither"}},
     {"lesson-07-offline-phones",
      {"happened:r2 held", "now arriving fate:diverted", "grace open:patient open:fast", "lookback now corrected",
       "fast held settled never-corrected", "stale-after fate:stale"}},
     {"lesson-08-wrong-clock",
      {"watermark", "arrived:e4 happened:e4 watermark", "fate:dropped held events", "max-ahead fate:future held"}},
     {"lesson-09-silent-partition", {"watermark", "now held watermark", "idle-after watermark held", "happened:w2"}},
-    {"lesson-10-session-gap", {"window happened:v1 happened:v20 held", "held", "suggested-gap"}},
+    {"lesson-10-session-gap",
+     {"happened:v1", "window happened:v1 happened:v20 held", "held pipeline:joins", "suggested-gap"}},
     {"lesson-11-three-engines",
-     {"alone-ends:e3", "", "window-starts:e5", "alone-ends:e5 watermark",
+     {"alone-ends:e3", "", "window-starts:e5", "pipeline:spark pipeline:flink alone-ends:e5",
       "events pipeline:flink pipeline:kafka_streams pipeline:spark"}},
     {"lesson-12-panes", {"window early-after held", "held", "happened:s5 held", "worth:s6 happened:s6 held grace"}},
     {"lesson-13-accumulating-or-discarding", {"held:upsert", "held:append", "held:append", "held:upsert"}},
-    {"lesson-14-amended-order", {"held", "amount:o1#7 amount:o1 window-has:o1", "window-has:o1", "window-has:o3", ""}},
-    {"lesson-15-sessions-in-sql", {"", "happened:e9 since:e6 window sql-sessions", "happened:e14 sql-sessions", ""}},
-    {"lesson-16-your-own-events", {"events", "typed:10:20", "", ""}},
+    {"lesson-14-amended-order",
+     {"held", "amount:o1#7 amount:o1 window-has:o1", "window-has:o1", "window-has:o3", "window-has:o3", ""}},
+    {"lesson-15-sessions-in-sql", {"", "happened:e9 apart:e6:e9 window sql-sessions", "happened:e14 sql-sessions", ""}},
+    {"lesson-16-your-own-events", {"held", "held", "", ""}},
 };
 
 } // namespace
@@ -215,16 +231,22 @@ const std::map<std::string, std::vector<std::string>> claims{
 class LessonsTest : public QObject {
     Q_OBJECT
 private Q_SLOTS:
-    void everyNumberInACaptionIsTheEngines() {
+    void everyNumberInACaptionIsThatOfTheReplayOnScreen() {
         const QStringList files = QDir(projectPath("sample_data").c_str()).entryList({"lesson-*.tideline.json"});
         QCOMPARE(static_cast<std::size_t>(files.size()), claims.size());
+        Driver driver(sample("session-merge"));
         for (const auto& [name, ofStops] : claims) {
             const Scenario lesson = sample(name);
             QCOMPARE(lesson.stops.size(), ofStops.size());
             QVERIFY(std::ranges::any_of(lesson.stops, [](const Stop& stop) { return !stop.predict.empty(); }));
+            driver.workspace.document.open({lesson});
+            driver.settle();
             for (std::size_t i = 0; i < ofStops.size(); ++i) {
                 const Stop& stop = lesson.stops[i];
-                const Facts facts(lesson, stop);
+                driver.window.lesson().goTo(i);
+                driver.settle();
+                QCOMPARE(driver.caption(), stop.caption);
+                const Facts facts(driver.workspace);
                 std::string stated;
                 for (const std::string& word : splitTrimmed(ofStops[i], ' '))
                     stated += word.empty() ? "" : facts.of(word) + " ";
