@@ -39,7 +39,9 @@ Setting<Target> completenessSetting() {
 
 Setting<Target> rehearsalSetting() {
     auto setting = describe(&Target::rehearsals, "rehearsal", "Rehearsals",
-                            "A bad day to rehearse in place of the usual ones, as in outage:at=2d,for=3h", "TROUBLE");
+                            "A bad day to rehearse in place of the usual ones, such as outage:at=2d,for=3h, "
+                            "restart:at=MOMENT,state=lost or backfill:at=MOMENT",
+                            "TROUBLE");
     setting.set = [](Target& target, const SettingValue& troubles) {
         SourceSettings source;
         PipelineSettings pipeline;
@@ -61,10 +63,13 @@ Setting<Target> liftedByNone(Setting<Target> setting) {
 } // namespace
 
 void addTrouble(const std::string& trouble, SourceSettings& source, PipelineSettings& pipeline) {
-    SettingValue faults = source.faults;
-    faults.push_back(trouble);
+    const std::string kind = trouble.substr(0, trouble.find(':'));
+    const Setting<PipelineSettings>* history =
+        kind == "restart" || kind == "backfill" ? findSetting<PipelineSettings>(kind) : nullptr;
+    SettingValue all = history ? history->get(pipeline) : source.faults;
+    all.push_back(history ? trouble.substr(trouble.find(':') + 1) : trouble);
     if (!trouble.empty())
-        setByName("fault", faults, source, pipeline);
+        setByName(history ? kind : "fault", all, source, pipeline);
 }
 
 template <>

@@ -1,6 +1,7 @@
 #include "core/analysis/tune/cell_meter.h"
 
 #include "core/analysis/compare/scorecard.h"
+#include "core/analysis/consumer/emitted_result.h"
 #include "core/analysis/consumer/shortfall.h"
 #include "core/engine/window/window_assigner.h"
 
@@ -32,9 +33,15 @@ public:
             if (stands(last.outcome))
                 noteWait(Limit::Final, key, window,
                          last.outcome == Outcome::Final ? std::optional(last.closed) : std::nullopt);
-            noteChanges(last, static_cast<std::size_t>(
-                                  std::count_if(first, end, [](auto& each) { return !stands(each.second->outcome); })));
+            noteChanges(last, static_cast<std::size_t>(std::count_if(first, end, [](auto& each) {
+                            return !stands(each.second->outcome) || each.second->reopened;
+                        })));
             first = end;
+        }
+        // A figure that a backfill changes was not final.
+        for (const Correction& correction : replay_.recomputation.of(key)) {
+            if (!replay_.pipeline.backfills.empty())
+                noteWait(Limit::Final, key, correction.window, correction.position);
         }
         for (const OpenWindow& open : replay_.history.open[key]) {
             if (std::ranges::binary_search(sorted_, open.window, {}, &Entry::first))
@@ -100,34 +107,66 @@ bool isLess(Ratio a, Ratio b) {
 CellMeter::CellMeter(const Replay& sample, const Target& target, std::optional<std::size_t> figure,
                      const Progress& progress)
     : log_(sample.log), pipeline_(sample.pipeline), target_(target), eventWeight_(*log_, pipeline_, figure) {
-    pipeline_.figures.clear();
+    if (pipeline_.restarts.empty()) // a deploy can name one
+        pipeline_.figures.clear();
     settled_ = settle(*log_, pipeline_, *sample.watermarked, progress);
     whole_.byWindow.resize(settled_.windows.size());
     for (std::size_t window = 0; window < settled_.windows.size(); ++window) {
         for (const Row row : settled_.rowsOf(settled_.windows[window]))
-            add(whole_, window, log_->eventTime[row], eventWeight_(row));
+            add(whole_, window, row);
     }
 }
 
-void CellMeter::add(Weights& weights, std::size_t window, Instant time, Int128 weight) const {
-    if (weight == 0)
-        return;
-    if (!weights.lastDay.contains(time))
-        weights.lastDay = pipeline_.reportZone.periodOf(time, CalendarUnit::Day);
-    Int128& ofDay = weights.byDay[weights.lastDay.start];
-    ofDay = checkedSum(ofDay, weight);
-    weights.byWindow[window] = checkedSum(weights.byWindow[window], weight);
+std::optional<std::size_t> CellMeter::indexOf(KeyId key, Span window) const {
+    const SettledWindow* home = settledWindowHolding(settled_, key, window);
+    // Cumulating windows share their start.
+    while (home && home != settled_.windows.data() && home[-1].key == key && home[-1].window.start == window.start &&
+           home[-1].window.end >= window.end)
+        --home;
+    return home ? std::optional(home - settled_.windows.data()) : std::nullopt;
 }
 
-void CellMeter::add(Weights& weights, Row row, Span window) const {
-    const SettledWindow* home = settledWindowHolding(settled_, log_->keyOf(row), window);
-    if (!home)
+void CellMeter::add(Weights& weights, std::optional<std::size_t> window, Row row) const {
+    Int128 weight = window ? eventWeight_(row) : 0;
+    // Under a history an event can be both late and lost.
+    if (window && &weights != &whole_)
+        weight = std::min(weight, whole_.byWindow[*window] - weights.byWindow[*window]);
+    if (weight == 0)
         return;
-    auto index = static_cast<std::size_t>(home - settled_.windows.data());
-    // Cumulating windows share their start.
-    while (index > 0 && settled_.isExtended(index - 1) && settled_.windows[index].window.end > window.end)
-        --index;
-    add(weights, index, log_->eventTime[row], eventWeight_(row));
+    if (!weights.lastDay.contains(log_->eventTime[row]))
+        weights.lastDay = pipeline_.reportZone.periodOf(log_->eventTime[row], CalendarUnit::Day);
+    Int128& ofDay = weights.byDay[weights.lastDay.start];
+    ofDay = checkedSum(ofDay, weight);
+    weights.byWindow[*window] = checkedSum(weights.byWindow[*window], weight);
+}
+
+/// A restart loses events that were taken, and a backfill adds some that were not, so only the last results can tell.
+void CellMeter::addWhatIsNotHeld(Weights& missing, const Replay& replayed, const Progress& progress) const {
+    const auto added =
+        replayed.added ? replayed.added : std::make_shared<const JaggedArray<Row>>(addedEvents(replayed, {}, progress));
+    std::vector<std::vector<RevisionId>> results(settled_.windows.size());
+    for (KeyId key = 0; key < replayed.history.revisions.groups(); ++key) {
+        forEachResultAtEnd(replayed, key, [&](RevisionId id, Span window) {
+            if (const std::optional<std::size_t> index = indexOf(key, window))
+                results[*index].push_back(id);
+        });
+    }
+    for (std::size_t i = 0; i < results.size(); ++i) {
+        std::vector<Row> held;
+        for (std::size_t next = 0; next < results[i].size(); ++next) {
+            std::ranges::copy(ownEventsOf(replayed, results[i][next], *added), std::back_inserter(held));
+            std::ranges::copy(emittedResultOf(replayed, results[i][next]).buildsOn, std::back_inserter(results[i]));
+        }
+        std::ranges::sort(held);
+        const SettledWindow& whole = settled_.windows[i];
+        const bool isOpen = std::ranges::any_of(replayed.history.open[whole.key], [&](const OpenWindow& open) {
+            return indexOf(whole.key, open.window) == i;
+        });
+        for (const Row row : whole.events == 0 ? std::span<const Row>() : settled_.rowsOf(whole)) {
+            if (!std::ranges::binary_search(held, row) && !(isOpen && isTaken(replayed.fates[row])))
+                add(missing, i, row);
+        }
+    }
 }
 
 void CellMeter::addAfterFirstFigure(Weights& missing, const Replay& replayed) const {
@@ -135,10 +174,13 @@ void CellMeter::addAfterFirstFigure(Weights& missing, const Replay& replayed) co
     for (Row row; row.index < log_->size(); ++row.index) {
         if (replayed.fates[row] != Fate::InGrace && replayed.fates[row] != Fate::PartlyLate)
             continue;
+        const KeyId key = log_->keyOf(row);
+        const Instant passed =
+            replayed.isBatch() ? log_->arrivalTime[row] - replayed.pipeline.delay : replayed.judgementOf(row).watermark;
         assigner.forEachWindow(log_->eventTime[row], [&](Span span) {
-            if ((assigner.merges() || span.end <= replayed.watermarks().metBy(row)) &&
-                !std::ranges::binary_search(replayed.history.misses[log_->keyOf(row)], Miss{span, row}))
-                add(missing, row, span);
+            if ((assigner.merges() || span.end <= passed) &&
+                !std::ranges::binary_search(replayed.history.misses[key], Miss{span, row}))
+                add(missing, indexOf(key, span), row);
         });
     }
 }
@@ -189,11 +231,21 @@ SweepCell CellMeter::measure(const Replay& replayed, Detail detail, const Progre
     cell.corrections = countOf(replayed.ledger, Change::Restate) + countOf(replayed.ledger, Change::Retract);
 
     Weights missing{std::vector<Int128>(settled_.windows.size())};
-    for (const Miss& miss : replayed.history.misses.items)
-        add(missing, miss.row, miss.window);
+    const auto addMisses = [&](bool corrected) {
+        for (const Miss& miss : replayed.history.misses.items) {
+            if (!corrected || replayed.recomputation.correctionOf(miss))
+                add(missing, indexOf(log_->keyOf(miss.row), miss.window), miss.row);
+        }
+    };
+    if (replayed.incidents().empty())
+        addMisses(false);
+    else
+        addWhatIsNotHeld(missing, replayed, progress);
     cell.final = completenessLeft(missing);
     if (!target_.firstFigure)
         judgeWindows(cell, missing, replayed, detail);
+    if (!replayed.incidents().empty())
+        addMisses(true);
     if (pipeline.emitMode != EmitMode::Final)
         addAfterFirstFigure(missing, replayed);
     cell.first = completenessLeft(missing);

@@ -31,8 +31,9 @@ private:
         Span lastDay;
     };
 
-    void add(Weights& weights, std::size_t window, Instant time, Int128 weight) const;
-    void add(Weights& weights, Row row, Span window) const;
+    std::optional<std::size_t> indexOf(KeyId key, Span window) const;
+    void add(Weights& weights, std::optional<std::size_t> window, Row row) const;
+    void addWhatIsNotHeld(Weights& missing, const Replay& replayed, const Progress& progress) const;
     void addAfterFirstFigure(Weights& missing, const Replay& replayed) const;
     Completeness completenessLeft(const Weights& missing) const;
     void judgeWindows(SweepCell& cell, const Weights& missing, const Replay& replayed, Detail detail) const;

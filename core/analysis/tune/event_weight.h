@@ -49,15 +49,6 @@ private:
     std::optional<Figure> figure_;
 };
 
-/// The figure to tune for when none is named: the first sum, or else the first figure.
-inline std::size_t defaultTunedFigure(const PipelineSettings& pipeline) {
-    for (std::size_t i = 0; i < pipeline.figures.size(); ++i) {
-        if (pipeline.figures[i].traits().sumsAmounts())
-            return i;
-    }
-    return 0;
-}
-
 /// An exact part of a whole. Of nothing, all is there.
 struct Ratio {
     Int128 part = 0;

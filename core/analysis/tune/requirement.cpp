@@ -115,7 +115,11 @@ std::optional<std::size_t> tunedFigure(const PipelineSettings& pipeline, const T
     const auto named = std::ranges::find(pipeline.figures, target.figure, &FigureSpec::name);
     if (named != pipeline.figures.end())
         return static_cast<std::size_t>(named - pipeline.figures.begin());
-    return target.figure == windowsFigure ? std::nullopt : std::optional(defaultTunedFigure(pipeline));
+    const auto sum =
+        std::ranges::find_if(pipeline.figures, [](const FigureSpec& each) { return each.traits().sumsAmounts(); });
+    return target.figure == windowsFigure
+               ? std::nullopt
+               : std::optional(sum == pipeline.figures.end() ? 0 : sum - pipeline.figures.begin());
 }
 
 bool waitsForGrace(const PipelineSettings& pipeline, const Target& target) {

@@ -112,7 +112,8 @@ struct Relaxation {
     SweepCell cell;
 };
 
-/// The figure that the target names. Where the pipeline has none of that name, the usual one. Nothing counts events.
+/// The figure that the target names. Where the pipeline has none of that name, its first sum or else its first.
+/// Nothing counts events.
 std::optional<std::size_t> tunedFigure(const PipelineSettings& pipeline, const Target& target);
 
 /// Whether the figure that the target is about comes out only when the grace is over.

@@ -52,9 +52,9 @@ void thinSessions(const Replay& zeroWait, KeyId key, const WindowAssigner& assig
 
 std::optional<JaggedArray<Row>> tellingRows(const Replay& zeroWait) {
     const PipelineSettings& pipeline = zeroWait.pipeline;
-    if (pipeline.engine != Engine::Flink || pipeline.early || pipeline.emitMode == EmitMode::Running ||
-        !pipeline.having.empty() || pipeline.dedupeBy || zeroWait.log->hasRecords() ||
-        !WallClock(pipeline.windowZone).isUtc())
+    if (pipeline.engine != Engine::Flink || !zeroWait.incidents().empty() || pipeline.cutSessions || pipeline.early ||
+        pipeline.emitMode == EmitMode::Running || !pipeline.having.empty() || pipeline.dedupeBy ||
+        zeroWait.log->hasRecords() || !WallClock(pipeline.windowZone).isUtc())
         return std::nullopt;
     WindowAssigner assigner(pipeline);
     JaggedArray<Row> rows;

@@ -185,7 +185,7 @@ ReportDocument designReport(const ReportInput& input, const Progress& progress) 
     if (!review.meaning.empty())
         report.heading("What a correction means to the business");
     report.say(review.meaning);
-    report.heading("The settings in force");
+    report.blocks.emplace_back(ReportDocument::Heading{.text = "The settings in force", .startsPage = true});
     addSettings(report, input);
     addReview(report, input.baseline.replay, review);
     addSweep(report, swept);

@@ -1,9 +1,6 @@
-#include "core/report/text/rehearsal_text.h"
-
 #include "core/base/text.h"
-#include "core/report/format/words.h"
 #include "core/report/text/finding_text.h"
-#include "core/settings/simulation.h"
+#include "core/report/text/sweep_text.h"
 
 #include <fmt/format.h>
 
@@ -15,11 +12,23 @@ namespace {
 std::string troubleTitle(const std::string& trouble) {
     if (trouble.empty())
         return "As recorded";
+    if (trouble.starts_with("backfill"))
+        return "Backfill";
+    if (trouble.starts_with("restart")) {
+        const Restart restart = parseRestart(trouble.substr(trouble.find(':') + 1));
+        return restart.losesState           ? "Deploy without state"
+               : restart.checkpoint.empty() ? "Restart"
+                                            : "Crash that reads rows again";
+    }
     const Fault fault = parseFault(trouble);
     return infoOf(fault.kind).label + (fault.length ? " for " + exactWords(*fault.length) : "");
 }
 
 std::string remedyText(const Rehearsal& failed) {
+    if (const std::string* otherWay = valueIn(failed.remedy, "rehearsal"))
+        return otherWay->starts_with("restart") ? "It passes if the job goes on from a savepoint."
+                                                : "It passes if it leaves out the windows that are past the limit for "
+                                                  "being final. Announce any older one as a restatement.";
     std::vector<std::string> flags;
     for (const auto& [name, value] : failed.remedy)
         flags.push_back(flagText({name, value}));
@@ -54,6 +63,8 @@ std::vector<std::string> rehearsalRemarks(const Rehearsals& rehearsals, bool wit
             remarks.push_back(troubleTitle(each.trouble) + ": " +
                               (withFailures ? failuresText(rehearsals.target, *each.cell, times) + ". " : "") +
                               remedyText(each));
+        if (!meetsAll(rehearsals.target, rehearsals.recorded()))
+            break; // the others would repeat it
     }
     return remarks;
 }

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "core/analysis/tune/rehearsal.h"
 #include "core/analysis/tune/sweep.h"
 #include "core/report/format/text_table.h"
 #include "core/report/format/words.h"
-#include "core/report/text/rehearsal_text.h"
+#include "core/report/text/requirement_text.h"
 
 namespace tideline {
 
@@ -52,8 +53,18 @@ private:
     std::string relaxationsText() const;
 };
 
+/// A row for each, with its verdict on each limit.
+TextTable rehearsalTable(const Rehearsals& rehearsals);
+/// For each that fails or could not be replayed: why, and what would survive it.
+std::vector<std::string> rehearsalRemarks(const Rehearsals& rehearsals, bool withFailures);
+bool allPass(const Rehearsals& rehearsals);
+/// It starts with PASS, FAIL or NO VERDICT.
+std::string verdictText(const Rehearsals& rehearsals);
+
 /// What `tideline sweep` prints.
 std::string sweepText(const SweepNarrator& words);
 std::string sweepJson(const SweepNarrator& words);
+std::string rehearsalsText(const Rehearsals& rehearsals);
+std::string rehearsalsJson(const Rehearsals& rehearsals);
 
 } // namespace tideline
