@@ -33,6 +33,8 @@ QStringList brokenInRunFolder(const std::string& folder, Duration maxWait, Durat
                               bool everyWindow) {
     const auto identityOf = [](const CsvRow& row) { return row["key"] + row["window_start"] + row["window_end"]; };
     std::map<QString, int> held;
+    std::map<QString, Instant> provisional;
+    Instant last;
     std::set<QString> broken;
     for (const CsvRow& row : rowsOfRunFile(folder + "/ledger.csv")) {
         const Duration waited = at(row["at"].toStdString()) - at(row["window_end"].toStdString());
@@ -41,6 +43,12 @@ QStringList brokenInRunFolder(const std::string& folder, Duration maxWait, Durat
         if (row["change"] == "final" && waited > maxFinal)
             broken.insert("max-final");
         held[identityOf(row)] = row["events"].toInt();
+        provisional[identityOf(row)] = row["change"] == "final" ? Instant::max() : at(row["window_end"].toStdString());
+        last = at(row["at"].toStdString());
+    }
+    for (const auto& [identity, end] : provisional) {
+        if (end < last - maxFinal)
+            broken.insert("max-final");
     }
     int part = 0;
     int whole = 0;
@@ -141,17 +149,20 @@ private Q_SLOTS:
     }
 
     void everyVerdictAgreesWithTheLedger() {
-        const QStringList pipelines{"--window tumbling:30m --partition partition", "--window tumbling:1h --key type",
+        const QStringList pipelines{"--window tumbling:30m --partition partition",
+                                    "--window tumbling:1h --key type",
                                     "--window sliding:1h/20m --emit final",
-                                    "--window tumbling:30m --partition partition --idle-after 2m"};
+                                    "--window tumbling:30m --partition partition --idle-after 2m",
+                                    "--window tumbling:30m --restart at=#1500,state=lost",
+                                    "--window tumbling:1h --key type --restart at=#2000,checkpoint=#1800"};
         std::set<QString> seen;
-        for (int seed = 0; seed < 8; ++seed) {
+        for (int seed = 0; seed < 12; ++seed) {
             const QString log = QString("%1.csv ").arg(seed);
             tideline(QString("simulate --events 3000 --seed %1 --fault offline:for=50m --fault %2 --out %3")
                          .arg(seed)
                          .arg(seed % 3 == 0 ? "silent-partition:for=40m" : "outage:share=50%,for=20m", log));
-            const QString input = log + pipelines[seed % 4];
-            const bool everyWindow = seed >= 4;
+            const QString input = log + pipelines[seed % 6];
+            const bool everyWindow = seed >= 6;
             const QJsonArray cells =
                 json("sweep " + input + " --target 98 --max-wait 45m --max-final 70m " +
                      (everyWindow ? "--every-window" : "") + " --delays 0,30m --graces 1s,55m")["cells"]
@@ -167,6 +178,30 @@ private Q_SLOTS:
             }
         }
         QVERIFY(seen.size() >= 4);
+    }
+
+    void eachRehearsalThatFailsNamesWhatSurvivesIt() {
+        // One event is too late for the grace, so a backfill has something to change.
+        writeDay([](int minute) { return std::optional<Duration>(minute == 540 ? 100min : 0min); });
+        const QString limits = day_ + "--target 95 --every-window --max-wait 10m --max-final 90m ";
+        const QStringList troubles{"silent-partition:at=2h,for=3h", "outage:at=4h50m,for=30m",
+                                   "restart:at=2026-06-01T12:30:00Z,checkpoint=2026-06-01T12:20:00Z",
+                                   "restart:at=2026-06-01T12:30:00Z,state=lost", "backfill:at=2026-06-01T15:00:00Z"};
+        const QJsonDocument rehearsed =
+            json(limits + "--policy restate --grace 30m --save-scenario s.tideline.json --rehearsal " +
+                 troubles.join(" --rehearsal "));
+        QStringList outcomes;
+        for (const QJsonValue row : rehearsed["rehearsals"].toArray())
+            outcomes += failsOf(row).join(',') + " " + row["remedy"].toObject().keys().join(',');
+        QCOMPARE(outcomes.join('|'),
+                 " |max-final,max-wait idle-after|max-wait watermark-from| |target rehearsal|max-final rehearsal");
+        QCOMPARE(rehearsed["rehearsals"][4]["worst_window_percent"].toString(), "50");
+        QCOMPARE(json("sweep s.tideline.json --rehearse"), rehearsed);
+        VERIFY_CONTAINS(rehearsed["text"].toString().toStdString(), "FAIL in 4 of 5 rehearsals");
+        QCOMPARE(json(limits + "--rehearse")["rehearsals"].toArray().size(), 6);
+        VERIFY_CONTAINS(tideline(limits + "--rehearse --engine beam").toStdString(),
+                        "Deploy without state was not run");
+        VERIFY_CONTAINS(tideline(limits + "--rehearsal restart:state=lost").toStdString(), "--rehearsal: ");
     }
 
     void aSweepOfHeavilyOverlappingWindowsIsRefusedUnlessItIsShort() {

@@ -143,6 +143,27 @@ private Q_SLOTS:
         QVERIFY(refused > 1000);
     }
 
+    void aJobWithAHistoryIsAsCompleteAsWhatItsConsumersHold() {
+        const std::vector<Flags> histories{{{"restart", "at=#60,state=lost"}},
+                                           {{"restart", "at=#70,checkpoint=#40"}},
+                                           {{"restart", "at=#50,skip-to=#60"}, {"backfill", "at=#120"}},
+                                           {{"window", "session:6s"}, {"restart", "at=#70,checkpoint=#40"}},
+                                           {{"window", "session:6s"}, {"cut-sessions", "day"}},
+                                           {{"engine", "batch"}, {"recompute-every", "5s"}, {"lookback", "20s"}}};
+        unsigned seed = 50;
+        for (const Flags& flags : histories) {
+            const Scenario scenario = withFlags(
+                overText(randomLog(++seed), {{"window", "tumbling:10s"}, {"key", "user"}, revenue.front()}), flags);
+            const auto swept = sweepOf(scenario, {0, {0s, 7s}});
+            QVERIFY(swept->cells.front().final.overall.part < swept->cells.front().final.overall.whole);
+            for (const SweepCell& cell : swept->cells) {
+                const Run run = runPipeline(logOf(scenario), withSetting(swept->pipeline, cell));
+                QCOMPARE(toString(Decimal{cell.final.overall.part, swept->scale}),
+                         toString(*heldSeries(*run.replay, {0}, Consumer::Retract, Progress()).last()));
+            }
+        }
+    }
+
     void windowsThatAHoldLeavesUnpublishedAreNotCounted() {
         for (const char* window : {"session:6s", "sliding:15s/4s"}) {
             for (const char* mode : {"on-time", "final"}) {

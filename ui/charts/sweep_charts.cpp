@@ -12,7 +12,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 
 namespace tideline::ui {
 namespace {
@@ -57,7 +56,7 @@ Axis waitAxis(const SweepNarrator& words) {
         axis.high = maximum + margin;
         axis.ticks.push_back({axis.high, qs(shortWords(endless))});
     }
-    axis.title = qs(words.waitName());
+    axis.title = waitsForGrace(words.sweep->pipeline, words.target) ? tr("delay + grace") : tr("delay");
     return axis;
 }
 
@@ -105,20 +104,14 @@ std::vector<PlotView::HitArea> paintTradeOffs(QPainter& painter, const QRectF& a
             QRectF(QPointF(xOf(roomy->least), plot.y(allowed)), QPointF(xOf(roomy->most), plot.rect.bottom())),
             withAlpha(theme().final, 0.2));
     }
-    std::vector<std::size_t> stacked(sweep.cells.size());
-    std::iota(stacked.begin(), stacked.end(), 0);
-    stacked.insert(stacked.end(), words.choice.tradeOffs.begin(), words.choice.tradeOffs.end());
-    if (words.current) {
+    if (words.current)
         paintSwatch(painter, placeOf(*words.current), Swatch::Ring, theme().text, 7);
-        stacked.push_back(*words.current);
-    }
-    if (words.choice.recommended) {
+    if (words.choice.recommended)
         paintSwatch(painter, placeOf(*words.choice.recommended), Swatch::Star, theme().finalText, 6.5);
-        stacked.push_back(*words.choice.recommended);
-    }
+    // Many cells lie on top of each other, so only the best ones can be chosen here.
     std::vector<PlotView::HitArea> hitAreas;
-    hitAreas.reserve(stacked.size());
-    for (const std::size_t index : stacked)
+    hitAreas.reserve(words.choice.tradeOffs.size());
+    for (const std::size_t index : words.choice.tradeOffs)
         hitAreas.push_back(
             {{placeOf(index) - QPointF(6, 6), QSizeF(12, 12)}, qs(absl::StrJoin(words.details(index), "\n")), index});
     return hitAreas;
@@ -129,13 +122,8 @@ std::vector<PlotView::HitArea> paintHours(QPainter& painter, const QRectF& area,
     const SweepCell* cell = words.rehearsals ? &words.rehearsals->recorded() : nullptr;
     if (!cell || cell->worstByHour.empty())
         return {};
-    const QString below = tr("below the target: %1, the worst at %2")
-                              .arg(qs(counted(cell->of(Limit::Completeness).failing, "window")),
-                                   qs(shareText(cell->worstWindow, words.places())));
-    const QRectF room = paintLegend(
-        painter, area,
-        {{Swatch::Block, theme().tint(theme().final, 0.3), tr("on target")},
-         {Swatch::Block, theme().dropped, cell->of(Limit::Completeness).failing > 0 ? below : tr("below it: none")}});
+    const QRectF room =
+        paintLegend(painter, area, {{Swatch::Block, theme().dropped, qs(words.belowTargetText(*cell))}});
     // Days without a window take no row, so that one wrong date cannot squeeze the rest.
     std::map<std::chrono::local_days, double> rows;
     for (const auto& [hour, share] : cell->worstByHour)
@@ -163,7 +151,7 @@ std::vector<PlotView::HitArea> paintHours(QPainter& painter, const QRectF& area,
                          share.reaches(words.target.percent) ? theme().tint(theme().final, 0.3) : theme().dropped);
         const Instant start(hour.time_since_epoch());
         hitAreas.push_back(
-            {rect, qs(local.date(start) + " " + local.clock(start) + ": " + shareText(share, words.places()))});
+            {rect, qs(local.date(start) + " " + local.clock(start) + ": " + shareText(share, placesOf(words.target)))});
     }
     return hitAreas;
 }

@@ -14,7 +14,7 @@ namespace {
 
 void editRehearsals(QWidget* parent, TuneController& controller) {
     const Rehearsals* shown = controller.rehearsals();
-    QString text = qs(absl::StrJoin(shown ? shown->troubles() : controller.target().rehearsals, "\n"));
+    QString text = qs(absl::StrJoin((shown ? shown->target : controller.target()).rehearsals, "\n"));
     QString hint = tr("One on each line: a fault, whose 'at' counts from the log's start, a restart or a backfill.");
     for (bool accepted = true; accepted;) {
         text = QInputDialog::getMultiLineText(parent, tr("Rehearsals"), hint, text, &accepted);

@@ -114,7 +114,7 @@ Rehearsals rehearse(const std::shared_ptr<const EventLog>& log, const PipelineSe
     if (target.rehearsals.empty())
         all.target.rehearsals = usualTroubles(*log);
     rehearseOne(all.rows.front(), log, all, progress);
-    for (const std::string& trouble : all.troubles()) {
+    for (const std::string& trouble : all.target.rehearsals) {
         Rehearsal rehearsal{trouble};
         try {
             rehearseOne(rehearsal, log, all, progress);

@@ -30,7 +30,6 @@ struct Rehearsals {
     std::vector<Rehearsal> rows;
 
     const SweepCell& recorded() const { return *rows.front().cell; }
-    const std::vector<std::string>& troubles() const { return target.rehearsals; }
 };
 
 /// Those of the target, or else the usual ones, whose moments and sizes come from the log.

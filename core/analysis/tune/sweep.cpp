@@ -75,7 +75,6 @@ Sweep sweep(const std::shared_ptr<const EventLog>& log, const PipelineSettings& 
                  .target = target,
                  .scale = meter.eventWeight().scale(),
                  .days = meter.days(),
-                 .arrivalAssumed = log->report.arrivalAssumed,
                  .arrivals = log->arrivalSpan(),
                  .lateness = latenessOf(*log, *zeroWait.watermarked, meter.eventWeight(), progress),
                  .own = search->cellAt({pipeline.delay, pipeline.graceInForce()})};

@@ -36,7 +36,6 @@ struct Sweep {
     /// The decimal places of the weights.
     int scale = 0;
     std::size_t days = 0;
-    bool arrivalAssumed = false;
     Span arrivals;
     Lateness lateness;
     /// By delay, then by grace. All have one idle timeout, which need not be the pipeline's.

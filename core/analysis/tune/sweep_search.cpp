@@ -59,18 +59,13 @@ std::vector<SweepCell> SweepSearch::cellsOf(const SweepPlan& plan) {
     return cells;
 }
 
-const SweepCell& SweepSearch::visit(Waits waits) {
-    return visited_.emplace_back(cellAt(waits));
-}
-
 /// The size of the line if its last setting fails. The setting found and the one before it have been visited.
 template <typename Holds>
 std::size_t SweepSearch::firstWhere(std::span<const Waits> line, Holds holds) {
-    if (line.empty() || !holds(visit(line.back())))
+    const auto fails = [&](Waits waits) { return !holds(visited_.emplace_back(cellAt(waits))); };
+    if (line.empty() || fails(line.back()))
         return line.size();
-    const auto found =
-        std::ranges::partition_point(line.first(line.size() - 1), [&](Waits waits) { return !holds(visit(waits)); });
-    return static_cast<std::size_t>(found - line.begin());
+    return static_cast<std::size_t>(std::ranges::partition_point(line.first(line.size() - 1), fails) - line.begin());
 }
 
 std::size_t SweepSearch::firstMeeting(std::span<const Waits> line, const Target& target, Limit limit) {

@@ -44,7 +44,6 @@ private:
     using Line = std::vector<Waits>;
 
     void replayEach(Duration delay, std::vector<Duration> graces, const Progress& progress);
-    const SweepCell& visit(Waits waits);
     template <typename Holds>
     std::size_t firstWhere(std::span<const Waits> line, Holds holds);
     std::size_t firstMeeting(std::span<const Waits> line, const Target& target, Limit limit);

@@ -152,7 +152,7 @@ std::string sweepJson(const SweepNarrator& words) {
         {"figure", sweep.plan.figure ? Json(sweep.pipeline.figures[*sweep.plan.figure].name) : Json()},
         {"target", targetJson(words.target)},
         {"text", words.headline()},
-        {"arrival_assumed", sweep.arrivalAssumed},
+        {"arrival_assumed", !sweep.own.firstWait},
         {"remarks", words.remarks()},
         {"recommended", cellJson(words, words.choice.recommended)},
         {"cheapest", cellJson(words, words.choice.cheapest)},

@@ -16,10 +16,6 @@
 namespace tideline {
 namespace {
 
-void addMinorHeading(ReportDocument& report, std::string text) {
-    report.blocks.emplace_back(ReportDocument::Heading{.text = std::move(text), .minor = true});
-}
-
 void addDecision(ReportDocument& report, const SweepNarrator& words, const ReportInput& input) {
     const Rehearsals& rehearsals = *words.rehearsals;
     report.heading("The requirement");
@@ -35,8 +31,7 @@ void addDecision(ReportDocument& report, const SweepNarrator& words, const Repor
         report.lead("✓ " + verdictText(rehearsals));
     else
         report.say("✗ " + verdictText(rehearsals), ReportDocument::Paragraph::Tone::Alarm);
-    if (words.choice.recommended && words.choice.recommended != words.current &&
-        !meetsAll(words.target, *words.inForce))
+    if (&words.chosen() != words.inForce)
         report.say("The search recommends another setting. " + words.headline());
     report.heading("The rehearsals");
     report.blocks.emplace_back(rehearsalTable(rehearsals));
@@ -51,10 +46,7 @@ void addCaveats(ReportDocument& report, const SweepNarrator& words, const Report
     const EventLog& log = *replay.log;
     report.heading("Findings that bear on it");
     std::vector<std::string> found = adviceText(replay.pipeline, input.baseline.scenario.review, std::nullopt).warnings;
-    if (const SweepCell& recorded = *words.inForce; recorded.of(Limit::Completeness).failing > 0)
-        found.push_back(fmt::format("Below the target: {}, the worst at {}.",
-                                    counted(recorded.of(Limit::Completeness).failing, "window"),
-                                    shareText(recorded.worstWindow, words.places())));
+    found.push_back(words.belowTargetText(*words.inForce));
     if (const SweepCell& recorded = *words.inForce; recorded.mostChanges > 1)
         found.push_back(fmt::format("The figure for {} changes {} times.",
                                     words.times.span(recorded.of(Limit::Changed).worst->window),
@@ -62,7 +54,7 @@ void addCaveats(ReportDocument& report, const SweepNarrator& words, const Report
     for (const Finding& finding : inspect(log, replay.pipeline, &replay, input.baseline.settled, progress).findings)
         found.push_back(describe(finding, log, replay.pipeline, words.times).whole());
     std::ranges::move(readingCaveats(log), std::back_inserter(found));
-    report.say(found.empty() ? "None." : absl::StrJoin(found, " "));
+    report.say(absl::StrJoin(found, " "));
     report.heading("What is not modelled");
     report.say("The job is taken to process each event as it arrives. Its throughput, back pressure, the time that a "
                "checkpoint or a restart takes, the size of its state in bytes and delays in the destination are left "
@@ -79,16 +71,6 @@ void addCaveats(ReportDocument& report, const SweepNarrator& words, const Report
         {"Signed by", blank}});
 }
 
-/// Names the promise that the answers lead to, and says if the decision makes another.
-void addAdvice(ReportDocument& report, const Replay& replay, const Review& review) {
-    const PipelineSettings& pipeline = replay.pipeline;
-    const std::optional<Recommendation> advice = recommend(pipeline, review, graceToCompare(replay).first);
-    const AdviceText text = adviceText(pipeline, review, advice);
-    report.say((advice ? "Recommended: " : "") + text.headline + ". " + absl::StrJoin(text.reasons, " "));
-    if (advice && text.headline != policyText(pipeline))
-        report.say("Warning: The decision does not follow these answers. It is: " + policyText(pipeline) + ".");
-}
-
 void addReview(ReportDocument& report, const Replay& replay, const Review& review) {
     TextTable answers{{"Question", "Answer"}};
     answers.firstNumber = 2;
@@ -100,7 +82,12 @@ void addReview(ReportDocument& report, const Replay& replay, const Review& revie
     if (!answers.rows.empty()) {
         report.heading("The review");
         report.blocks.emplace_back(answers);
-        addAdvice(report, replay, review);
+        const PipelineSettings& pipeline = replay.pipeline;
+        const std::optional<Recommendation> advice = recommend(pipeline, review, graceToCompare(replay).first);
+        const AdviceText text = adviceText(pipeline, review, advice);
+        report.say((advice ? "Recommended: " : "") + text.headline + ". " + absl::StrJoin(text.reasons, " "));
+        if (advice && text.headline != policyText(pipeline))
+            report.say("Warning: The decision does not follow these answers. It is: " + policyText(pipeline) + ".");
     }
     if (!review.notes.empty())
         report.heading("The review's notes");
@@ -122,7 +109,6 @@ void addSweep(ReportDocument& report, PictureSlot slot) {
 
 /// Those that repeat the sweep.
 std::vector<std::string> sweepFlags(const SweepPlan& plan, const Target& target) {
-    const auto& [figure, delays, graces] = plan;
     std::vector<std::string> flags;
     for (const Setting<Target>& setting : settingTable<Target>()) {
         for (const std::string& value : setting.get(target)) {
@@ -132,12 +118,11 @@ std::vector<std::string> sweepFlags(const SweepPlan& plan, const Target& target)
                 flags.push_back("--" + setting.name);
         }
     }
-    for (const auto& [flag, steps] : {std::pair("--delays ", &delays), std::pair("--graces ", &graces)}) {
-        std::vector<std::string> texts;
-        std::ranges::transform(*steps, std::back_inserter(texts), durationText);
-        flags.push_back(texts.empty() ? "" : flag + absl::StrJoin(texts, ","));
+    for (const auto& [flag, steps] : {std::pair("--delays ", &plan.delays), {"--graces ", &plan.graces}}) {
+        if (!steps->empty())
+            flags.push_back(
+                flag + absl::StrJoin(*steps, ",", [](std::string* out, Duration step) { *out += durationText(step); }));
     }
-    std::erase(flags, "");
     return flags;
 }
 
@@ -160,10 +145,6 @@ void addGap(ReportDocument& report, const ReportInput& input, const Progress& pr
 
 ReportDocument designReport(const ReportInput& input, const Progress& progress) {
     const Review& review = input.baseline.scenario.review;
-    const auto compare = [&](ComparisonAxis choice) {
-        return std::make_shared<const OptionComparison>(
-            compareOptions(choice, input.baseline, input.selection, progress));
-    };
     const PipelineSettings& pipeline = input.baseline.replay.pipeline;
     PictureSlot swept = sweepSlot(input, progress);
     const auto words = std::make_shared<SweepNarrator>(*swept.sweep);
@@ -180,6 +161,9 @@ ReportDocument designReport(const ReportInput& input, const Progress& progress) 
     const std::vector<ReportDocument::Block> check = std::exchange(report.blocks, {});
     addDecision(report, *words, input);
     report.blocks.insert(report.blocks.end(), check.begin(), check.end());
+    report.note(target.rehearsals == input.target.rehearsals
+                    ? ""
+                    : "Under the mask, the usual rehearsals stand in for your own.");
     addCaveats(report, *words, input, progress);
     report.say(input.baseline.scenario.description);
     if (!review.meaning.empty())
@@ -194,14 +178,16 @@ ReportDocument designReport(const ReportInput& input, const Progress& progress) 
 
     report.heading("The options rejected, and what each would have cost");
     report.say("In force: " + policyText(pipeline) + ". Each option below is a replay of the same log.");
-    addMinorHeading(report, "What to do with late events");
-    addComparison(report, compare(ComparisonAxis::Policies));
-    addMinorHeading(report, "When to publish");
-    addComparison(report, compare(ComparisonAxis::Publishing));
-    if (const auto pipelines = comparePipelines(input, input.selection, progress)) {
-        addMinorHeading(report, "The scenario's pipelines");
-        addComparison(report, pipelines);
-    }
+    const auto addOptions = [&report](const char* title, const std::shared_ptr<const OptionComparison>& options) {
+        report.blocks.emplace_back(ReportDocument::Heading{.text = title, .minor = true});
+        addComparison(report, options);
+    };
+    for (const auto& [title, axis] : {std::pair("What to do with late events", ComparisonAxis::Policies),
+                                      {"When to publish", ComparisonAxis::Publishing}})
+        addOptions(title, std::make_shared<const OptionComparison>(
+                              compareOptions(axis, input.baseline, input.selection, progress)));
+    if (const auto pipelines = comparePipelines(input, input.selection, progress))
+        addOptions("The scenario's pipelines", pipelines);
     addProvenance(report, input, "sweep", sweepFlags(input.plan, target));
     report.note("The rehearsals come with --rehearse or --rehearsal, and the search without. With the same input and "
                 "pipeline flags, tideline compare and tideline gap give the other numbers.");

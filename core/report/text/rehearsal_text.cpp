@@ -26,17 +26,15 @@ std::string troubleTitle(const std::string& trouble) {
 
 std::string remedyText(const Rehearsal& failed) {
     if (const std::string* otherWay = valueIn(failed.remedy, "rehearsal"))
-        return otherWay->starts_with("restart") ? "It passes if the job goes on from a savepoint."
-                                                : "It passes if it leaves out the windows that are past the limit for "
-                                                  "being final. Announce any older one as a restatement.";
+        return otherWay->starts_with("restart")
+                   ? "It passes if the job goes on from a savepoint."
+                   : "It passes if it spares what must be final. Announce a change to that.";
     std::vector<std::string> flags;
     for (const auto& [name, value] : failed.remedy)
         flags.push_back(flagText({name, value}));
     if (!flags.empty())
         return "It passes with " + absl::StrJoin(flags, " ") + ".";
-    return "No setting that was tried survives it. Raise an alarm when it happens, and tell readers that the limit "
-           "does "
-           "not hold then.";
+    return "No setting that was tried survives it. Raise an alarm when it happens, and tell readers.";
 }
 
 std::size_t failedAmong(const Rehearsals& all) {
@@ -96,7 +94,7 @@ std::string rehearsalsText(const Rehearsals& rehearsals) {
     for (const std::string& remark : rehearsalRemarks(rehearsals, true))
         text += remark + "\n";
     text += "\nTo change one, give them as flags:\n";
-    for (const std::string& trouble : rehearsals.troubles())
+    for (const std::string& trouble : rehearsals.target.rehearsals)
         text += "  " + flagText({"rehearsal", trouble}) + "\n";
     return text;
 }

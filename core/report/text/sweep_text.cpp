@@ -32,25 +32,20 @@ std::string SweepNarrator::noun() const {
     return adds ? figure.name : "the events behind " + figure.name;
 }
 
-std::string SweepNarrator::waitName() const {
-    return waitsForGrace(sweep->pipeline, target) ? "wait until final: delay + grace"
-                                                  : "wait for the first figure: the delay";
-}
-
 std::string SweepNarrator::headline() const {
-    return choice.recommended ? "Use " + settingText(sweep->cells[*choice.recommended]) + "."
-           : sweep->cells.front().idleAfter == sweep->own.idleAfter
-               ? "No setting of this sweep meets every limit."
-               : "No setting of this sweep meets every limit, even with an idle timeout.";
+    if (choice.recommended)
+        return "Use " + settingText(sweep->cells[*choice.recommended]) + ".";
+    const bool passesIdle = sweep->cells.front().idleAfter != sweep->own.idleAfter;
+    return fmt::format("No setting of this sweep meets every limit{}.",
+                       passesIdle ? ", even with an idle timeout" : "");
 }
 
 std::string SweepNarrator::roomText() const {
     const std::optional<RoomySetting>& roomy = sweep->recommended;
-    const std::string passes =
-        lacksVerdict(target, sweep->own) ? "It meets the limits that can be judged" : "It meets every limit";
+    const char* limits = lacksVerdict(target, sweep->own) ? "the limits that can be judged" : "every limit";
     if (!roomy || roomy->least == roomy->most)
-        return passes + ", but no value beside it was found to.";
-    return fmt::format("{} with room: a {} of {} would too, and so would {}.", passes,
+        return fmt::format("It meets {}, but no room was found beside it.", limits);
+    return fmt::format("It meets {}, and the {} could be as short as {} or as long as {}.", limits,
                        roomy->ofGrace ? "grace" : "delay", exactWords(roomy->least), exactWords(roomy->most));
 }
 
@@ -70,14 +65,14 @@ std::vector<std::string> SweepNarrator::remarks() const {
     std::vector<std::string> remarks{choice.recommended ? roomText() : relaxationsText()};
     if (current && current == choice.recommended) {
         remarks.emplace_back("That is the setting in force.");
-    } else if (inForce) {
+    } else {
         const std::string failures = failuresText(target, *inForce, times);
         remarks.push_back(fmt::format("The setting in force, {}, {}.", settingText(*inForce),
                                       failures.empty() ? "breaks no limit" : "fails: " + failures));
     }
     if (lacksVerdict(target, sweep->own))
         remarks.emplace_back(noArrivalTimes);
-    else if (sweep->arrivalAssumed)
+    else if (!sweep->own.firstWait)
         remarks.emplace_back("Arrival was assumed from the order of the rows.");
     if (sweep->pipeline.staleAfter && !choice.cheapest)
         remarks.emplace_back("No wait saves the events that are discarded as stale.");
@@ -91,16 +86,16 @@ std::vector<std::string> SweepNarrator::details(std::size_t cell) const {
     addVerdicts(verdicts, target, "", &facts);
     for (std::size_t column = 1; column < verdicts.header.size(); ++column)
         lines.push_back(verdicts.header[column] + ": " + verdicts.rows.front()[column]);
-    for (const auto& [name, completeness] : {std::pair("first", &facts.first), std::pair("final", &facts.final)}) {
-        const Ratio& share = completeness->overall;
-        lines.push_back(fmt::format("In the {} figure: {} of {}, {} missing", name, shareText(share, places()), noun(),
-                                    amountText(Decimal{share.whole - share.part, sweep->scale})));
-    }
     if (const Completeness& judged = completenessOf(target, facts); sweep->days > 1)
         lines.push_back(fmt::format("Worst day: {}, {}", times.isoDate(judged.worstDayStart),
-                                    shareText(judged.worstDay, places())));
+                                    shareText(judged.worstDay, placesOf(target))));
     lines.push_back(counted(facts.refused, "event") + " refused, " + counted(facts.corrections, "correction"));
     return lines;
+}
+
+std::string SweepNarrator::belowTargetText(const SweepCell& cell) const {
+    return fmt::format("Windows below the target: {}. The least complete has {}.",
+                       grouped(cell.of(Limit::Completeness).failing), shareText(cell.worstWindow, placesOf(target)));
 }
 
 std::string SweepNarrator::latenessText() const {
@@ -131,14 +126,12 @@ TextTable SweepNarrator::latenessTable() const {
 
 TextTable SweepNarrator::requirementTable() const {
     TextTable table = verdictTable(target, "Setting");
-    if (choice.recommended)
-        addVerdicts(table, target, "Recommended: " + settingText(sweep->cells[*choice.recommended]),
-                    &sweep->cells[*choice.recommended]);
-    if (choice.cheapest != choice.recommended)
-        addVerdicts(table, target, "Cheapest: " + settingText(sweep->cells[*choice.cheapest]),
-                    &sweep->cells[*choice.cheapest]);
-    if (inForce)
-        addVerdicts(table, target, "In force: " + settingText(*inForce), inForce);
+    for (const auto& [title, index] :
+         {std::pair("Recommended: ", choice.recommended), {"Cheapest: ", choice.cheapest}}) {
+        if (index)
+            addVerdicts(table, target, title + settingText(sweep->cells[*index]), &sweep->cells[*index]);
+    }
+    addVerdicts(table, target, "In force: " + settingText(*inForce), inForce);
     return table;
 }
 
@@ -149,6 +142,11 @@ std::string SweepNarrator::gridTitle() const {
                        idle ? ", under an idle timeout of " + exactWords(*idle) : "");
 }
 
+std::string SweepNarrator::cellText(const SweepCell& cell) const {
+    const std::string marks = limitMarks(failedLimits(target, cell));
+    return missingText(shareOf(target, cell), placesOf(target)) + " " + (marks.empty() ? "ok" : marks);
+}
+
 TextTable SweepNarrator::gridTable() const {
     TextTable table{{"Delay \\ grace"}};
     for (const Duration grace : sweep->plan.graces)
@@ -156,9 +154,7 @@ TextTable SweepNarrator::gridTable() const {
     for (const SweepCell& cell : sweep->cells) {
         if (cell.grace == sweep->plan.graces.front())
             table.rows.push_back({exactWords(cell.delay)});
-        const std::string marks = limitMarks(failedLimits(target, cell));
-        table.rows.back().push_back(missingText(shareOf(target, cell), places()) + " " +
-                                    (marks.empty() ? "ok" : marks));
+        table.rows.back().push_back(cellText(cell));
     }
     return table;
 }

@@ -15,9 +15,6 @@ struct SweepNarrator {
 
     /// What is weighed: a figure's name, or "events".
     std::string noun() const;
-    /// Enough decimals to tell a share from the target.
-    int places() const { return placesOf(target); }
-    std::string waitName() const;
 
     /// Names the recommended setting, or says that there is none.
     std::string headline() const;
@@ -25,12 +22,16 @@ struct SweepNarrator {
     std::vector<std::string> remarks() const;
     /// A line for each of a cell's facts.
     std::vector<std::string> details(std::size_t cell) const;
+    /// "9 windows are below the target, the worst at 98.1%."
+    std::string belowTargetText(const SweepCell& cell) const;
     std::string latenessText() const;
 
     TextTable latenessTable() const;
     /// The verdicts on the recommended setting, the cheapest and the one in force.
     TextTable requirementTable() const;
-    /// What is missing, and the marks of the limits that fail. Delay down and grace across.
+    /// What is missing, and the marks of the limits that fail.
+    std::string cellText(const SweepCell& cell) const;
+    /// Delay down and grace across.
     TextTable gridTable() const;
     /// "Missing from revenue in the final figure".
     std::string gridTitle() const;
@@ -42,7 +43,7 @@ struct SweepNarrator {
     Target target;
     SweepChoice choice;
     std::optional<std::size_t> current;
-    /// Null if the sweep has not measured the setting in force.
+    /// Null if the sweep has not measured the setting in force, and is then of no use for it.
     const SweepCell* inForce = nullptr;
     TimeWriter times;
     /// For those who show them beside the sweep.
