@@ -193,8 +193,8 @@ private Q_SLOTS:
         QStringList outcomes;
         for (const QJsonValue row : rehearsed["rehearsals"].toArray())
             outcomes += failsOf(row).join(',') + " " + row["remedy"].toObject().keys().join(',');
-        QCOMPARE(outcomes.join('|'),
-                 " |max-final,max-wait idle-after|max-wait watermark-from| |target rehearsal|max-final rehearsal");
+        QCOMPARE(outcomes.join('|'), " |max-final,max-wait idle-after|max-wait watermark-every,watermark-from| "
+                                     "|max-final,target rehearsal|max-final rehearsal");
         QCOMPARE(rehearsed["rehearsals"][4]["worst_window_percent"].toString(), "50");
         QCOMPARE(json("sweep s.tideline.json --rehearse"), rehearsed);
         VERIFY_CONTAINS(rehearsed["text"].toString().toStdString(), "FAIL in 4 of 5 rehearsals");

@@ -58,7 +58,8 @@ std::vector<Assignments> remediesFor(const Rehearsal& failed, const EventLog& lo
     if (!meets(target, Limit::Wait, cell) || !meets(target, Limit::Final, cell)) {
         for (const Duration timeout : idleTimeoutsFor(log, all.pipeline, target))
             remedies.push_back({{"idle-after", durationText(timeout)}});
-        remedies.push_back({{"watermark-from", "clock"}});
+        const Duration tick = roundAtLeast(target.maxWait.value_or(10min) / 10);
+        remedies.push_back({{"watermark-from", "clock"}, {"watermark-every", durationText(tick)}});
     }
     if (!meets(target, Limit::Completeness, cell)) {
         const Duration grace =
