@@ -27,15 +27,13 @@ ComparePage::ComparePage(Workspace& workspace)
     : workspace_(workspace), choices_(new QTabBar),
       stackLanes_(makeLinkButton(tr("Stack the lanes"), tr("Show each option's windows, on the one playhead"))),
       charts_(new OptionCharts(workspace)), lanes_(new OptionLanes(workspace)), costs_(new Card(tr("What each costs"))),
-      table_(new TextTableView("costs")), remarks_(makeLabel({}, "muted")), advice_(new QLabel),
+      table_(new TextTableView("costs")), remarks_(makeParagraph({}, "muted", "costRemarks")), advice_(new QLabel),
       apply_(new QPushButton(tr("Use this promise"))),
       refresher_(
           new BackgroundRefresher(*this, workspace, [this](const auto& snapshot, const FigureSelection& selection) {
               return compare(snapshot, selection);
           })) {
     table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 2);
-    remarks_->setObjectName("costRemarks");
-    remarks_->setWordWrap(true);
     costs_->body()->addWidget(table_, 1);
     costs_->body()->addWidget(remarks_);
     below_ = split(Qt::Vertical, {{charts_, 38}, {split(Qt::Horizontal, {{costs_, 75}, {makeAdvice(), 25}}), 62}});
@@ -114,12 +112,8 @@ QWidget* ComparePage::makeAdvice() {
     advice_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     apply_->setObjectName("useAdvice");
     setStyleFlag(apply_, "primary", true);
-    auto* scroller = new QScrollArea;
-    scroller->setWidget(advice_);
-    scroller->setWidgetResizable(true);
-    scroller->setFocusPolicy(Qt::NoFocus);
     auto* card = new Card(tr("Recommended promise"));
-    card->body()->addWidget(scroller, 1);
+    card->body()->addWidget(makeScroller(advice_), 1);
     card->body()->addWidget(apply_);
     return card;
 }

@@ -31,10 +31,10 @@ QPushButton* buttonOf(const QString& text, const char* name) {
 } // namespace
 
 TunePage::TunePage(Workspace& workspace)
-    : controller_(workspace), topics_(new QTabBar), headline_(makeLabel({})), remarks_(makeLabel({})),
-      progress_(new QProgressBar), cancel_(buttonOf(tr("Cancel"), "cancelTuning")),
-      retry_(buttonOf(tr("Start again"), "retryTuning")), apply_(buttonOf({}, "applySuggestion")),
-      show_(buttonOf(tr("Show what fails now"), "showFailure")) {
+    : controller_(workspace), topics_(new QTabBar), headline_(makeParagraph({}, "", "tuneHeadline")),
+      remarks_(makeParagraph({}, "", "tuneRemarks")), progress_(new QProgressBar),
+      cancel_(buttonOf(tr("Cancel"), "cancelTuning")), retry_(buttonOf(tr("Start again"), "retryTuning")),
+      apply_(buttonOf({}, "applySuggestion")), show_(buttonOf(tr("Show what fails now"), "showFailure")) {
     Card* target = makeTargetPanel(workspace.document, controller_);
     auto* views = new QStackedWidget;
     views->addWidget(makeSweepViews());
@@ -85,9 +85,7 @@ QWidget* TunePage::makeVerdict() {
     topics_->setUsesScrollButtons(false);
     topics_->addTab(tr("Delay and grace"));
     topics_->addTab(tr("Session gap"));
-    headline_->setObjectName("tuneHeadline");
     headline_->setFont(scaledFont(font(), 1.25, QFont::DemiBold));
-    remarks_->setObjectName("tuneRemarks");
     progress_->setAccessibleName(tr("Progress"));
     progress_->setTextVisible(false);
     progress_->setFixedWidth(180);
@@ -109,10 +107,8 @@ QWidget* TunePage::makeVerdict() {
     row->addWidget(topics_);
     auto* card = new Card({});
     card->body()->addLayout(row);
-    for (QLabel* label : {headline_, remarks_}) {
-        label->setWordWrap(true);
+    for (QLabel* label : {headline_, remarks_})
         label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    }
     card->body()->addWidget(remarks_);
     connect(cancel_, &QPushButton::clicked, &controller_, &TuneController::cancel);
     connect(retry_, &QPushButton::clicked, &controller_, &TuneController::refresh);

@@ -17,24 +17,27 @@ namespace {
 class TargetPanel : public Card {
 public:
     TargetPanel(Document& document, TuneController& controller)
-        : Card({}), document_(document), controller_(controller), error_(makeLabel({}, "error")) {
+        : Card({}), document_(document), controller_(controller), error_(makeParagraph({}, "error", "targetError")) {
         body()->setContentsMargins(12, 5, 12, 5);
-        addRow();
+        setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        body()->addLayout(sentence_);
+        sentence_->addWidget(addRow());
         addFigures();
         addLimit(tr("is first published within"), "maxWait", Limit::Wait);
         addLimit(tr("and is"), "targetPercent", Limit::Completeness);
         addChoice(tr("complete"), "targetStage", {tr("when final"), tr("at first")}, {&Target::firstFigure});
         addChoice({}, "targetScope", {tr("over the whole log"), tr("on every day"), tr("in every window")},
                   {&Target::everyDay, &Target::everyWindow});
+        sentence_->addWidget(addRow(), 1);
         addLimit(tr("and final within"), "maxFinal", Limit::Final);
         QPushButton* more = add({}, "moreLimits", tr("More limits"), makeLinkButton(tr("More limits")));
         QWidget* rarer = addRow();
+        body()->addWidget(rarer);
         addLimit(tr("Windows that may ever change"), "maxChanged", Limit::Changed);
         addLimit(tr("Windows open at once"), "maxOpen", Limit::Open);
         addSteps(tr("Delays to try"), "sweptDelays", &SweepPlan::delays);
         addSteps(tr("Graces to try"), "sweptGraces", &SweepPlan::graces);
         body()->addWidget(error_);
-        error_->setObjectName("targetError");
         error_->hide();
         rarer->hide();
         connect(more, &QPushButton::clicked, rarer, [rarer] { rarer->setVisible(rarer->isHidden()); });
@@ -45,12 +48,17 @@ public:
     }
 
 private:
+    /// In a narrow window the sentence goes on in a second line.
+    void resizeEvent(QResizeEvent* /*event*/) override {
+        const int needed = sentence_->itemAt(0)->sizeHint().width() + sentence_->itemAt(1)->sizeHint().width() + 32;
+        sentence_->setDirection(width() < needed ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
+    }
+
     QWidget* addRow() {
         auto* row = new QWidget;
         row_ = new QHBoxLayout(row);
         row_->setContentsMargins(0, 0, 0, 0);
         row_->addStretch(1);
-        body()->addWidget(row);
         return row;
     }
 
@@ -58,7 +66,6 @@ private:
     Field* add(const QString& before, const char* name, const QString& hint, Field* field) {
         field->setObjectName(name);
         field->setAccessibleName(hint);
-        field->setMinimumWidth(64); // it gives way in a narrow window
         field->setToolTip("<p>" + hint + "</p>");
         if (!before.isEmpty())
             row_->insertWidget(row_->count() - 1, makeLabel(before));
@@ -83,7 +90,7 @@ private:
         const Setting<Target>& setting = *findSetting<Target>(nameOf(limit));
         QLineEdit* line = add(before, name, qs(setting.help), new QLineEdit);
         line->setPlaceholderText(setting.byDefault.empty() ? tr("no limit") : qs(setting.byDefault.front()));
-        line->setMaximumWidth(9 * fontMetrics().horizontalAdvance('0'));
+        line->setFixedWidth(9 * fontMetrics().horizontalAdvance('0'));
         onTyped(line, qs(setting.label), [this, &setting](const std::string& text) {
             controller_.editTarget(
                 [&](Target& target) { setting.set(target, text.empty() ? SettingValue{} : SettingValue{text}); });
@@ -144,6 +151,7 @@ private:
     TuneController& controller_;
     QLabel* error_;
     QBoxLayout* row_ = nullptr;
+    QBoxLayout* sentence_ = new QHBoxLayout;
 };
 
 } // namespace
