@@ -201,6 +201,7 @@ private Q_SLOTS:
         QCOMPARE(json(limits + "--rehearse")["rehearsals"].toArray().size(), 6);
         VERIFY_CONTAINS(tideline(limits + "--rehearse --engine beam").toStdString(),
                         "Deploy without state was not run");
+        VERIFY_CONTAINS(tideline(limits + "--rehearse --where shard=p9").toStdString(), "NO VERDICT");
         VERIFY_CONTAINS(tideline(limits + "--rehearsal restart:state=lost").toStdString(), "--rehearsal: ");
     }
 

@@ -158,7 +158,9 @@ class Parts:
         sweep: Command = [self.build / "tideline", "sweep", log, *JOB]
         # No setting meets these, so the search also looks for what to relax, which is its slowest case.
         limits = shlex.split("--target 99.5 --max-wait 5m --max-final 6h --max-changed 5 --max-open 10000")
-        rehearse: Command = [*sweep, *limits, "--rehearse", "--partition", "type"]
+        # The log as recorded meets these and some rehearsals do not, so remedies are replayed too.
+        met = shlex.split("--target 98 --max-wait 8h --max-final 8h --max-changed 5 --max-open 10000")
+        rehearse: Command = [*sweep, *met, "--rehearse", "--partition", "type"]
         one, *others = self.bench.side_by_side(self.run(log), sweep, [*sweep, *limits], rehearse)
         cases = [("sweep", 15), ("sweep under all limits", 15), ("five rehearsals", 8)]
         for (what, target), usage in zip(cases, others, strict=True):

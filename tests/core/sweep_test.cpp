@@ -155,6 +155,7 @@ private Q_SLOTS:
             const Scenario scenario = withFlags(
                 overText(randomLog(++seed), {{"window", "tumbling:10s"}, {"key", "user"}, revenue.front()}), flags);
             const auto swept = sweepOf(scenario, {0, {0s, 7s}});
+            QVERIFY(sweepOf(scenario, {0}, {.percent = {1}})->recommended);
             QVERIFY(swept->cells.front().final.overall.part < swept->cells.front().final.overall.whole);
             for (const SweepCell& cell : swept->cells) {
                 const Run run = runPipeline(logOf(scenario), withSetting(swept->pipeline, cell));

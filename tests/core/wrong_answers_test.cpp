@@ -161,7 +161,7 @@ private Q_SLOTS:
         const PipelineSettings& pipeline = scenario.pipelines.front();
         const auto swept = std::make_shared<const Sweep>(sweep(logOf(scenario), pipeline, {0}, {}, Progress()));
         QCOMPARE(toString(swept->cells.front().final.overall.percent(2)), "4.76"s);
-        VERIFY_CONTAINS(sweepText(SweepNarrator(swept, pipeline)), "It meets every limit");
+        VERIFY_CONTAINS(sweepText(SweepNarrator(swept, pipeline)), "it meets every limit");
         const Quotient exact = productOver(powerOfTen(37) + 7, powerOfTen(20), 3 * powerOfTen(36));
         QCOMPARE(toString(Decimal{exact.whole}), "333333333333333333333"s);
     }

@@ -161,9 +161,10 @@ void ReportDialog::addReplyRows() {
 }
 
 void ReportDialog::addFormatRow() {
+    const bool isForPaper = product_ == Product::Reply || order_.kind == ReportKind::Design;
     format_ = new QComboBox;
     format_->addItems({tr("HTML, one file"), tr("PDF"), tr("Markdown, with a folder of images")});
-    format_->setCurrentIndex(static_cast<int>(product_ == Product::Reply ? Format::Pdf : Format::Html));
+    format_->setCurrentIndex(static_cast<int>(isForPaper ? Format::Pdf : Format::Html));
     addRow(tr("Format"), "reportFormat", format_);
     connect(format_, &QComboBox::currentIndexChanged, this, &ReportDialog::suggestName);
     appendix_ = new QCheckBox(tr("Add the appendix for engineers, with the events, their ids and the log's path"));

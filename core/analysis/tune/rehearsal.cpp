@@ -5,6 +5,7 @@
 #include "core/analysis/tune/cell_meter.h"
 #include "core/analysis/tune/sweep.h"
 #include "core/base/error.h"
+#include "core/base/parallel/parallel.h"
 #include "core/base/time/duration_text.h"
 #include "core/settings/setting_table.h"
 #include "core/source/load/log_reader.h"
@@ -55,7 +56,7 @@ std::vector<Assignments> remediesFor(const Rehearsal& failed, const EventLog& lo
         return {{{"rehearsal", "backfill:" + toString(alone.backfills.front())}}};
     }
     std::vector<Assignments> remedies;
-    if (!meets(target, Limit::Wait, cell) || !meets(target, Limit::Final, cell)) {
+    if (!meets(target, Limit::Wait, cell) || !meets(target, Limit::Final, cell) || !meets(target, Limit::Open, cell)) {
         for (const Duration timeout : idleTimeoutsFor(log, all.pipeline, target))
             remedies.push_back({{"idle-after", durationText(timeout)}});
         const Duration tick = roundAtLeast(target.maxWait.value_or(10min) / 10);
@@ -82,9 +83,9 @@ void rehearseOne(Rehearsal& rehearsal, std::shared_ptr<const EventLog> log, cons
         throw Error("a fault needs the log's source, which a masked report does not read");
     if (source.faults.size() > faults)
         log = std::make_shared<const EventLog>(readTable(log->origin->table, source, troubled, progress));
-    const Replay replayed =
-        replay(log, troubled, progress,
-               troubled.restarts.empty() && troubled.backfills.empty() ? AddedEvents::Forget : AddedEvents::Keep);
+    const auto added =
+        troubled.restarts.empty() && troubled.backfills.empty() ? AddedEvents::Forget : AddedEvents::Keep;
+    const Replay replayed = replay(log, troubled, progress, added);
     const CellMeter meter(replayed, all.target, tunedFigure(troubled, all.target), progress);
     rehearsal.cell = meter.measure(replayed, CellMeter::Detail::All, progress);
     // What fails on the log as recorded is to be mended first.
@@ -97,8 +98,8 @@ void rehearseOne(Rehearsal& rehearsal, std::shared_ptr<const EventLog> log, cons
         try {
             for (const auto& [name, value] : otherWay ? Assignments() : remedy)
                 setByName(name, {value}, source, mended);
-            if (meetsAll(all.target,
-                         meter.measure(replay(log, mended, progress), CellMeter::Detail::WhatIsLimited, progress))) {
+            if (meetsAll(all.target, meter.measure(replay(log, mended, progress, added),
+                                                   CellMeter::Detail::WhatIsLimited, progress))) {
                 rehearsal.remedy = remedy;
                 return;
             }
@@ -115,15 +116,15 @@ Rehearsals rehearse(const std::shared_ptr<const EventLog>& log, const PipelineSe
     if (target.rehearsals.empty())
         all.target.rehearsals = usualTroubles(*log);
     rehearseOne(all.rows.front(), log, all, progress);
-    for (const std::string& trouble : all.target.rehearsals) {
-        Rehearsal rehearsal{trouble};
+    all.rows.resize(1 + all.target.rehearsals.size());
+    parallelFor(all.target.rehearsals.size(), progress, "Rehearsing", [&](std::size_t i) {
+        Rehearsal& rehearsal = all.rows[i + 1] = {all.target.rehearsals[i]};
         try {
             rehearseOne(rehearsal, log, all, progress);
         } catch (const Error& error) { // it stands in the rehearsal's row, and the others still say something
             rehearsal.problem = error.what();
         }
-        all.rows.push_back(std::move(rehearsal));
-    }
+    });
     return all;
 }
 

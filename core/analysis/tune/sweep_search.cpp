@@ -59,11 +59,13 @@ std::vector<SweepCell> SweepSearch::cellsOf(const SweepPlan& plan) {
     return cells;
 }
 
-/// The size of the line if its last setting fails. The setting found and the one before it have been visited.
+/// The size of the line if both its ends fail. The setting found and the one before it have been visited.
 template <typename Holds>
 std::size_t SweepSearch::firstWhere(std::span<const Waits> line, Holds holds) {
     const auto fails = [&](Waits waits) { return !holds(visited_.emplace_back(cellAt(waits))); };
-    if (line.empty() || fails(line.back()))
+    if (line.empty() || !fails(line.front()))
+        return 0;
+    if (fails(line.back()))
         return line.size();
     return static_cast<std::size_t>(std::ranges::partition_point(line.first(line.size() - 1), fails) - line.begin());
 }

@@ -37,11 +37,6 @@ std::string remedyText(const Rehearsal& failed) {
     return "No setting that was tried survives it. Raise an alarm when it happens, and tell readers.";
 }
 
-std::size_t failedAmong(const Rehearsals& all) {
-    return static_cast<std::size_t>(std::ranges::count_if(
-        all.rows, [&all](const Rehearsal& each) { return each.cell && !meetsAll(all.target, *each.cell); }));
-}
-
 } // namespace
 
 TextTable rehearsalTable(const Rehearsals& rehearsals) {
@@ -68,7 +63,7 @@ std::vector<std::string> rehearsalRemarks(const Rehearsals& rehearsals, bool wit
 }
 
 bool allPass(const Rehearsals& rehearsals) {
-    return failedAmong(rehearsals) == 0 && !lacksVerdict(rehearsals.target, rehearsals.recorded());
+    return verdictText(rehearsals).starts_with("PASS");
 }
 
 std::string verdictText(const Rehearsals& rehearsals) {
@@ -80,11 +75,12 @@ std::string verdictText(const Rehearsals& rehearsals) {
     if (!meetsAll(rehearsals.target, recorded))
         return fmt::format("FAIL: it breaks {} on the log as recorded.",
                            counted(failedLimits(rehearsals.target, recorded).size(), "limit"));
-    if (const std::size_t failed = failedAmong(rehearsals); failed > 0)
+    const auto fails = [&](const Rehearsal& each) { return each.cell && !meetsAll(rehearsals.target, *each.cell); };
+    if (const auto failed = std::ranges::count_if(rehearsals.rows, fails); failed > 0)
         return fmt::format("FAIL in {} of {}. On the log as recorded it breaks no limit.{}", failed,
                            counted(run - 1, "rehearsal"), rest);
-    if (lacksVerdict(rehearsals.target, recorded))
-        return "NO VERDICT. " + std::string(noArrivalTimes);
+    if (recorded.windows == 0 || lacksVerdict(rehearsals.target, recorded))
+        return "NO VERDICT. " + std::string(recorded.windows == 0 ? "No window is published." : noArrivalTimes);
     return fmt::format("PASS: it meets every limit, as recorded and in {}.{}", counted(run - 1, "rehearsal"), rest);
 }
 

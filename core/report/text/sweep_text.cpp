@@ -44,8 +44,8 @@ std::string SweepNarrator::roomText() const {
     const std::optional<RoomySetting>& roomy = sweep->recommended;
     const char* limits = lacksVerdict(target, sweep->own) ? "the limits that can be judged" : "every limit";
     if (!roomy || roomy->least == roomy->most)
-        return fmt::format("It meets {}, but no room was found beside it.", limits);
-    return fmt::format("It meets {}, and the {} could be as short as {} or as long as {}.", limits,
+        return fmt::format("As recorded it meets {}, but no room was found beside it.", limits);
+    return fmt::format("As recorded it meets {}, and the {} could be as short as {} or as long as {}.", limits,
                        roomy->ofGrace ? "grace" : "delay", exactWords(roomy->least), exactWords(roomy->most));
 }
 
