@@ -233,7 +233,7 @@ void clearWhatEngineLacks(PipelineSettings& pipeline) {
 
 std::string_view titleOf(Engine engine) {
     constexpr auto titles =
-        std::to_array<std::string_view>({"Flink", "Spark", "Kafka Streams", "Beam", "Flink SQL", "A batch job"});
+        std::to_array<std::string_view>({"Flink", "Spark", "Kafka Streams", "Beam", "Flink SQL", "a batch job"});
     return titles[static_cast<std::size_t>(engine)];
 }
 

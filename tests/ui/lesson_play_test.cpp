@@ -23,7 +23,7 @@ private Q_SLOTS:
     void everyLessonPlaysToItsEnd() {
         Driver driver(sample("session-merge"));
         QVERIFY(!driver.find("nextStop")->isVisible());
-        QCOMPARE(lessons().size(), 16U);
+        QCOMPARE(lessons().size(), 18U);
         driver.workspace.document.open({lessons().front()});
         driver.settle();
         for (const Scenario& lesson : lessons()) {

@@ -58,6 +58,8 @@ public:
             {"alone-ends", [&] { return clock(shown_.log.eventTime[rowOf(what)] + shown_.pipeline.window.size); }},
             {"window-starts", [&] { return clock(windowOf(what).window.start); }},
             {"window-has", [&] { return windowValue(what); }},
+            {"replaced", [&] { return earlierValueText(replay_, windowOf(what), 0); }},
+            {"read-twice", [&] { return std::to_string(replay_.secondReadings.size()); }},
             {"worth", [&] { return amountText(worthOf(replay_, selection_, rowOf(what))); }},
             {"held", [&] { return held(selection_, what.empty() ? "retract" : what, position_); }},
             {"held-at-end", [&] { return held(selection_, nameOf(shown_.pipeline.consumer), replay_.end()); }},
@@ -224,6 +226,10 @@ const std::map<std::string, std::vector<std::string>> claims{
      {"held", "amount:o1#7 amount:o1 window-has:o1", "window-has:o1", "window-has:o3", "window-has:o3", ""}},
     {"lesson-15-sessions-in-sql", {"", "happened:e9 apart:e6:e9 window sql-sessions", "happened:e14 sql-sessions", ""}},
     {"lesson-16-your-own-events", {"held", "held", "", ""}},
+    {"lesson-17-restart-reopens",
+     {"held watermark", "", "happened:e7", "replaced:e7 window-has:e7 watermark", "read-twice watermark held"}},
+    {"lesson-18-nightly-run",
+     {"now held lookback", "window-has:o1", "window-has:o1", "window-has:o1 worth:o8", "window-has:o1"}},
 };
 
 } // namespace

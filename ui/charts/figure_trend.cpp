@@ -1,6 +1,7 @@
 #include "ui/charts/figure_trend.h"
 
 #include "core/analysis/consumer/total.h"
+#include "core/report/text/incident_text.h"
 #include "ui/charts/chart_points.h"
 #include "ui/charts/line_chart.h"
 #include "ui/widgets/qt_text.h"
@@ -72,7 +73,17 @@ void FigureTrend::setContent(std::shared_ptr<const ExplainController::Result> re
     result_ = std::move(result);
     marks_ = std::move(marks);
     whole_ = std::move(whole);
+    incidents_.clear();
     update();
+    if (!result_)
+        return;
+    const std::vector<Incident>& all = result_->snapshot->replay.incidents();
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        const auto isIts = [index](const Cause& cause) { return std::ranges::count(cause.incidents, index) > 0; };
+        if (std::ranges::any_of(result_->answer().explanation.causes, isIts) ||
+            std::ranges::any_of(result_->inquiry.rest, isIts))
+            incidents_.push_back(&all[index]);
+    }
 }
 
 /// From the first change to the last, and all marks.
@@ -86,6 +97,8 @@ Span FigureTrend::timesInView() const {
     }
     for (const Mark& mark : marks_)
         times.push_back(mark.time);
+    for (const Incident* incident : incidents_)
+        times.push_back(incident->at.time);
     if (times.empty())
         return result_->snapshot->arrivals;
     const auto [first, last] = std::ranges::minmax(times);
@@ -124,6 +137,18 @@ std::vector<PlotView::HitArea> FigureTrend::paint(QPainter& painter, const QRect
     }
     for (const QPointF& dot : series[2].points)
         labels.avoid({placeOf(dot) - QPointF(6, 6), QSizeF(12, 12)});
+    for (const Incident* incident : incidents_) {
+        const Span when = incident->possible.value_or(Span{incident->at.time, incident->at.time});
+        const auto xOf = [&](Instant time) { return plot.x(std::clamp(scale.pixel(time), 0.0, 1.0)); };
+        const QRectF band(QPointF(xOf(when.start) - 4, plot.rect.top()),
+                          QPointF(xOf(std::max(when.end, incident->resumed.time)) + 4, plot.rect.bottom()));
+        painter.fillRect(band, withAlpha(theme().dropped, 0.22));
+        const QString text = qs(lowered(incidentLabel(incident->kind)) + " " +
+                                (incident->possible ? momentRangeText(when, snapshot.times)
+                                                    : "at " + minuteText(when.start, snapshot.times)));
+        labels.place(band.topRight() + QPointF(painter.fontMetrics().horizontalAdvance(text) / 2.0 + 5, 0), text,
+                     theme().dropped, false);
+    }
     for (std::size_t i = 0; i < marks_.size(); ++i)
         labels.place(placeOf(series[2].points[static_cast<qsizetype>(i)]), marks_[i].label, theme().text, true);
     if (!series[1].points.isEmpty())

@@ -18,6 +18,8 @@ public:
 
     /// A null `result` clears it. `whole` names the curve of all events.
     void setContent(std::shared_ptr<const ExplainController::Result> result, std::vector<Mark> marks, QString whole);
+    /// Those that changed the figure, or keep it from its settled value.
+    const std::vector<const Incident*>& incidents() const { return incidents_; }
 
 protected:
     std::vector<HitArea> paint(QPainter& painter, const QRectF& area) const override;
@@ -27,6 +29,7 @@ private:
 
     std::shared_ptr<const ExplainController::Result> result_;
     std::vector<Mark> marks_;
+    std::vector<const Incident*> incidents_;
     QString whole_;
 };
 

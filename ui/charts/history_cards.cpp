@@ -86,7 +86,8 @@ const StepSeries* MissingCard::seriesOf(std::size_t curve) const {
     const PolicyComparison& comparison = *workspace_.document.comparison();
     const PolicyCurves& curves =
         comparison.policies[static_cast<std::size_t>(curve == Restating ? Policy::Restate : Policy::Divert)];
-    if (!comparison.whole() || (curve == Repaired && !curves.unrecoverable))
+    if (!comparison.whole() || (curve == Repaired && !curves.unrecoverable) ||
+        (curve != Unrepaired && workspace_.snapshot()->replay.isBatch()))
         return nullptr;
     return curve == Repaired ? &*curves.unrecoverable : &curves.shortfall;
 }
@@ -117,19 +118,23 @@ void MissingCard::redraw() {
     const bool restates = snapshot->pipeline.policy == Policy::Restate;
     const QStringList titles{restates ? tr("Drop, divert") : tr("Drop, divert (in use)"),
                              restates ? tr("Restate (in use)") : tr("Restate"), tr("Divert, once repaired")};
+    const bool isBatch = snapshot->replay.isBatch();
     StepChart::Content content;
     for (std::size_t curve = 0; curve < readings_.size(); ++curve) {
         StepChart::Curve& drawn = content.curves.emplace_back(styleOfCurve(curve));
         if (const StepSeries* series = seriesOf(curve))
             drawn.points = stepPoints(*series, *snapshot);
         readings_[curve].sample->setPixmap(sampleOf(drawn, devicePixelRatioF()));
-        readings_[curve].title->setText(titles[static_cast<int>(curve)]);
+        readings_[curve].title->setText(isBatch ? tr("After each run") : titles[static_cast<int>(curve)]);
+        for (QWidget* part : std::initializer_list<QWidget*>{readings_[curve].sample, readings_[curve].title,
+                                                             readings_[curve].value, readings_[curve].note})
+            part->setHidden(isBatch && curve != Unrepaired);
         readings_[curve].note->setText(noteOf(curve));
     }
     content.ticks =
         valueTicks(content.range().first, content.range().second, comparison.settled.value_or(Decimal{}).scale == 0);
     chart_->setContent(content, *snapshot);
-    setTitle(tr("%1 missing from the report, under each policy")
+    setTitle((isBatch ? tr("%1 missing from the report") : tr("%1 missing from the report, under each policy"))
                  .arg(qs(capitalised(selectionName(snapshot->pipeline, comparison.selection)))));
     setNote(tr("of the %1s that are due; all settle at %2")
                 .arg(qs(windowNoun(snapshot->pipeline)), qs(amountText(comparison.settled))));

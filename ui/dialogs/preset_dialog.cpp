@@ -7,6 +7,7 @@
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/widgets.h"
 
+#include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QLineEdit>
@@ -16,33 +17,50 @@ namespace tideline::ui {
 PresetDialog::PresetDialog(Document& document, QWidget* parent) : QDialog(parent) {
     setObjectName("presetDialog");
     setAttribute(Qt::WA_DeleteOnClose);
-    setWindowTitle(tr("A dbt incremental model"));
+    setWindowTitle(tr("A dbt model"));
     setMinimumWidth(460);
-    const IncrementalModel now = incrementalModelOf(document.pipeline()).value_or(IncrementalModel());
     auto* form = new QFormLayout(this);
-    QLabel* about = makeParagraph(tr("Each run takes the rows from its table's newest event time on, less a lookback. "
-                                     "Older rows are never taken."),
-                                  "muted");
+    auto* strategy = new QComboBox;
+    strategy->setObjectName("modelStrategy");
+    strategy->addItem(tr("An is_incremental() filter"), "dbt-incremental:");
+    strategy->addItem(tr("Microbatch, by day"), "dbt-microbatch:batch_size=day,");
+    strategy->addItem(tr("Microbatch, by hour"), "dbt-microbatch:batch_size=hour,");
+    form->addRow(tr("Strategy"), strategy);
+    QLabel* about = makeParagraph({}, "muted");
     form->addRow(about);
-    const auto ask = [form](const QString& question, const char* name, Duration value) {
-        auto* answer = new QLineEdit(qs(durationText(value)));
+    const auto ask = [form](const QString& question, const char* name) {
+        auto* answer = new QLineEdit;
         answer->setObjectName(name);
         answer->setAccessibleName(question);
         form->addRow(question, answer);
         return answer;
     };
-    const QLineEdit* every = ask(tr("How often does it run?"), "modelEvery", now.every);
-    const QLineEdit* lookback = ask(tr("How far does it look back?"), "modelLookback", now.lookback);
+    QLineEdit* every = ask(tr("How often does it run?"), "modelEvery");
+    QLineEdit* lookback = ask(tr("How far does it look back?"), "modelLookback");
+    const auto showUsual = [=, now = incrementalModelOf(document.pipeline()).value_or(IncrementalModel())] {
+        const QString batch = strategy->currentData().toString().section('=', 1).left(1);
+        about->setText(batch.isEmpty()
+                           ? tr("Each run takes the rows from its table's newest event time on, less a lookback. "
+                                "Older rows are never taken.")
+                           : tr("Each run rebuilds the batch that it falls in and the whole batches of its lookback, "
+                                "all cut in UTC."));
+        every->setText(batch.isEmpty() ? qs(durationText(now.every)) : "1" + batch);
+        lookback->setText(batch.isEmpty() ? qs(durationText(now.lookback)) : "1" + batch);
+    };
+    connect(strategy, &QComboBox::currentIndexChanged, this, showUsual);
+    showUsual();
     QLabel* problem = makeParagraph({}, "error");
     form->addRow(problem);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     form->addRow(buttons);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    connect(buttons, &QDialogButtonBox::accepted, this, [this, &document, every, lookback, problem] {
+    connect(buttons, &QDialogButtonBox::accepted, this, [=, this, &document] {
         try {
             PipelineSettings pipeline = document.pipeline();
-            IncrementalModel{parseDuration(every->text().toStdString()), parseDuration(lookback->text().toStdString())}
-                .applyTo(pipeline);
+            applyPreset(strategy->currentData().toString().toStdString() +
+                            toString(Assignments{{"every", every->text().toStdString()},
+                                                 {"lookback", lookback->text().toStdString()}}),
+                        pipeline);
             validate(pipeline);
             document.edit(document.scenario().source, pipeline);
             accept();

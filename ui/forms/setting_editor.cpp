@@ -265,7 +265,7 @@ SettingEditor* SettingEditor::create(const SettingInfo& setting) {
     }
     if (setting.name.ends_with("encoding"))
         return new EncodingEditor(setting);
-    if (setting.repeats && !contains(setting.placeholder, ","))
+    if (setting.repeats && (!contains(setting.placeholder, ",") || setting.placeholder.starts_with("at=")))
         return new ListEditor(setting);
     return new LineEditor(setting);
 }

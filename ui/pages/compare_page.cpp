@@ -135,6 +135,8 @@ JobRunner::Job ComparePage::compare(const std::shared_ptr<const ReplaySnapshot>&
 
 void ComparePage::followScenario() {
     const std::vector<PipelineSettings>& pipelines = workspace_.document.scenario().pipelines;
+    choices_->setTabText(0, workspace_.document.pipeline().engine == Engine::Batch ? tr("Lookbacks")
+                                                                                   : tr("Three policies"));
     choices_->setTabVisible(static_cast<int>(ComparisonAxis::Pipelines), pipelines.size() > 1);
     if (!std::ranges::equal(std::exchange(compared_, pipelines), pipelines, sameSettings<PipelineSettings>))
         refresher_->request();

@@ -190,7 +190,7 @@ void ReplayPage::showLinks() {
     overview_->setVisible(layout.isLong() && !layout.isOverview() && !teaches);
     findings_->setText(qs(counted(findings, "finding")));
     findings_->setVisible(findings > 0 && !layout.shows(View::Moments) && !teaches);
-    std::vector<std::string> inWords;
+    std::vector<std::string> inWords{"backfill"};
     for (const SettingWords& words : settingWords(document.pipeline(), true))
         inWords.push_back(words.name);
     describeOtherSettings(*allSettings_, tr("All settings"), document.pipeline(), inWords);

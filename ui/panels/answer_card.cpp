@@ -1,7 +1,9 @@
 #include "ui/panels/answer_card.h"
 
 #include "core/base/text.h"
+#include "core/query/user_input.h"
 #include "core/report/text/finding_text.h"
+#include "core/report/text/incident_text.h"
 #include "core/report/text/match_text.h"
 #include "core/report/text/reply_text.h"
 #include "ui/charts/figure_trend.h"
@@ -14,6 +16,7 @@
 #include <QBoxLayout>
 #include <QPushButton>
 #include <QStackedWidget>
+#include <QTimer>
 #include <absl/strings/str_join.h>
 
 namespace tideline::ui {
@@ -63,7 +66,7 @@ AnswerCard::AnswerCard(Workspace& workspace, ExplainController& controller)
         showEvidence(true);
     });
     connect(evidence_, &EvidencePanel::causeChosen, this, &AnswerCard::showLinks);
-    connect(watch_, &QPushButton::clicked, evidence_, &EvidencePanel::watch);
+    connect(watch_, &QPushButton::clicked, this, [this] { watched_ ? watch(*watched_) : evidence_->watch(); });
     connect(events_, &QPushButton::clicked, this, [this] { showEvidence(views_->currentWidget() != evidence_); });
 }
 
@@ -80,6 +83,9 @@ QWidget* AnswerCard::makeLowerPart() {
     column->addWidget(trend_, 1);
     views_->addWidget(moved);
     views_->addWidget(evidence_);
+    // It gives way, so that the links stay on a small screen.
+    views_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
+    views_->setMinimumHeight(12 * fontMetrics().height());
     watch_->setObjectName("watchCause");
     events_->setObjectName("showEvents");
     auto* links = new QHBoxLayout;
@@ -169,6 +175,29 @@ void AnswerCard::showTrend(const ReplyWriter& reply) {
             .arg(qs(eventNoun(result->snapshot->log)), qs(reply.amounts().number(inquiry.readings->value))));
 }
 
+/// From just before it to the figure's next change, with time to see each step, unless someone takes the playhead.
+void AnswerCard::watch(const Incident& incident) {
+    const std::shared_ptr<const ExplainController::Result> result = controller_.result();
+    std::vector<Position> steps{result->snapshot->watermarks.previous(incident.position), incident.position};
+    for (std::size_t i = 0; i < result->held->size() && steps.size() < 3; ++i) {
+        if (result->held->position(i) >= incident.position)
+            steps.push_back(result->held->position(i));
+    }
+    const FigureSelection& selection = result->answer().question.selection;
+    Q_EMIT workspace_.pageWanted(Page::Replay, {});
+    workspace_.layout.showEvents();
+    workspace_.document.show({.figure = selectableName(selection, result->snapshot->pipeline)});
+    const Span all = hullOf(selection.period, {incident.at.time, result->snapshot->replay.timeOf(steps.back())});
+    for (std::size_t i = 0; i < steps.size(); ++i)
+        QTimer::singleShot(static_cast<int>(i) * 1800, this, [=, this] {
+            if (workspace_.snapshot() != result->snapshot.get() || (i > 0 && workspace_.position() != steps[i - 1]))
+                return;
+            workspace_.playhead.moveTo(steps[i]);
+            if (all != allTime)
+                workspace_.viewport.set({all.start - all.length() / 10, all.end + all.length() / 5});
+        });
+}
+
 void AnswerCard::showEvidence(bool shown) {
     views_->setCurrentIndex(shown ? 1 : 0);
     showLinks();
@@ -180,7 +209,9 @@ void AnswerCard::showLinks() {
     if (result && !cause)
         views_->setCurrentIndex(0);
     const bool showsEvidence = views_->currentWidget() == evidence_;
-    watch_->setVisible(cause && !cause->events.empty());
+    watched_ = trend_->incidents().empty() || showsEvidence ? nullptr : trend_->incidents().front();
+    watch_->setVisible(watched_ || (cause && !cause->events.empty()));
+    watch_->setText(tr("Watch ") + qs(watched_ ? "the " + lowered(incidentLabel(watched_->kind)) : "it happen"));
     events_->setVisible(cause != nullptr);
     waterfall_->setChosen(cause && showsEvidence ? std::optional(evidence_->causeIndex()) : std::nullopt);
     if (!cause)

@@ -33,9 +33,12 @@ private:
     void showEvidence(bool shown);
     void showLinks();
     QString warnings() const;
+    void watch(const Incident& incident);
 
     Workspace& workspace_;
     ExplainController& controller_;
+    /// What the link plays. If null, it shows a cause's events.
+    const Incident* watched_ = nullptr;
     QLabel* headline_;
     QLabel* story_;
     QLabel* advice_;

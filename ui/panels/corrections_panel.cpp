@@ -98,8 +98,9 @@ void CorrectionsPanel::showResult() {
         table_->setRows(tables.repairColumns(), result_->repairs.size(),
                         [tables, result = result_](std::size_t row) { return tables.repairRow(result->repairs[row]); });
     } else if (tabs_->currentIndex() == Corrections) {
-        summary_->setText(hasJob ? qs(jobText(snapshot.pipeline))
-                                 : tr("No job is scheduled. Set “Recompute every” at the left to model one."));
+        summary_->setText(snapshot.replay.isBatch() ? qs(promiseText(snapshot.pipeline))
+                          : hasJob                  ? qs(jobText(snapshot.pipeline))
+                                   : tr("No job is scheduled. Set “Recompute every” at the left to model one."));
         table_->setRows(tables.correctionColumns(), result_->corrections.size(),
                         [tables, result = result_](std::size_t row) {
                             return tables.correctionRow(tables.replay.recomputation[result->corrections[row]]);

@@ -1,7 +1,7 @@
 #include "ui/panels/legend.h"
 
 #include "core/base/text.h"
-#include "ui/timeline/correction_painter.h"
+#include "ui/timeline/history_painter.h"
 #include "ui/widgets/marker.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/text_line.h"
@@ -43,11 +43,16 @@ std::vector<Legend::Entry> Legend::entries(bool brief) const {
     for (const Fate fate : fates_) {
         const std::size_t count = snapshot.navigation.rowsWith(fate, workspace_.position()).size();
         // A fate that has yet to come would give a prediction away.
-        if (!isNotable(fate) || count > 0)
-            entries.push_back({(brief ? qs(nameOf(fate)).replace('-', ' ') : qs(fateLabel(fate))) +
+        if (fate <= Fate::Behind || count > 0)
+            entries.push_back({(brief ? qs(nameOf(fate)).replace('-', ' ')
+                                : fate == Fate::InGrace && snapshot.replay.isBatch() ? tr("Late, but a run counts it")
+                                                                                     : qs(fateLabel(fate))) +
                                    (count > 0 ? ": " + qs(grouped(count)) : ""),
                                fate});
     }
+    if (const auto& again = snapshot.watermarks.rereadings();
+        !again.empty() && again[0].step <= workspace_.position().steps)
+        entries.push_back({tr("Read twice"), Fate::OnTime, false, true});
     if (snapshot.log.hasRecords())
         entries.push_back({tr("Withdrawn"), Fate::OnTime, true});
     if (const std::size_t count = snapshot.replay.recomputation.between({}, workspace_.position()).size(); count > 0)
@@ -70,9 +75,11 @@ void Legend::paintEvent(QPaintEvent* /*event*/) {
     QPointF centre(7 * unit, height() / 2.0);
     for (const Entry& entry : shown) {
         if (entry.fate)
-            drawMarker(painter, centre, *entry.fate, 4.5 * unit);
+            drawMarker(painter, centre, *entry.fate, (entry.readTwice ? 3.1 : 4.5) * unit);
         else
             drawJobMark(painter, centre, 4);
+        if (entry.readTwice)
+            drawSecondReading(painter, centre, 3.1 * unit);
         if (entry.struck)
             drawStrike(painter, centre, 4.5);
         painter.setPen(theme().muted);

@@ -21,6 +21,7 @@ private:
         /// Nothing for the recompute job's mark.
         std::optional<Fate> fate;
         bool struck = false;
+        bool readTwice = false;
     };
 
     void listFates();

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/report/format/words.h"
+#include "core/report/text/incident_text.h"
 #include "core/report/text/match_text.h"
 #include "ui/forms/settings_form.h"
 #include "ui/widgets/qt_text.h"
@@ -10,6 +11,7 @@
 #include <QBoxLayout>
 #include <QDialog>
 #include <QPushButton>
+#include <absl/strings/str_join.h>
 
 namespace tideline::ui {
 
@@ -51,6 +53,10 @@ void MatchBanner::refresh() {
     const bool fails = (agreement != Agreement::NotChecked && !isConfirmed(agreement) && !mostlyHolds) ||
                        (listed && !listed->problem.empty());
     QString text = qs(agreementText(agreement, match, hasNumber ? answered->answer().saw : std::nullopt));
+    if (const QString history = qs(historyText(snapshot.pipeline)); !history.isEmpty())
+        text.replace(", so it matches", QString(", with %1, so it matches").arg(history).replace(" 1 ", " one "));
+    if (match && !match->otherStories.empty())
+        text += tr(" Another story fits as well; see the settings that were found.");
     if (const auto stray = match ? match->strayColumns() : std::vector<std::string>(); !stray.empty() && !numberFails)
         text += tr(" They differ in %1. If that comes from elsewhere, ignore it under “Exports”.")
                     .arg(qs(tideline::listed(stray, 3)));
@@ -83,11 +89,12 @@ void MatchBanner::showSettings() {
     auto* columns = new QHBoxLayout;
     Document& document = workspace_.document;
     using Names = std::vector<std::string>;
-    for (const auto& [title, names] :
-         {std::pair(tr("What is counted"),
-                    Names{"event-time", "key", "figure", "select", "id", "dedupe", "record", "deleted"}),
-          std::pair(tr("When it is counted"),
-                    Names{"window", "report-zone", "delay", "grace", "policy", "emit", "consumer"})}) {
+    const Names timing = document.pipeline().engine == Engine::Batch
+                             ? Names{"window", "report-zone", "recompute-every", "recompute-at", "lookback", "emit"}
+                             : Names{"window", "report-zone", "delay", "grace", "policy", "emit", "consumer"};
+    for (const auto& [title, names] : {std::pair(tr("What is counted"), Names{"event-time", "key", "figure", "select",
+                                                                              "id", "dedupe", "record", "deleted"}),
+                                       std::pair(tr("When it is counted"), timing)}) {
         auto* card = new Card(title);
         auto* form = new SettingsForm(names, SettingsForm::Labels::Beside);
         card->body()->addWidget(form);
@@ -107,6 +114,8 @@ void MatchBanner::showSettings() {
     connect(close, &QPushButton::clicked, dialog, &QWidget::close);
     auto* layout = new QVBoxLayout(dialog);
     layout->addLayout(columns);
+    if (const auto own = controller_.matches.result(); own && own->match)
+        layout->addWidget(makeParagraph(qs(absl::StrJoin(historyLines(*own->match, own->snapshot->replay), "\n"))));
     layout->addWidget(makeLabel(tr("Each change updates the match. Edit ▸ All settings has the rest."), "muted"));
     layout->addWidget(close, 0, Qt::AlignRight);
     dialog->setMinimumWidth(780);

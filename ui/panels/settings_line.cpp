@@ -1,7 +1,9 @@
 #include "ui/panels/settings_line.h"
 
 #include "core/base/text.h"
+#include "core/report/text/incident_text.h"
 #include "core/settings/engines.h"
+#include "ui/forms/incident_form.h"
 #include "ui/forms/setting_editor.h"
 #include "ui/forms/settings_form.h"
 #include "ui/panels/view_filter_panel.h"
@@ -128,6 +130,15 @@ void SettingsLine::edit(const std::string& name, QWidget& button) {
     const SettingInfo* setting = findSetting<PipelineSettings>(name);
     if (!setting) {
         name == "shown" ? showBelow(*filter_, button) : offerPipelines(button);
+        return;
+    }
+    if (name == "restart" && sameSettings(workspace_.snapshot()->pipeline, workspace_.document.pipeline())) {
+        QMenu* menu = makeChoiceMenu(this);
+        for (const Incident& each : workspace_.snapshot()->replay.incidents())
+            menu->addAction(
+                qs(incidentLabel(each.kind) + " at " + workspace_.snapshot()->times.time(each.at.time) + "…"), this,
+                [this, each] { openIncidentForm(workspace_, *this, each.restarts(), each.index); });
+        menu->popup(cornerBelow(button));
         return;
     }
     if (setting->type == SettingType::Choice) {

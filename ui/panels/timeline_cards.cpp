@@ -1,6 +1,7 @@
 #include "ui/panels/timeline_cards.h"
 
 #include "core/base/text.h"
+#include "ui/forms/incident_form.h"
 #include "ui/panels/legend.h"
 #include "ui/timeline/clocks_view.h"
 #include "ui/timeline/lanes_view.h"
@@ -15,7 +16,12 @@
 namespace tideline::ui {
 namespace {
 
-void addTimelineButtons(Card& card, Viewport& viewport, EventEditor& editor) {
+void addTimelineButtons(Card& card, Workspace& workspace, EventEditor& editor) {
+    Viewport& viewport = workspace.viewport;
+    QPushButton* restart = makeLinkButton(tr("Restart here…"), tr("Restart the job at the playhead (Ctrl+R)"));
+    restart->setObjectName("restartHere");
+    QObject::connect(restart, &QPushButton::clicked, &card,
+                     [&workspace, &card] { openIncidentForm(workspace, card, true); });
     QPushButton* follow = makeLinkButton(tr("Follow"), tr("Keep the watermark in view (F)"));
     QPushButton* fit = makeLinkButton(tr("Fit"), tr("Show the whole log (Ctrl+0). Drag to pan; Ctrl+wheel zooms."));
     QPushButton* edit = makeLinkButton(tr("Edit events"), tr("What if? Drag, add and delete events (E)"));
@@ -23,7 +29,7 @@ void addTimelineButtons(Card& card, Viewport& viewport, EventEditor& editor) {
     follow->setCheckable(true);
     edit->setCheckable(true);
     card.heading()->addSpacing(8);
-    for (QPushButton* button : {follow, fit, edit})
+    for (QPushButton* button : {follow, fit, edit, restart})
         card.heading()->addWidget(button);
     QObject::connect(follow, &QPushButton::clicked, &viewport, &Viewport::setFollows);
     QObject::connect(fit, &QPushButton::clicked, &viewport, &Viewport::fit);
@@ -52,7 +58,7 @@ LanesCard::LanesCard(Workspace& workspace, EventEditor* editor)
     heading()->addWidget(activeOnly_);
     if (editor) {
         lanes_->setEditor(*editor);
-        addTimelineButtons(*this, workspace.viewport, *editor);
+        addTimelineButtons(*this, workspace, *editor);
     }
     body()->setSpacing(2);
     body()->addWidget(lanes_, 1);
@@ -92,7 +98,7 @@ ClocksCard::ClocksCard(Workspace& workspace, EventEditor* editor)
     : LiveCard(workspace, tr("Two clocks")), clocks_(new ClocksView(workspace)) {
     if (editor) {
         clocks_->setEditor(*editor);
-        addTimelineButtons(*this, workspace.viewport, *editor);
+        addTimelineButtons(*this, workspace, *editor);
     }
     body()->setSpacing(2);
     body()->addWidget(clocks_, 1);

@@ -130,7 +130,7 @@ void FileCommands::openSorted(const QStringList& paths, const QStringList& expor
 
 void FileCommands::openSample(std::size_t index) {
     if (confirmLeaving())
-        workspace_.document.open({samples().at(index)});
+        workspace_.document.open({withExportsOnDisk(samples().at(index))});
 }
 
 void FileCommands::import(const OpenRequest& opening, const QString& problem) {

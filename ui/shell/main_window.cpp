@@ -294,7 +294,7 @@ void MainWindow::addEditMenu(QWidget& pages) {
     edit->addAction(tr("&All settings…"), Qt::CTRL | Qt::Key_Comma, &workspace_, &Workspace::allSettingsWanted);
     addDialog<ScenarioDialog>(*edit, tr("&Title and pipelines…"), "editScenario", *this);
     addDialog<JobDialog>(*edit, tr("Paste a &job…"), "pasteJob", *this);
-    addDialog<PresetDialog>(*edit, tr("Set up as a dbt &incremental model…"), "dbtPreset", *this);
+    addDialog<PresetDialog>(*edit, tr("Set up as a d&bt model…"), "dbtPreset", *this);
     edit->addSeparator();
     edit->addAction(tr("Clear the &selection"), Qt::Key_Escape, &pages, [this, &pages] {
         if (stage_)

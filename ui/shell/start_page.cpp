@@ -149,13 +149,14 @@ QLayout* StartPage::makeWaysIn() {
     const auto open = [this](const Scenario& scenario, std::optional<Page> page = {}) {
         return [this, scenario, page] {
             destination_ = page;
-            window_.workspace().document.open({scenario});
+            window_.workspace().document.open({withExportsOnDisk(scenario)});
         };
     };
     const auto choose = [this](Page page) {
         return [this, page] { destination_ = window_.files().chooseFiles() ? std::optional(page) : std::nullopt; };
     };
     const Scenario& payments = *std::ranges::find(samples(), "Yesterday's revenue changed", &Scenario::title);
+    const Scenario& sales = *std::ranges::find(samples(), "Monday's revenue fell", &Scenario::title);
     auto* row = new QHBoxLayout;
     row->setSpacing(14);
     for (Card* card :
@@ -167,7 +168,8 @@ QLayout* StartPage::makeWaysIn() {
           wayIn(tr("Answer a complaint"),
                 tr("Bring the log and the report’s exports. Get the cause, the events behind it and a reply to send."),
                 {tr("Choose the files…"), choose(Page::Explain)},
-                {{tr("Try it: yesterday’s revenue changed"), open(payments, Page::Explain)}}),
+                {{tr("Try it: yesterday’s revenue changed"), open(payments, Page::Explain)},
+                 {tr("or it fell"), open(sales, Page::Explain)}}),
           wayIn(tr("Settle a design"),
                 tr("State how complete and how fast a figure must be. Get the delay and the grace that meet it."),
                 {tr("Choose a log…"), choose(Page::Tune)},

@@ -5,6 +5,7 @@
 #include "core/source/write/log_text.h"
 #include "core/store/scenario_file.h"
 #include "ui/dialogs/simulate_dialog.h"
+#include "ui/forms/incident_form.h"
 #include "ui/shell/main_window.h"
 #include "ui/state/event_editor.h"
 #include "ui/widgets/qt_text.h"
@@ -83,6 +84,12 @@ void addWhatIfCommands(QMenu& menu, MainWindow& window) {
             window.workspace().document.open({emptyScenario()});
     });
     menu.addSeparator();
+    QAction* restart = menu.addAction(tr("Res&tart the job here…"), Qt::CTRL | Qt::Key_R, &window,
+                                      [&window] { openIncidentForm(window.workspace(), window, true); });
+    QAction* backfill = menu.addAction(tr("Run a &backfill here…"), &window,
+                                       [&window] { openIncidentForm(window.workspace(), window, false); });
+    backfill->setObjectName("backfillHere");
+    menu.addSeparator();
     addEditCommands(menu, editor, workspace);
     menu.addSeparator();
     auto* jobs = new JobRunner;
@@ -96,7 +103,7 @@ void addWhatIfCommands(QMenu& menu, MainWindow& window) {
             Q_EMIT workspace.pageWanted(Page::Replay, {});
     });
     const auto enable = [=, &workspace] {
-        for (QAction* action : {faults, handOut})
+        for (QAction* action : {faults, restart, backfill, handOut})
             action->setEnabled(workspace.snapshot() != nullptr);
     };
     QObject::connect(&workspace, &Workspace::snapshotChanged, &menu, enable);

@@ -1,5 +1,6 @@
 #include "ui/stage/stage_figure.h"
 
+#include "core/analysis/lookup/job_history.h"
 #include "core/report/text/replay_tables.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/text_line.h"
@@ -74,7 +75,9 @@ QString StageFigure::details(Consumer consumer) const {
         if (const auto count = std::ranges::count_if(now.navigation.rowsWith(fate, position), [&](Row row) {
                 return (!key || now.log.keyOf(row) == key) && !now.log.isFirstHalf(row);
             }))
-            lines.append(inColour(qs(fateLabel(fate) + ": " + std::to_string(count)), theme().textOf(fate)));
+            lines.append(inColour(qs((fate == Fate::InGrace && now.replay.isBatch() ? "Late" : fateLabel(fate)) + ": " +
+                                     std::to_string(count)),
+                                  theme().textOf(fate)));
     }
     if (const std::size_t count = now.replay.recomputation.between({}, position).size(); count > 0 && !key)
         lines.append(inColour(tr("Corrected by the batch job: %1").arg(count), theme().accent));
@@ -88,9 +91,9 @@ void StageFigure::refresh() {
     const PolicyComparison& comparison = *workspace_.document.comparison();
     const Consumer consumer = consumer_.value_or(now->pipeline.consumer);
     const Position position = workspace_.position();
-    const Position earlier = position.rows == 0 || now->watermarks.isFlush(position)
-                                 ? position
-                                 : now->watermarks.previous(now->watermarks.after(*position.lastRow()));
+    const bool isArrival = position.rows > 0 && currentRow(now->watermarks, position) == position.lastRow();
+    const Position step = isArrival ? now->watermarks.after(*position.lastRow()) : position;
+    const Position earlier = now->watermarks.isFlush(position) ? position : now->watermarks.previous(step);
     const bool asks = workspace_.layout.hidesFuture();
     const QString before = heldAt(comparison, consumer, asks ? position : earlier);
     const QString after = asks ? "?" : heldAt(comparison, consumer, position);

@@ -46,7 +46,11 @@ Span firstToLastArrival(const EventLog& log) {
     return log.size() == 0 ? emptyScenarioHour() : log.arrivalSpan();
 }
 
-Span withMargins(Span span) {
+/// Something can happen to the job after its last event.
+Span arrivalsWithMargins(const Replay& replay) {
+    Span span = firstToLastArrival(*replay.log);
+    for (const Incident& incident : replay.incidents())
+        span.end = std::max(span.end, incident.at.time);
     const Duration margin = span.length() > Duration(40) ? span.length() / 40 : std::chrono::seconds(1);
     return {span.start - margin, span.end + margin};
 }
@@ -86,8 +90,7 @@ ReplaySnapshot::ReplaySnapshot(OpenTable opened, Indexing indexing, const Progre
       pipeline(replay.pipeline), watermarks(replay.watermarks()),
       sharedSettled(settledOf(replay, earlier, indexing.someRows, progress)), settled(*sharedSettled),
       chartedGrace(graceToCompare(replay)), asOf(indexing.asOf.get()), navigation(indexing.navigation.get()),
-      overview(indexing.overview.get()), sources(indexing.sources.get()),
-      arrivals(withMargins(firstToLastArrival(log))),
+      overview(indexing.overview.get()), sources(indexing.sources.get()), arrivals(arrivalsWithMargins(replay)),
       narrator(replay, asOf, TimeWriter(pipeline.reportZone, firstToLastArrival(log))), times(narrator.times()) {}
 
 std::string ReplaySnapshot::titleOf(const FigureSelection& selection) const {

@@ -5,6 +5,7 @@
 
 #include <QDir>
 #include <QFile>
+#include <QStandardPaths>
 
 namespace tideline::ui {
 namespace {
@@ -37,9 +38,21 @@ const std::vector<Scenario>& lessons() {
 const std::vector<Scenario>& samples() {
     static const std::vector<Scenario> all =
         loaded({"session-merge.tideline.json", "clickstream.tideline.json", "hourly-orders.tideline.json",
-                "two-pipelines.tideline.json", "revenue-complaint.tideline.json", "amended-orders.tideline.json",
-                "early-panes.tideline.json"});
+                "two-pipelines.tideline.json", "revenue-complaint.tideline.json", "restart-complaint.tideline.json",
+                "amended-orders.tideline.json", "early-panes.tideline.json"});
     return all;
+}
+
+Scenario withExportsOnDisk(Scenario sample) {
+    const QDir folder(QStandardPaths::writableLocation(QStandardPaths::AppDataLocation) + "/samples");
+    for (PublishedFile& file : sample.published) {
+        const QString copy = folder.filePath(qs(file.path));
+        folder.mkpath("."); // if any of this fails, the Explain page says that it cannot read the file
+        QFile::remove(copy);
+        QFile::copy(":/sample_data/" + qs(file.path), copy);
+        file.path = copy.toStdString();
+    }
+    return sample;
 }
 
 } // namespace tideline::ui

@@ -9,5 +9,7 @@ namespace tideline::ui {
 /// Those with stops, in teaching order. The first opens by default.
 const std::vector<Scenario>& lessons();
 const std::vector<Scenario>& samples();
+/// A sample's exports have to be files, so this copies them into the user's data folder.
+Scenario withExportsOnDisk(Scenario sample);
 
 } // namespace tideline::ui

@@ -1,5 +1,6 @@
 #include "ui/state/workspace.h"
 
+#include "core/analysis/lookup/job_history.h"
 #include "core/analysis/lookup/window_details.h"
 #include "core/query/user_input.h"
 #include "ui/widgets/qt_text.h"
@@ -76,7 +77,7 @@ void Workspace::follow(Position from, PlayheadMove move) {
 
 void Workspace::keepInView(PlayheadMove move) {
     const ReplaySnapshot& now = *snapshot();
-    const Row row = position().lastRow().value_or(Row{});
+    const Row row = currentRow(now.watermarks, position()).value_or(position().lastRow().value_or(Row{}));
     if (now.log.size() == 0 || (move != PlayheadMove::Jump && !viewport.follows()))
         return;
     const Instant happened = now.log.eventTime[row];
@@ -133,7 +134,7 @@ std::optional<KeyId> Workspace::spokenKey() const {
         now.watermarks.isTimer(position()) && !entries.empty())
         key = now.replay.history[entries.front().revision].key;
     else if (position().rows > 0 && !now.watermarks.isFlush(position()))
-        key = now.log.keyOf(*position().lastRow());
+        key = now.log.keyOf(currentRow(now.watermarks, position()).value_or(*position().lastRow()));
     if (layout.captioned() != position())
         return key;
     const std::vector<KeyId> chosen = chosenKeys();
@@ -144,8 +145,11 @@ std::optional<Row> Workspace::focus() const {
     if (selection.row() && position().includes(*selection.row()))
         return selection.row();
     const std::optional<KeyId> key = spokenKey();
-    if (!key || !coming.empty() || snapshot()->watermarks.isFlush(position()))
+    const std::optional<Row> current = currentRow(snapshot()->watermarks, position());
+    if (!key || !coming.empty() || !current)
         return std::nullopt;
+    if (snapshot()->log.keyOf(*current) == key)
+        return current;
     const std::span<const Row> rows = snapshot()->replay.watermarked->rowsByKey[*key];
     const auto next = std::ranges::lower_bound(rows, Row{position().rows});
     return next == rows.begin() ? std::nullopt : std::optional(*(next - 1));

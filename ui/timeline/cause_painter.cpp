@@ -79,7 +79,7 @@ void CausePainter::paintSources(const WatermarkSources& sources, double top) {
 }
 
 void CausePainter::paintDelay(const WatermarkSources& sources, double y) {
-    const PipelineSettings& pipeline = snapshot_.pipeline;
+    const PipelineSettings& pipeline = snapshot_.replay.epochAt(position_).settings;
     const Instant watermark = snapshot_.watermarks.valueAt(position_);
     if (!sources.frontier || watermark == noWatermark)
         return;
@@ -92,7 +92,8 @@ void CausePainter::paintDelay(const WatermarkSources& sources, double y) {
     const double right = scale_.pixel(*sources.frontier);
     const bool hasDelay = termOf(pipeline.engine, "delay").lack.empty();
     paintLength(left, right, y, theme().accent, sources.caughtUp ? Qt::SolidLine : Qt::DotLine);
-    if (sources.caughtUp && hasDelay)
+    // A handle changes the setting that the job starts with.
+    if (sources.caughtUp && hasDelay && pipeline.delay == snapshot_.pipeline.delay)
         addHandle({left, y}, theme().accent, {DrawnSetting::Kind::Delay, *sources.frontier});
     QString text = pipeline.delay > Duration::zero() ? tr("%1, less %2").arg(from, qs(shortWords(pipeline.delay)))
                                                      : tr("%1, with no delay").arg(from);
@@ -116,7 +117,7 @@ void CausePainter::paintPartition(const PartitionState& partition, double y) {
     const double silent = scale_.pixel(own + partition.silence);
     double end = silent;
     paintLength(x, silent, y, colour, Qt::DotLine);
-    const std::optional<Duration> limit = snapshot_.pipeline.idleAfter;
+    const std::optional<Duration> limit = snapshot_.replay.epochAt(position_).settings.idleAfter;
     if (snapshot_.pipeline.waitsForPartitions() && partition.silence > Duration::zero()) {
         const double handle = limit && *limit < scale_.span.length() ? scale_.pixel(own + *limit) : silent;
         addHandle({handle, y}, colour, {DrawnSetting::Kind::IdleAfter, own});
@@ -183,7 +184,10 @@ void CausePainter::paintDeadline(Row row, const Deadline& deadline, double y, do
     painter_.setPen(QPen(colour, 1));
     if (scale_.span.contains(deadline.graceStart) && !(isRefused(fate) && snapshot_.pipeline.window.isSession()))
         painter_.drawLine(QPointF(left, y), QPointF(left, barTop));
-    if (termOf(snapshot_.pipeline.engine, "grace").lack.empty())
+    const Duration inForce =
+        (isRefused(fate) ? snapshot_.replay.judgementOf(row).epoch : snapshot_.replay.epochAt(position_))
+            .settings.graceInForce();
+    if (termOf(snapshot_.pipeline.engine, "grace").lack.empty() && inForce == snapshot_.pipeline.graceInForce())
         addHandle({right, y}, colour, {DrawnSetting::Kind::Grace, deadline.graceStart});
     const QString at = qs(snapshot_.times.time(*deadline.closes));
     const bool passed =
@@ -191,7 +195,7 @@ void CausePainter::paintDeadline(Row row, const Deadline& deadline, double y, do
     const QStringList ends =
         passed ? QStringList{tr("closed when the watermark reached %1").arg(at), tr("closed at %1").arg(at)}
                : QStringList{tr("takes events until the watermark reaches %1").arg(at), tr("final at %1").arg(at)};
-    const QString grace = tr("grace %1").arg(qs(shortWords(snapshot_.pipeline.graceInForce())));
+    const QString grace = tr("grace %1").arg(qs(shortWords(inForce)));
     const double start = std::max(left, scale_.from);
     const double room = std::min(right, scale_.to) - start;
     painter_.setPen(colour);

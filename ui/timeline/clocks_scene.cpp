@@ -70,7 +70,11 @@ QPolygonF watermarkLine(const ReplaySnapshot& snapshot, Position position, Insta
     while (steps < last) {
         const double y = down.pixel(snapshot.replay.timeOf(watermarks.ofStep(steps + 1)));
         line.append({xOf(steps), y});
+        const std::size_t epoch = watermarks.epochAt({0, steps});
         steps = std::clamp(watermarks.at(down.timeAt(y + 1), snapshot.log).steps, steps + 1, last);
+        // Rows that are read again bring it back within the instant of the restart.
+        if (watermarks.epochAt({0, steps}) != epoch)
+            line.append({xOf(0), y});
         line.append({xOf(steps), y});
     }
     line.append({xOf(steps), down.pixel(now)});
@@ -107,7 +111,7 @@ ClocksScene layOutClocks(const ReplaySnapshot& snapshot, Position position, Inst
         addRows(grid, snapshot, Row{first}, position);
     }
     scene.dotRadius = (scene.dots.size() > 60 ? 2.5 : 6) * typeScale();
-    scene.watermarks = watermarkLine(snapshot, position, now, across, down);
+    scene.watermarks = watermarkLine(snapshot, snapshot.replay.isBatch() ? Position() : position, now, across, down);
     return scene;
 }
 

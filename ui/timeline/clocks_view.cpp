@@ -1,5 +1,6 @@
 #include "ui/timeline/clocks_view.h"
 
+#include "ui/timeline/history_painter.h"
 #include "ui/timeline/pane_painter.h"
 #include "ui/widgets/marker.h"
 #include "ui/widgets/qt_text.h"
@@ -41,6 +42,8 @@ ClocksView::ClocksView(Workspace& workspace) : EventTimeView(workspace) {
 }
 
 QString ClocksView::hintAt(QPointF /*point*/) const {
+    if (workspace().snapshot()->replay.isBatch())
+        return tr("Each bar is a run, across the event times that it rewrites. It sees the events above it.");
     return tr("The staircase is the watermark. An event to the left of it was behind the watermark when it arrived. "
               "On the dashed line an event arrives the moment it happens.");
 }
@@ -131,6 +134,7 @@ void ClocksView::paintEvent(QPaintEvent* /*event*/) {
     panes.paintBoxes(painter, now);
     std::vector<QRectF> taken;
     const QPointF onDiagonal = paintLines(painter, plot, taken);
+    paintHistory(painter, *snapshot, position, across, down_, taken);
     painter.setClipping(false);
     paintArrivalAxis(painter, down_);
     painter.setClipRect(plot.adjusted(-8, 0, 8, 0));
@@ -144,7 +148,7 @@ void ClocksView::paintEvent(QPaintEvent* /*event*/) {
     const std::optional<Row> selected = workspace().selection.row();
     if (selected && position.includes(*selected))
         paintCallout(painter, *selected, true, taken);
-    else if (const auto row = position.lastRow(); row && !snapshot->watermarks.isFlush(position))
+    else if (const auto row = currentRow(snapshot->watermarks, position))
         paintCallout(painter, *row, false, taken);
     painter.setPen(theme().muted);
     if (!onDiagonal.isNull())
@@ -197,6 +201,8 @@ void ClocksView::paintDots(QPainter& painter, std::vector<QRectF>& taken) const 
     for (const Dot& dot : scene_.dots) {
         const double radius = isNotable(dot.fate) ? std::max(scene_.dotRadius, 3.5 * typeScale()) : scene_.dotRadius;
         drawMarker(painter, dot.centre, dot.fate, radius);
+        if (isReadTwice(workspace().snapshot()->replay, dot.row, workspace().position()))
+            drawSecondReading(painter, dot.centre, radius);
         if (dot.label.isEmpty())
             continue;
         const double width = widthOfLine(dot.label, painter.font());

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/engine/window/window_assigner.h"
+#include "ui/timeline/pane_painter.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/text_line.h"
 #include "ui/widgets/theme.h"
@@ -114,11 +115,7 @@ void EventTimeView::paintFlag(QPainter& painter, QPointF point, double apart, co
     const double above = point.y() - apart - 3 - flag.height();
     flag.moveTo(std::max(std::min(point.x() - flag.width() / 2, width() - flag.width()), 0.0),
                 above > 0 ? above : point.y() + apart + 3);
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(theme().text);
-    painter.drawRoundedRect(flag, 4, 4);
-    painter.setPen(theme().card);
-    painter.drawText(flag, Qt::AlignCenter, text);
+    drawPill(painter, flag, theme().text, text);
 }
 
 QString EventTimeView::toolTipAt(QPointF point) const {

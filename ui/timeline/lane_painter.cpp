@@ -3,7 +3,7 @@
 #include "core/base/enum_names.h"
 #include "core/base/text.h"
 #include "core/engine/window/window_assigner.h"
-#include "ui/timeline/correction_painter.h"
+#include "ui/timeline/history_painter.h"
 #include "ui/widgets/marker.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/text_line.h"
@@ -50,8 +50,18 @@ QRectF freeStretch(QRectF room, const Bar& bar, const Lane& lane, double waterma
     return room;
 }
 
+/// Since a restart it has published afresh, or an open window of the same span is about to.
+bool isReopened(const Bar& bar, const Lane& lane, const Replay& replay) {
+    const auto opensIt = [&](const Bar& other) {
+        return other.state.window == bar.state.window && !other.state.revision;
+    };
+    return !bar.corrected &&
+           (isCountedAfresh(replay, bar.state) || (!replay.incidents().empty() && bar.state.status == Status::Final &&
+                                                   std::ranges::any_of(lane.bars, opensIt)));
+}
+
 /// From the longest to the shortest.
-QStringList statusWords(const Bar& bar, const Replay& replay) {
+QStringList statusWords(const Bar& bar, const Replay& replay, bool reopened) {
     const WindowState& state = bar.state;
     const bool split = state.revision && replay.history[*state.revision].split;
     const bool namesPane = state.revision && state.status == Status::Provisional && replay.pipeline.hasTimings();
@@ -59,7 +69,7 @@ QStringList statusWords(const Bar& bar, const Replay& replay) {
                            : namesPane   ? qs(nameOf(replay.history[*state.revision].timing)) + " pane"
                                          : qs(nameOf(state.status)).replace('-', ' ');
     const QString was = bar.earlier.isEmpty() ? QString() : "was " + bar.earlier;
-    QStringList parts{status + (split ? ", split" : ""), was,
+    QStringList parts{reopened ? "reopened" : status + (split ? ", split" : ""), was,
                       state.missed > 0 ? qs(grouped(state.missed)) + " missed" : ""};
     if (state.status == Status::Retracted)
         parts.append("no record left");
@@ -99,8 +109,7 @@ void LanePainter::paint(const Lane& lane) {
                  dot.struck && std::ranges::any_of(lane.dots, [&dot](const Dot& other) {
                      return !other.struck && other.centre == dot.centre;
                  }));
-    if (!snapshot_.watermarks.isFlush(workspace_.position()))
-        paintHalo(lane, workspace_.position().lastRow(), false);
+    paintHalo(lane, currentRow(snapshot_.watermarks, workspace_.position()), false);
     paintHalo(lane, workspace_.selection.row(), true);
 }
 
@@ -209,11 +218,14 @@ void LanePainter::paintBody(const QRectF& whole, Status status, std::optional<do
 void LanePainter::paintLabel(const Bar& bar, const Lane& lane) {
     const QFont plain = painter_.font();
     const double line = painter_.fontMetrics().height();
+    const bool reopened = isReopened(bar, lane, snapshot_.replay);
+    if (reopened)
+        painter_.fillRect(nearView(bar.rect, scale_).adjusted(2, 2, -2, -2), theme().tint(theme().dropped, 0.2));
     if (bar.rect.height() < line - 2 || bar.rect.width() < 22)
         return;
     QRectF room = bar.rect.intersected({scale_.from, bar.rect.top(), scale_.to - scale_.from, bar.rect.height()})
                       .adjusted(5, 0, -6, 0);
-    const QStringList statuses = statusWords(bar, snapshot_.replay);
+    const QStringList statuses = statusWords(bar, snapshot_.replay, reopened);
     const double watermark = scale_.pixel(snapshot_.watermarks.valueAt(workspace_.position(), lane.key));
     const bool ownLine = bar.rect.height() > 40 * typeScale();
     // A tall bar has its events at the bottom, so only the watermark is in the way.
@@ -228,7 +240,7 @@ void LanePainter::paintLabel(const Bar& bar, const Lane& lane) {
         drawTextLine(painter_, {room.left(), room.top() + 3, room.width(), first}, Qt::AlignHCenter,
                      firstThatFits({bar.figure, bar.value}, large, room.width()));
         painter_.setFont(plain);
-        painter_.setPen(bar.corrected ? theme().accent : theme().textOf(bar.state.status));
+        painter_.setPen(bar.corrected ? theme().accent : reopened ? theme().dropped : theme().textOf(bar.state.status));
         drawTextLine(painter_, {room.left(), room.top() + first - 1, room.width(), line}, Qt::AlignHCenter,
                      firstThatFits(statuses, plain, room.width()));
         return;
@@ -277,8 +289,12 @@ void LanePainter::paintDotLabels(const Lane& lane) {
         if (dot.label.isEmpty() || (corrected && !isTaken(dot.fate)))
             continue;
         const bool amends = isTaken(dot.fate) && snapshot_.log.isSecondHalf(dot.row);
-        if (!(amends || isNotable(dot.fate)) ||
-            !write(dot, dot.label + " · " + (amends ? "amended" : fateWord(dot.fate))))
+        const bool hasWord = isNotable(dot.fate) || dot.fate == Fate::Skipped;
+        const QString word = amends                                                          ? "amended"
+                             : hasWord                                                       ? fateWord(dot.fate)
+                             : isReadTwice(snapshot_.replay, dot.row, workspace_.position()) ? "read twice"
+                                                                                             : "";
+        if (word.isEmpty() || !write(dot, dot.label + " · " + word))
             write(dot, dot.label);
     }
 }
@@ -313,6 +329,8 @@ void LanePainter::paintDot(const Dot& dot, double radius, bool replaced) {
     const double swell = 1 - phase(progress, 0, dot.fate == Fate::Dropped ? 1 : 0.35);
     drawMarker(painter_, dot.centre, dot.fate, radius * (1 + (isNotable(dot.fate) ? 0.9 : 0.4) * swell));
     painter_.setOpacity(1);
+    if (isReadTwice(snapshot_.replay, dot.row, workspace_.position()))
+        drawSecondReading(painter_, dot.centre, radius);
     if (dot.struck && !replaced)
         drawStrike(painter_, dot.centre, radius);
 }

@@ -332,12 +332,12 @@ void LanesView::paintEvent(QPaintEvent* /*event*/) {
     if (!snapshot)
         return;
     layOut();
-    const WatermarkPainter watermark{painter,
-                                     *snapshot,
-                                     scale(),
-                                     plot(),
-                                     workspace().animator.watermark(),
-                                     snapshot->replay.epochAt(workspace().position())};
+    const Position position = workspace().position();
+    const bool showsRun = snapshot->replay.isBatch() && !snapshot->watermarks.isFlush(position);
+    const JobRun* run = showsRun ? snapshot->replay.lastRunBy(position) : nullptr;
+    const double swept = run ? phase(workspace().animator.progressOf(run->position), 0, 0.8) : 1;
+    const WatermarkPainter watermark{painter,  *snapshot, scale(), plot(), workspace().animator.watermark(),
+                                     position, run,       swept};
     watermark.paintZones();
     paintGrid(painter, plot(), true);
     painter.setClipRect(lanesArea().toRect());
@@ -350,7 +350,7 @@ void LanesView::paintEvent(QPaintEvent* /*event*/) {
         painter.drawText(plot(), Qt::AlignCenter, filter_.empty() ? empty : tr("No key matches"));
     }
     painter.setClipping(false);
-    watermark.paintLine(snapshot->watermarks.valueAt(workspace().position()));
+    watermark.paintLine(snapshot->watermarks.valueAt(position));
     painter.setClipRect(lanesArea().toRect());
     for (const Lane& lane : lanes_)
         lanePainter.paintDotLabels(lane);

@@ -1,6 +1,7 @@
 #include "ui/timeline/scrubber.h"
 
-#include "ui/timeline/correction_painter.h"
+#include "core/report/text/incident_text.h"
+#include "ui/timeline/history_painter.h"
 #include "ui/widgets/marker.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/theme.h"
@@ -54,6 +55,8 @@ void Scrubber::layOut() {
     const auto arrivalOf = [snapshot](Row row) { return snapshot->log.arrivalTime[row]; };
     ground_.invalidate();
     marks_.clear();
+    for (const Incident& incident : snapshot->replay.incidents())
+        marks_.push_back({along.pixel(incident.at.time), Row{incident.at.rows}, Fate::OnTime, &incident});
     // The rarest fates get their places first, so that a crowd cannot hide them.
     std::vector<std::span<const Row>> fates(snapshot->navigation.byFate.begin(), snapshot->navigation.byFate.end());
     std::ranges::stable_sort(fates, {}, [](std::span<const Row> rows) { return rows.size(); });
@@ -87,7 +90,9 @@ bool Scrubber::event(QEvent* event) {
     const auto* help = static_cast<QHelpEvent*>(event);
     const Mark* mark = markUnder(help->pos());
     const auto describe = [&] {
-        return "<p>" + escaped(workspace_.snapshot()->narrator.event(mark->row).text()) + "</p>";
+        const ReplaySnapshot& now = *workspace_.snapshot();
+        const IncidentWriter words{now.pipeline, now.log, now.times};
+        return "<p>" + escaped(mark->incident ? words.sentence(*mark->incident) : now.narrator.event(mark->row).text());
     };
     QToolTip::showText(help->globalPos(), mark ? textOrError(describe) : QString(), this);
     return true;
@@ -110,8 +115,14 @@ void Scrubber::paintGround(QPainter& painter) const {
         if (const double x = along.pixel(tick.time); x > half && x < width() - half)
             painter.drawText(QPointF(x - half, height() - 3), qs(tick.label));
     }
-    for (const Mark& mark : marks_)
-        drawMarker(painter, {mark.x, markY(mark.fate)}, mark.fate, 4 * typeScale());
+    for (const auto& [x, row, fate, incident] : marks_) {
+        painter.setPen(QPen(theme().dropped, 2));
+        painter.setBrush(incident && incident->restarts() ? theme().dropped : theme().card);
+        if (incident)
+            painter.drawPolygon(QPolygonF{{x, trackY()}, {x, 2}, {x + 8, 6}, {x, 10}});
+        else
+            drawMarker(painter, {x, markY(fate)}, fate, 4 * typeScale());
+    }
 }
 
 void Scrubber::paintEvent(QPaintEvent* /*event*/) {
@@ -157,7 +168,8 @@ void Scrubber::mousePressEvent(QMouseEvent* event) {
     const Mark* mark = markUnder(event->position());
     dragging_ = mark == nullptr;
     if (mark)
-        workspace_.playhead.moveTo(mark->row);
+        workspace_.playhead.moveTo(mark->incident ? mark->incident->position
+                                                  : workspace_.snapshot()->watermarks.after(mark->row));
     mouseMoveEvent(event);
 }
 

@@ -8,7 +8,7 @@
 
 namespace tideline::ui {
 
-/// The playhead on the arrival clock, with a mark wherever a late or rejected event arrived.
+/// The playhead on the arrival clock, with a mark for each incident, and for late, rejected and skipped events.
 class Scrubber : public QWidget {
     Q_OBJECT
 public:
@@ -16,6 +16,8 @@ public:
         double x = 0;
         Row row;
         Fate fate = Fate::OnTime;
+        /// If it marks one, `row` is the first after it.
+        const Incident* incident = nullptr;
     };
 
     explicit Scrubber(Workspace& workspace);

@@ -1,15 +1,16 @@
 #include "ui/timeline/watermark_painter.h"
 
+#include "ui/timeline/history_painter.h"
 #include "ui/timeline/pane_painter.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/text_line.h"
 #include "ui/widgets/theme.h"
 #include "ui/widgets/widgets.h"
 
-#include <QObject>
 #include <QPainter>
 
 #include <algorithm>
+#include <cmath>
 
 namespace tideline::ui {
 namespace {
@@ -23,36 +24,50 @@ void paintCaption(QPainter& painter, const QRectF& room, const QStringList& choi
                  firstThatFits(choices, painter.font(), room.width() - 10));
 }
 
+double closedX(const WatermarkPainter& context) {
+    const Replay& replay = context.snapshot.replay;
+    return xIn(context, context.run ? reachOf(replay, *context.run).start
+                                    : replay.epochAt(context.position).trigger.closedUpTo(context.shown));
+}
+
 } // namespace
 
 void WatermarkPainter::paintZones() const {
-    const double closed = xIn(*this, epoch.trigger.closedUpTo(shown));
+    const double closed = closedX(*this);
     // Whole pixels fill many times faster.
-    const auto fill = [this](double from, double to, double strength) {
+    const auto fill = [this](double from, double to, const QColor& colour, double strength) {
         painter.fillRect(QRect(qRound(from), qRound(plot.top()), qRound(to) - qRound(from), qRound(plot.height())),
-                         theme().tint(theme().accent, strength));
+                         theme().tint(colour, strength));
     };
-    fill(plot.left(), closed, 0.13);
-    fill(closed, xIn(*this, shown), 0.05);
+    fill(plot.left(), closed, theme().accent, 0.13);
+    if (run)
+        fill(closed, std::lerp(closed, xIn(*this, reachOf(snapshot.replay, *run).end), swept), theme().restated,
+             run->position == position ? 0.2 : 0.08);
+    else
+        fill(closed, xIn(*this, shown), theme().accent, 0.05);
 }
 
 void WatermarkPainter::paintLine(Instant value) const {
-    const double x = xIn(*this, shown);
-    QString text = QObject::tr("no watermark yet");
+    const Instant at = run ? run->at : shown;
+    const double x = xIn(*this, at);
+    QString text = snapshot.replay.isBatch() ? tr("no run yet") : tr("no watermark yet");
     if (value == flushedWatermark) {
-        text = QObject::tr("end of log: flushed");
-    } else if (value != noWatermark) {
-        text = (snapshot.watermarks.streamTimes() ? QObject::tr("slowest partition %1") : QObject::tr("watermark %1"))
-                   .arg(qs(snapshot.times.time(value)));
-        if (!scale.span.contains(shown))
-            text = shown < scale.span.start ? "← " + text : text + " →";
+        text = tr("end of log: flushed");
+    } else if (run || value != noWatermark) {
+        const QString name = snapshot.watermarks.streamTimes() ? tr("slowest partition") : tr("watermark");
+        text = (!run            ? name
+                : run->backfill ? tr("backfill")
+                                : tr("run")) +
+               " " + qs(snapshot.times.time(run ? at : value));
+        if (!scale.span.contains(at))
+            text = at < scale.span.start ? "← " + text : text + " →";
     }
     const QFont plain = painter.font();
     painter.setFont(scaledFont(plain, 1, QFont::DemiBold));
     QRectF flag(0, 0, painter.fontMetrics().horizontalAdvance(text) + 20, plot.top() - 4);
     flag.moveLeft(std::max(std::min(x - flag.width() / 2, plot.right() + 8 - flag.width()), 0.0));
-    const QColor colour = value == noWatermark ? theme().muted : theme().accent;
-    if (scale.span.contains(shown)) {
+    const QColor colour = at == noWatermark ? theme().muted : theme().accent;
+    if (scale.span.contains(at)) {
         painter.setPen(QPen(colour, 2.5, Qt::SolidLine, Qt::FlatCap));
         painter.drawLine(QPointF(x, flag.bottom() - 2), QPointF(x, plot.bottom()));
     }
@@ -61,13 +76,15 @@ void WatermarkPainter::paintLine(Instant value) const {
     painter.setFont(plain);
     if (value == flushedWatermark)
         return;
+    paintFall(painter, snapshot, position, scale, plot, shown);
     painter.setPen(theme().accent);
-    const double closed = std::min(xIn(*this, epoch.trigger.closedUpTo(shown)), flag.left());
+    const double closed = std::min(closedX(*this), flag.left());
     const QString nouns = qs(windowNoun(snapshot.pipeline)) + "s";
     paintCaption(painter, {plot.left(), 2, closed - plot.left(), flag.height()},
-                 {QObject::tr("%1 that end here are final").arg(nouns), QObject::tr("final")});
+                 {(run ? tr("beyond its reach") : tr("%1 that end here are final").arg(nouns)), tr("final")});
     paintCaption(painter, {closed, 2, flag.left() - closed, flag.height()},
-                 {QObject::tr("end here: can still change"), QObject::tr("can change"), QObject::tr("grace")});
+                 run ? QStringList{tr("it rewrites the %1 that end here").arg(nouns), tr("rewritten")}
+                     : QStringList{tr("end here: can still change"), tr("can change"), tr("grace")});
 }
 
 QString zoneHint(const ReplaySnapshot& snapshot, Position position, const TimeScale& scale, double x) {

@@ -17,7 +17,10 @@ struct WatermarkPainter {
     QRectF plot;
     /// Where it is drawn, which trails its true value while it glides.
     Instant shown;
-    const Epoch& epoch;
+    Position position;
+    /// Of a batch job, the last run, and how far it has swept over its windows, from 0 to 1.
+    const JobRun* run = nullptr;
+    double swept = 1;
 
     void paintZones() const;
     /// The line, a flag above the plot that says `value`, and the zones' captions beside the flag.

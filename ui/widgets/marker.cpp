@@ -34,6 +34,9 @@ void drawShape(QPainter& painter, Fate fate, double r) {
         const double s = 0.78 * r;
         if (fate == Fate::Behind) {
             painter.drawEllipse(QPointF(), s, s);
+        } else if (fate == Fate::Skipped) {
+            painter.drawEllipse(QPointF(), s, s);
+            painter.drawLine(QPointF(-r, r), QPointF(r, -r));
         } else if (fate == Fate::PartlyLate) {
             painter.drawPolygon(QPolygonF{{-s, s}, {s, s}, {0, -s}});
         } else if (fate == Fate::Dropped) {

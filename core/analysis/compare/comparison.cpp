@@ -32,7 +32,7 @@ std::vector<PipelineSettings> batchAlternatives(ComparisonAxis choice, const Pip
         all.back().lookback = lookback;
     }
     if (all.size() > 3)
-        all.erase(all.begin());
+        all.erase(all.begin() + (all.front().lookback == chosen.lookback ? 1 : 0));
     return all;
 }
 

@@ -7,7 +7,7 @@
 namespace tideline {
 
 std::optional<Recommendation> recommend(const PipelineSettings& pipeline, const Review& review, Duration grace) {
-    if (!review.bearsChange || !review.recordMatters || !review.repairRead)
+    if (!review.bearsChange || !review.recordMatters || !review.repairRead || pipeline.engine == Engine::Batch)
         return std::nullopt;
     Recommendation advice{pipeline};
     PipelineSettings& advised = advice.pipeline;

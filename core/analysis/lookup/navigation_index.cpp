@@ -39,8 +39,9 @@ NavigationIndex::NavigationIndex(const Replay& replay) {
         const Fate fate = replay.fates[row];
         if (row.index % blockRows == 0)
             blockTimes.push_back({Instant::max(), Instant::min()});
-        if (isNotable(fate)) {
+        if (isNotable(fate) || fate == Fate::Skipped)
             byFate[static_cast<std::size_t>(fate)].push_back(row);
+        if (isNotable(fate)) {
             notable.push_back(row);
         } else {
             blockTimes.back() = hullOf(blockTimes.back(), {log.eventTime[row], log.eventTime[row]});

@@ -146,8 +146,9 @@ TextTable comparisonTable(const OptionComparison& comparison) {
 
 std::vector<std::string> comparisonRemarks(const OptionComparison& comparison) {
     std::vector<std::string> lines;
-    const bool usesGrace =
-        comparison.choice == ComparisonAxis::Policies || comparison.choice == ComparisonAxis::Publishing;
+    const bool usesGrace = comparison.choice <= ComparisonAxis::Publishing &&
+                           std::ranges::none_of(comparison.options,
+                                                [](const auto& each) { return each.pipeline.engine == Engine::Batch; });
     if (usesGrace && comparison.graceSource == GraceSource::Percentile) {
         lines.push_back(fmt::format("No grace is set, so {} is used: it covers {}% of the late events.",
                                     inWords(comparison.grace), gracePercentile));
@@ -173,7 +174,7 @@ std::vector<std::string> comparisonRemarks(const OptionComparison& comparison) {
 
 std::string optionName(const OptionComparison& comparison, const ComparedOption& option) {
     if (comparison.choice == ComparisonAxis::Engines)
-        return std::string(titleOf(option.pipeline.engine));
+        return capitalised(std::string(titleOf(option.pipeline.engine)));
     return comparison.choice == ComparisonAxis::Pipelines ? option.pipeline.name : capitalised(option.pipeline.name);
 }
 

@@ -61,6 +61,9 @@ std::string textOf(BadPair pair) {
 std::string policyText(const PipelineSettings& pipeline) {
     const std::string late = pipeline.diverts() ? "divert" : "drop";
     const Duration grace = pipeline.graceInForce();
+    if (pipeline.engine == Engine::Batch)
+        return pipeline.lookback == endless ? "Rewrite all"
+                                            : "Look back " + inWords(*pipeline.lookback) + ", then drop";
     if (grace == Duration::zero())
         return capitalised(late) + " late events";
     if (grace == endless)
@@ -72,7 +75,8 @@ std::string policyText(const PipelineSettings& pipeline) {
 
 AdviceText adviceText(const PipelineSettings& pipeline, const Review& review,
                       const std::optional<Recommendation>& advice) {
-    AdviceText text{"Answer the three questions to get a recommended promise"};
+    AdviceText text{pipeline.engine == Engine::Batch ? "A batch job has no policy to choose; its lookback decides"
+                                                     : "Answer the three questions to get a recommended promise"};
     if (advice) {
         text = {policyText(advice->pipeline), promiseText(advice->pipeline)};
         for (const Reason reason : advice->reasons)

@@ -16,13 +16,11 @@ namespace tideline {
 Narration Narrator::event(Row row) const {
     if (log_.isFirstHalf(row))
         return event(Row{row.index + 1});
-    if (log_.changeOf(row) != RecordChange::Insert) {
-        const std::string name = eventName(log_, row);
-        const Position after = replay_.watermarks().after(row);
-        return {log_.idColumns.empty() ? capitalised(name) : name,
-                versionChange(row) + (after == replay_.watermarks().takingOf(row) ? "" : consequences(after)),
-                replay_.fates[row]};
-    }
+    const std::string name = log_.idColumns.empty() ? capitalised(eventName(log_, row)) : eventName(log_, row);
+    const Position after = replay_.watermarks().after(row);
+    const std::string moved = after == replay_.watermarks().takingOf(row) ? "" : consequences(after);
+    if (log_.changeOf(row) != RecordChange::Insert)
+        return {name, versionChange(row) + moved, replay_.fates[row]};
     std::string text = " happened at " + times_.time(log_.eventTime[row]);
     if (!log_.clientTime.empty() && log_.clientTime[row] != log_.eventTime[row])
         text += fmt::format(" ({} by the client's clock)", times_.time(log_.clientTime[row]));
@@ -37,10 +35,7 @@ Narration Narrator::event(Row row) const {
                 text += " It is beyond the job's lookback, and is never corrected.";
         });
     }
-    if (const Position after = replay_.watermarks().after(row); after != replay_.watermarks().takingOf(row))
-        text += consequences(after);
-    const std::string name = eventName(log_, row);
-    return {log_.idColumns.empty() ? capitalised(name) : name, text, replay_.fates[row]};
+    return {name, text + moved, replay_.fates[row]};
 }
 
 std::string Narrator::reason(Row row) const {
@@ -55,7 +50,7 @@ std::string Narrator::reason(Row row) const {
     case Fate::Duplicate:
         if (log_.hasRecords())
             return "it is a retry or an outdated version, or deletes nothing";
-        return "its id had already passed within " + limit(pipeline.dedupe);
+        return "its id had already passed" + (pipeline.dedupe == endless ? "" : " within " + limit(pipeline.dedupe));
     case Fate::Stale:
         return fmt::format("it took {} to arrive, and the limit is {}", inWords(log_.delayOf(row)),
                            limit(pipeline.staleAfter));
@@ -95,8 +90,7 @@ std::string Narrator::fateOf(Row row) const {
         return "The job is down, and never reads it.";
     if (std::ranges::count(replay_.history.failures, row) > 0)
         return "It would merge a restored session into one that is already too late. Flink fails here; the replay "
-               "refuses "
-               "the event and goes on.";
+               "refuses the event and goes on.";
     if (replay_.isBatch() && isTaken(fate))
         return "It waits for a run of the job to count it.";
     if (fate == Fate::Unselected)
@@ -171,7 +165,7 @@ std::string Narrator::joiningOfPane(Row row) const {
 std::string Narrator::correction(const Revision& revision) const {
     const std::size_t replaced = replay_.history.replaced[replay_.history.idOf(revision)].size();
     const std::string name = nameOf(revision.key, revision.window);
-    if (revision.restates)
+    if (revision.restates && !revision.startsOver)
         return fmt::format("It falls in {}, which was published and is now restated with {}.", name,
                            counted(revision.events, "event"));
     if (const auto old = replay_.history.replaced[replay_.history.idOf(revision)]; replay_.history.continues(revision))

@@ -81,11 +81,14 @@ Narration Narrator::at(Position position) const {
     const WatermarkTrace& watermarks = replay_.watermarks();
     const std::optional<Row> row = position.lastRow();
     if (position == Position{})
-        return {"", log_.size() == 0 ? "The log has no events." : "Nothing has arrived yet, so there is no watermark."};
+        return {"", log_.size() == 0    ? "The log has no events."
+                    : replay_.isBatch() ? "Nothing has arrived yet."
+                                        : "Nothing has arrived yet, so there is no watermark."};
     if (watermarks.isFlush(position)) {
         const auto entries = entriesAt(replay_.ledger, position);
         const std::string job = jobOutcome(replay_, position);
-        return {"The log ends.", fmt::format(" The flush closes {} that could still change in production.{}",
+        return {"The log ends.", fmt::format(" The {} closes {} that could still change in production.{}",
+                                             replay_.isBatch() ? "next run comes with the flush, which" : "flush",
                                              counted(countOf(entries, Change::Final), noun_),
                                              job.empty() ? "" : " The recompute job's next run" + job)};
     }

@@ -215,7 +215,7 @@ std::pair<std::string, Tone> paneLabel(const Replay& replay, RevisionId id, std:
 }
 
 std::string earlierValueText(const Replay& replay, const WindowState& state, std::size_t figure) {
-    if (!state.stands() || !replay.history[*state.revision].restates)
+    if (!state.stands() || !replay.history.continues(replay.history[*state.revision]))
         return {};
     return amountText(replay.figures[figure].value(
         replay.history.accumulatorsOf(replay.history.replaced[*state.revision].front())[figure]));

@@ -71,9 +71,6 @@ ReplyWriter::Lines ReplyWriter::advice() const {
         return lines;
     }
     Lines lines{fmt::format("Use {}.", whole), fmt::format("It counts {}, each once.", everyEvent())};
-    if (inquiry_.underFirstDefinition && inquiry_.underFirstDefinition != inquiry_.readings->value)
-        lines.push_back(fmt::format("That is by the report's present definition; by its earlier one it is {}.",
-                                    amounts_.amount(inquiry_.underFirstDefinition)));
     const Span period = answer_.question.selection.period;
     if (period != allTime && replay_.log->lastArrival() < period.end)
         lines.emplace_back("The period was not over by then, so that is the figure so far.");
@@ -84,8 +81,10 @@ ReplyWriter::Lines ReplyWriter::advice() const {
         words.front() = absl::ascii_tolower(words.front());
         reasons.push_back(fmt::format("{} ({}{})", words, amount.units < 0 ? "−" : "+", amounts_.difference(amount)));
     };
-    for (const Cause& cause : inquiry_.rest)
-        addReason(label(cause), cause.amount);
+    for (const Cause& cause : inquiry_.rest) {
+        const std::string some = counted(cause.events.size(), noun_);
+        addReason(isLeftOver(cause) ? "the earlier definition still holds for " + some : label(cause), cause.amount);
+    }
     const Decimal value = inquiry_.readings->value.value();
     if (value != answer_.settled)
         addReason(retriesLabel(), value - answer_.settled.value_or(Decimal{}));
@@ -132,7 +131,8 @@ ReplyWriter::Lines ReplyWriter::aftermath() const {
         const std::string first = times_.longDate(periods->start);
         const std::string last = times_.longDate(periods->end - Duration(1));
         return {fmt::format(
-            "The report will not correct this by itself: it needs a backfill, which is a rebuild from the {}s, of {}.",
+            "The report will not correct this by itself: it needs a backfill of {1}, which rebuilds those figures from "
+            "the {0}s.",
             noun_,
             first == last ? (periods->length() < std::chrono::hours(23)
                                  ? first + " from " + times_.clock(periods->start) + " to " + times_.clock(periods->end)
@@ -151,7 +151,6 @@ std::string ReplyWriter::outlook() const {
     if (isUntold() || (match && !inquiry_.isBorneOut))
         return "";
     // Exports show a cut-off only if it has shut events out.
-    const auto isRefused = [](Fate fate) { return fate == Fate::Dropped || fate == Fate::Diverted; };
     const bool wasFitted = match && match->searchBits > 0;
     const ChangeOutlook& ahead = inquiry_.outlook;
     const bool isEndless =

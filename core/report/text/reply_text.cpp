@@ -334,16 +334,54 @@ std::vector<WaterfallStep> ReplyWriter::steps() const {
     return steps;
 }
 
+std::string ReplyWriter::whenText(const Incident& incident) const {
+    const Span when = incident.possible.value_or(Span{incident.at.time, incident.at.time});
+    const std::string text = stretchText({when.start, incident.possible ? ceilTo(when.end, 1min) : when.end});
+    const Instant back = floorTo(incident.resumed.time, 1min);
+    if (incident.resumed.time <= incident.at.time)
+        return text;
+    return fmt::format("{}, with no updates until {}{}", text, incident.possible ? "about " : "",
+                       times_.isoDate(back) == times_.isoDate(when.start) ? times_.clock(back) : clockText(back));
+}
+
+/// How the incident did what it did, or what came before a backfill. Empty if its name says enough.
+std::string ReplyWriter::background(const Cause& cause) const {
+    const std::vector<Incident>& incidents = replay_.incidents();
+    // A backfill takes out what a deploy no longer counts, and brings in what any other incident lost.
+    for (std::size_t i = cause.incidents.front(); cause.kind == CauseKind::Backfill && i-- > 0;) {
+        const auto tells = [i](const Cause& other) { return std::ranges::count(other.incidents, i) > 0; };
+        if (!incidents[i].restarts() || std::ranges::any_of(answer_.explanation.causes, tells) ||
+            std::ranges::any_of(inquiry_.rest, tells))
+            break;
+        if (cause.amount.units > 0 || incidents[i].kind == IncidentKind::Deploy) {
+            const std::string words = IncidentWriter{replay_.pipeline, *replay_.log, times_}.plainLabel(incidents[i]);
+            return fmt::format("Before that, t{} {}.", words.substr(1), whenText(incidents[i]));
+        }
+    }
+    if (cause.kind != CauseKind::Restart || cause.amount.units >= 0 || replay_.isBatch())
+        return "";
+    if (!incidents[cause.incidents.front()].restored)
+        return "The job forgot what it had counted, and started again from zero.";
+    const auto wasReopened = [this](const WindowShare& share) {
+        return std::ranges::any_of(replay_.history.revisions[share.key], [&share](const Revision& each) {
+            return each.reopened && each.window == share.window;
+        });
+    };
+    return std::ranges::none_of(cause.windows, wasReopened)
+               ? ""
+               : "A late " + noun_ + " then reopened the closed period, and the count began again from zero.";
+}
+
+/// One of the inquiry's `rest` that is what the report counted before its definition changed.
+bool ReplyWriter::isLeftOver(const Cause& cause) const {
+    return cause.kind == CauseKind::Deploy && inquiry_.underFirstDefinition && !cause.events.empty();
+}
+
 std::string ReplyWriter::incidentSentence(const Cause& cause) const {
     std::vector<std::string> times;
-    for (const std::size_t index : cause.incidents) {
-        const Incident& incident = replay_.incidents()[index];
-        const Span when = incident.possible.value_or(Span{incident.at.time, incident.at.time});
-        times.push_back(stretchText({when.start, incident.possible ? ceilTo(when.end, 1min) : when.end}));
-        if (incident.resumed.time > incident.at.time)
-            times.back() +=
-                ", until " + std::string(incident.possible ? "about " : "") + clockText(incident.resumed.time);
-    }
+    times.reserve(cause.incidents.size());
+    for (const std::size_t index : cause.incidents)
+        times.push_back(whenText(replay_.incidents()[index]));
     const FigureSelection& selection = answer_.question.selection;
     Decimal worth;
     for (const Row row : cause.events)
@@ -406,9 +444,9 @@ std::string ReplyWriter::firstValue() const {
 
 std::string ReplyWriter::secondValue() const {
     const std::string value = amounts_.amount(after_);
+    const char* verb = !first_ ? "the report showed " : before_ ? "" : "showed ";
     if (second_)
-        return fmt::format("{}{} {}", first_ ? "" : "the report showed ", after_ ? value : "no row for it",
-                           takenText(*second_));
+        return fmt::format("{}{} {}", verb, after_ ? value : "no row for it", takenText(*second_));
     const std::optional<Position> to = answer_.question.to;
     if (!to)
         return fmt::format("with every {} counted it is {}", noun_, value);
@@ -452,8 +490,11 @@ ReplyWriter::Lines ReplyWriter::story() const {
     if (!first.empty() && period != allTime && inquiry_.isReplayed() &&
         answer_.fromTime.value_or(replay_.timeOf(question.from)) < period.end)
         lines.emplace_back("The period was still running the first time, so the figure was bound to change.");
-    for (std::size_t i = 0; i < answer_.explanation.causes.size(); ++i)
-        lines.push_back(sentence(answer_.explanation.causes[i], inquiry_.profiles[i]));
+    for (std::size_t i = 0; i < answer_.explanation.causes.size(); ++i) {
+        const Cause& cause = answer_.explanation.causes[i];
+        lines.push_back(sentence(cause, inquiry_.profiles[i]));
+        lines.push_back(cause.incidents.empty() ? "" : background(cause));
+    }
     if (endsWithoutRetries())
         lines.push_back(retriesLabel() + ".");
     if (!answer_.parts.empty()) {
@@ -468,11 +509,14 @@ ReplyWriter::Lines ReplyWriter::story() const {
     }
     // An incident can keep the figure low without changing it between the two moments.
     for (const Cause& cause : inquiry_.rest) {
-        if (!cause.incidents.empty() && std::ranges::count(answer_.explanation.causes, cause.kind, &Cause::kind) == 0) {
-            Cause done = cause;
-            done.amount = Decimal{} - cause.amount;
-            lines.push_back(incidentSentence(done));
-        }
+        if (cause.incidents.empty() || std::ranges::count(answer_.explanation.causes, cause.kind, &Cause::kind) > 0)
+            continue;
+        Cause done = cause;
+        done.amount = Decimal{} - cause.amount;
+        if (isLeftOver(cause))
+            done.events.clear();
+        lines.push_back(incidentSentence(done));
+        lines.emplace_back(isLeftOver(cause) ? "What had come in before was not counted anew." : "");
     }
     std::ranges::move(otherStories(), std::back_inserter(lines));
     std::ranges::move(remainder(), std::back_inserter(lines));
@@ -491,7 +535,11 @@ ReplyText ReplyWriter::text() const {
     };
     Lines ahead = aftermath();
     ahead.push_back(outlook());
-    return {worded({headline()}), worded(story()), worded(advice()), worded(ahead), worded(check())};
+    Lines use = advice();
+    if (const auto& earlier = inquiry_.underFirstDefinition; earlier && earlier != inquiry_.readings->value)
+        use.push_back("The figure to use follows the report's present definition; by its earlier one it is " +
+                      amounts_.amount(earlier) + ".");
+    return {worded({headline()}), worded(story()), worded(use), worded(ahead), worded(check())};
 }
 
 std::string ReplyWriter::plainText() const {

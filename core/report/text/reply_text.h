@@ -68,6 +68,9 @@ private:
     std::string firstValue() const;
     std::string secondValue() const;
     std::string sentence(const Cause& cause, const CauseProfile& profile) const;
+    std::string whenText(const Incident& incident) const;
+    bool isLeftOver(const Cause& cause) const;
+    std::string background(const Cause& cause) const;
     std::string incidentSentence(const Cause& cause) const;
     std::string retriesLabel() const;
     Lines story() const;

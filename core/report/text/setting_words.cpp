@@ -4,6 +4,7 @@
 #include "core/base/time/duration_text.h"
 #include "core/report/format/words.h"
 #include "core/report/text/command_text.h"
+#include "core/report/text/incident_text.h"
 #include "core/settings/engines.h"
 
 #include <absl/strings/str_join.h>
@@ -63,7 +64,7 @@ std::vector<SettingWords> settingWords(const PipelineSettings& pipeline, bool ha
          {"engine",       "emit",      "late-when",  "gap-boundary", "watermark-from", "watermark-every",
           "idle-after",   "max-ahead", "not-before", "dedupe",       "dedupe-by",      "stale-after",
           "where",        "select",    "having",     "window-zone",  "cut-sessions",   "recompute-every",
-          "recompute-at", "lookback",  "restart",    "backfill",     "consumer"}) {
+          "recompute-at", "lookback",  "consumer"}) {
         const Setting<PipelineSettings>& setting = *findSetting<PipelineSettings>(name);
         const bool matters = name == "idle-after" ? hasPartitions && pipeline.waitsForPartitions()
                                                   : name == "engine" && pipeline.engine != Engine::Flink;
@@ -71,6 +72,8 @@ std::vector<SettingWords> settingWords(const PipelineSettings& pipeline, bool ha
             words.push_back(
                 {setting.name, name == "engine" ? "in" : setting.label, valueWords(setting, setting.get(pipeline))});
     }
+    if (const std::string history = historyText(pipeline); !history.empty())
+        words.push_back({"restart", "History", history});
     return words;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/report/text/narration.h"
 
+#include "core/analysis/lookup/job_history.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>
@@ -64,6 +65,8 @@ std::vector<std::string> Narrator::window(const WindowState& state, Position pos
             lines.push_back(fmt::format("{}: {}{}", replay_.pipeline.figures[i].name,
                                         amountText(replay_.figures[i].value(accumulators[i])), own));
         }
+        if (isCountedAfresh(replay_, state))
+            lines.emplace_back("Reopened: a restart made the job forget it, so it lacks its first events.");
         if (replay_.history[*state.revision].split)
             lines.emplace_back("Split session: it touches one that was already final.");
     } else if (state.events > 0) {
