@@ -24,12 +24,12 @@ void paintFitted(QPainter& painter, const QRectF& rect, const QString& text) {
     painter.setFont(font);
 }
 
-/// Green where every limit is met, orange where too much is missing, and grey where only another limit fails.
+/// Orange where too much is missing and grey where only another limit fails, both darker than a pass on paper too.
 void paintCell(QPainter& painter, const QRectF& rect, const SweepNarrator& words, std::size_t index) {
     const SweepCell& cell = words.sweep->cells[index];
     const QColor failing = meets(words.target, Limit::Completeness, cell) ? theme().muted : theme().dropped;
     painter.setPen(words.current == index ? QPen(theme().text, 2, Qt::DotLine) : QPen(Qt::NoPen));
-    painter.setBrush(theme().tint(meetsAll(words.target, cell) ? theme().final : failing, 0.2));
+    painter.setBrush(meetsAll(words.target, cell) ? theme().tint(theme().final, 0.12) : theme().tint(failing, 0.35));
     painter.drawRoundedRect(rect, 3, 3);
     painter.setPen(theme().text);
     paintFitted(painter, rect, qs(words.cellText(cell)));

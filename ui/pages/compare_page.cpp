@@ -33,10 +33,10 @@ ComparePage::ComparePage(Workspace& workspace)
           new BackgroundRefresher(*this, workspace, [this](const auto& snapshot, const FigureSelection& selection) {
               return compare(snapshot, selection);
           })) {
-    table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 2);
+    table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 4);
     costs_->body()->addWidget(table_, 1);
     costs_->body()->addWidget(remarks_);
-    below_ = split(Qt::Vertical, {{charts_, 38}, {split(Qt::Horizontal, {{costs_, 75}, {makeAdvice(), 25}}), 62}});
+    below_ = split(Qt::Vertical, {{charts_, 35}, {split(Qt::Horizontal, {{costs_, 75}, {makeAdvice(), 25}}), 65}});
     QWidget* views = stack(makeChooser(), below_);
     static_cast<QBoxLayout*>(views->layout())->addWidget(lanes_, 1);
     lanes_->hide();

@@ -33,7 +33,7 @@ std::string remedyText(const Rehearsal& failed) {
     for (const auto& [name, value] : failed.remedy)
         flags.push_back(flagText({name, value}));
     if (!flags.empty())
-        return "It passes with " + absl::StrJoin(flags, " ") + ".";
+        return "It passes with " + absl::StrJoin(flags, " and ") + ".";
     return "No setting that was tried survives it. Raise an alarm when it happens, and tell readers.";
 }
 
