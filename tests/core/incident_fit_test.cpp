@@ -119,7 +119,7 @@ private Q_SLOTS:
         QTest::newRow("bots-removed-from-history") << "deploy backfill"
                                                    << "The report was rebuilt";
         QTest::newRow("skipped-runs") << "skipped-run backfill"
-                                      << "The report was rebuilt";
+                                      << "Before that, the scheduled updates stopped";
         QTest::newRow("nightly-lookback") << ""
                                           << "Use 2,364.59";
         QTest::newRow("sessions-cut-at-midnight") << ""

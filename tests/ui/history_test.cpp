@@ -2,6 +2,7 @@
 #include "core/settings/setting_table.h"
 #include "tests/ui/driver.h"
 #include "ui/charts/figure_trend.h"
+#include "ui/dialogs/match_dialog.h"
 #include "ui/state/samples.h"
 #include "ui/timeline/clocks_view.h"
 #include "ui/timeline/scrubber.h"
@@ -11,8 +12,10 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDialogButtonBox>
+#include <QLabel>
 #include <QLineEdit>
 #include <QPlainTextEdit>
+#include <QProgressBar>
 #include <QPushButton>
 #include <QStandardPaths>
 #include <QTabBar>
@@ -201,6 +204,32 @@ private Q_SLOTS:
         driver.click("watchCause");
         QVERIFY(driver.window.page() == Page::Replay);
         QTRY_VERIFY_WITH_TIMEOUT(contains(driver.caption(), "afresh"), 30'000);
+    }
+
+    void anotherStoryThatFitsIsTold() {
+        Scenario scenario = sample("restart-complaint");
+        scenario.complaint.otherStories = {R"(restart="at=2026-06-08 17:10,state=lost,delay=1m")"};
+        Driver driver(scenario);
+        Q_EMIT driver.workspace.pageWanted(Page::Explain, {});
+        driver.settle();
+        VERIFY_CONTAINS(driver.textOf("verdict"), "Another story fits as well");
+        driver.click("editMatchSettings");
+        QVERIFY(std::ranges::any_of(driver.window.findChildren<QLabel*>(), [](const QLabel* label) {
+            return label->text().contains("At about 8 Jun 17:10 the job is deployed with delay 1m");
+        }));
+    }
+
+    void aCancelledSearchChangesNothing() {
+        Driver driver(sample("restart-complaint"));
+        Q_EMIT driver.workspace.pageWanted(Page::Explain, {});
+        driver.click("addExport");
+        auto* dialog = driver.find<MatchDialog>();
+        dialog->findChild<QPushButton*>("findSettings")->click();
+        QVERIFY(dialog->busy() && dialog->findChild<QProgressBar*>()->isVisible());
+        static_cast<QDialog*>(dialog)->reject();
+        QVERIFY(!dialog->busy());
+        driver.settle();
+        QVERIFY(!driver.workspace.document.canUndo());
     }
 };
 

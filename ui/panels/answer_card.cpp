@@ -180,8 +180,8 @@ void AnswerCard::watch(const Incident& incident) {
     const std::shared_ptr<const ExplainController::Result> result = controller_.result();
     std::vector<Position> steps{result->snapshot->watermarks.previous(incident.position), incident.position};
     for (std::size_t i = 0; i < result->held->size() && steps.size() < 3; ++i) {
-        if (result->held->position(i) >= incident.position)
-            steps.push_back(result->held->position(i));
+        if (const Position change = result->held->position(i); change >= incident.position && change.rows > 0)
+            steps.push_back(std::max(change, result->snapshot->watermarks.after(*change.lastRow())));
     }
     const FigureSelection& selection = result->answer().question.selection;
     Q_EMIT workspace_.pageWanted(Page::Replay, {});

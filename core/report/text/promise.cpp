@@ -109,7 +109,7 @@ std::string steadyPromise(const PipelineSettings& pipeline) {
 std::string scheduleText(const PipelineSettings& pipeline) {
     const std::chrono::hh_mm_ss at(pipeline.recomputeAt.value_or(Duration()));
     const bool daily = pipeline.recomputeEvery == std::chrono::days(1);
-    if (!pipeline.recomputeAt && !(daily && pipeline.engine == Engine::Batch))
+    if (!pipeline.recomputeAt && (!daily || pipeline.engine != Engine::Batch))
         return "Every " + inWords(*pipeline.recomputeEvery);
     return fmt::format("Every {} {:02}:{:02}{}", daily ? "day at" : inWords(*pipeline.recomputeEvery) + " from",
                        at.hours().count(), at.minutes().count(),

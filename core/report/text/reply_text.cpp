@@ -336,7 +336,7 @@ std::vector<WaterfallStep> ReplyWriter::steps() const {
 
 std::string ReplyWriter::whenText(const Incident& incident) const {
     const Span when = incident.possible.value_or(Span{incident.at.time, incident.at.time});
-    const std::string text = stretchText({when.start, incident.possible ? ceilTo(when.end, 1min) : when.end});
+    std::string text = stretchText({when.start, incident.possible ? ceilTo(when.end, 1min) : when.end});
     const Instant back = floorTo(incident.resumed.time, 1min);
     if (incident.resumed.time <= incident.at.time)
         return text;
