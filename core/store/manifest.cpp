@@ -19,8 +19,10 @@ Json countsJson(const Run& run) {
                 {"keys", run.log->keys.distinct()}};
     if (!run.replay)
         return counts;
-    for (std::size_t i = 0; i < fateCount; ++i)
-        counts["fates"][std::string(namesOf(Fate{})[i])] = run.counts.events[i];
+    for (std::size_t i = 0; i < fateCount; ++i) {
+        if (static_cast<Fate>(i) != Fate::Skipped || !run.replay->pipeline.restarts.empty())
+            counts["fates"][std::string(namesOf(Fate{})[i])] = run.counts.events[i];
+    }
     for (std::size_t i = 0; i < run.counts.changes.size(); ++i)
         counts["changes"][std::string(namesOf(Change{})[i])] = run.counts.changes[i];
     counts["flushed"] = run.counts.flushed;

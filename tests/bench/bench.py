@@ -22,8 +22,14 @@ JOB = shlex.split(
     "--id id --key user --event-time event_time --arrival-time arrival_time --window session:30m --delay 30s "
     "--policy restate --grace 1h --after-grace divert --figure events=count --figure 'total=sum(amount)'"
 )
+# It has a zone, a filter and a grace, of which the fit is told nothing.
+HIDDEN_JOB = shlex.split(
+    "--key type --window tumbling:1h --report-zone Asia/Tokyo --delay 30s --policy restate --grace 1h "
+    "--select 'type!=search' --figure events=count --figure 'total=sum(amount)'"
+)
+EXPORTS = {"earlier": "2026-06-02T12:30:00Z", "later": "2026-06-02T23:30:00Z"}
 PARTS = ["duckdb", "flink", "json", "growth", "shapes", "records", "fit", "job", "sweep"]
-PARTS += ["threads", "faults", "large", "window"]
+PARTS += ["history", "incident", "threads", "faults", "large", "window"]
 
 
 def report(what: str, value: float, target: float, detail: object, *, at_least: bool = False) -> None:
@@ -120,21 +126,51 @@ class Parts:
         report("a tenth are amendments / plain", amended.wall / plain.wall, 2, f"{amended}; plain {plain}")
         report("the same, peak memory", amended.peak_bytes / plain.peak_bytes, 2, f"{amended.peak_bytes / 1e6:,.0f} MB")
 
-    def fit(self) -> None:
-        """The exports come from a pipeline with a zone, a filter and a grace, of which the fit is told nothing."""
-        log = self.bench.log(self.events // 10)
-        hidden = shlex.split(
-            "--key type --window tumbling:1h --report-zone Asia/Tokyo --delay 30s --policy restate --grace 1h "
-            "--select 'type!=search' --figure events=count --figure 'total=sum(amount)'"
-        )
-        run: Command = [self.build / "tideline", "run", log, "--out", "run", *hidden]
-        self.bench.once(run)
+    def fitting(self, log: Path, production: Command) -> Command:
+        """Takes two exports of a run, and gives the command that fits them."""
+        self.bench.once(production)
         published: list[str] = []
-        for name, taken in (("earlier", "2026-06-02T12:30:00Z"), ("later", "2026-06-02T23:30:00Z")):
+        for name, taken in EXPORTS.items():
             write_export(self.bench.scratch / "run/ledger.csv", taken, self.bench.folder / f"{name}.csv")
             published += ["--published", f"{self.bench.folder / name}.csv@{taken}"]
-        one, fit = self.bench.side_by_side(run, [self.build / "tideline", "match", log, "--fit", *published])
+        return [self.build / "tideline", "match", log, "--fit", *published]
+
+    def fit(self) -> None:
+        log = self.bench.log(self.events // 10)
+        run: Command = [self.build / "tideline", "run", log, "--out", "run", *HIDDEN_JOB]
+        one, fit = self.bench.side_by_side(run, self.fitting(log, run))
         report("fitting two exports / run, a tenth of events", fit.wall / one.wall, 10, f"{fit}; run {one}")
+
+    def history(self) -> None:
+        log = self.bench.log(self.events)
+        restarts = []
+        for tenth in range(1, 11):
+            at = self.events * tenth // 11
+            restarts += ["--restart", f"at=#{at},checkpoint=#{at - self.events // 1440}"]
+        usual, restarted = self.bench.side_by_side(self.usual(), self.run(log, *restarts))
+        report("ten restarts / none", restarted.wall / usual.wall, 1.3, f"{restarted}; none {usual}")
+        batch = shlex.split(
+            "--key user --window tumbling:1h --figure 'total=sum(amount)' --engine batch --lookback endless --out run"
+        )
+        run: Command = [self.build / "tideline", "run", log, *batch, "--recompute-every"]
+        seldom, often = self.bench.side_by_side([*run, "1h"], [*run, "1m"])
+        report("a batch job each minute / each hour", often.wall / seldom.wall, 2, f"{often}; each hour {seldom}")
+
+    def incident(self) -> None:
+        """The same job loses its state. Then its exports are spoilt, so that nothing gives them."""
+        log = self.bench.log(self.events // 10)
+        run: Command = [self.build / "tideline", "run", log, "--out", "run", *HIDDEN_JOB]
+        fit = self.fitting(log, [*run, "--restart", "at=2026-06-02T15:40:00Z,state=lost"])
+        one, found = self.bench.side_by_side(run, fit)
+        report("finding a restart / run, a tenth", found.wall / one.wall, 30, f"{found}; run {one}")
+        for name in EXPORTS:
+            path = self.bench.folder / f"{name}.csv"
+            lines = path.read_text().splitlines()
+            lines[1::3] = [re.sub(r",\d+,(?=[^,]*$)", ",77,", line) for line in lines[1::3]]
+            path.write_text("\n".join(lines))
+        # It has to end with the status of "no match".
+        one, none = self.bench.side_by_side(run, ["sh", "-c", '"$@"; test $? = 1', "sh", *fit])
+        report("no match / run, a tenth", none.wall / one.wall, 60, f"{none}; run {one}")
 
     def job(self) -> None:
         script = self.bench.folder / "job.sql"

@@ -35,14 +35,25 @@ std::string storyOf(unsigned seed, const Ticket& ticket, const Fit& fit) {
                        absl::StrJoin(historyLines(fit.match, *fit.replay), "\n  "));
 }
 
-/// It names more incidents than there were, or none at a time when there was one.
+/// It names more incidents than there were, or none at a time when there was one, and no other story has the true
+/// engine and kinds. Reading rows again shows as a restart at the checkpoint.
 bool isFalse(const Ticket& ticket, const Fit& fit) {
+    const Run run = runOf(overFiles({ticket.log}, ticket.madeWith));
+    const Replay& truth = *run.replay;
     const std::vector<Incident>& found = fit.replay->incidents();
-    const auto isPlaced = [&ticket](const Incident& incident) {
-        return std::ranges::any_of(
-            ticket.history, [&](Instant at) { return incident.possible->start <= at && at <= incident.possible->end; });
+    const auto isPlaced = [&truth](const Incident& incident) {
+        return std::ranges::any_of(truth.incidents(), [&](const Incident& real) {
+            return incident.possible->start <= real.at.time && real.checkpoint.time <= incident.possible->end;
+        });
     };
-    return found.size() > ticket.history.size() || (!found.empty() && std::ranges::none_of(found, isPlaced));
+    const auto isTrue = [&truth](const OtherStory& story) {
+        return story.pipeline.engine == truth.pipeline.engine &&
+               std::ranges::all_of(story.incidents, [&](const Incident& own) {
+                   return std::ranges::count(truth.incidents(), own.kind, &Incident::kind) > 0;
+               });
+    };
+    return found.size() > truth.incidents().size() || (!found.empty() && std::ranges::none_of(found, isPlaced) &&
+                                                       std::ranges::none_of(fit.match.otherStories, isTrue));
 }
 
 /// The rows of a day that a run's settled answer has, as an export.
@@ -215,8 +226,9 @@ private Q_SLOTS:
     }
 
     void twoReportsDifferByTheirSettings() {
+        constexpr unsigned seedOfTenDays = 6;
         const Scratch scratch;
-        const Scenario given = overFiles({Ticket(4, scratch, 0).log});
+        const Scenario given = overFiles({Ticket(seedOfTenDays, scratch, 0).log});
         const auto split = [&](const Flags& first, const Flags& second, const std::string& figure) {
             const TwoReports reports =
                 compareReports(knownFrom(given),

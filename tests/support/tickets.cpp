@@ -241,7 +241,7 @@ Ticket::Ticket(unsigned seed, const Scratch& folder, int incidents) {
     const Flags job = madeWith;
     Instant at = firstEvent + length * 4 / 10;
     for (long left = incidents == 0 ? 0 : 1 + dice.below(incidents); left > 0; --left) {
-        history.push_back(at += 1s * dice.below(length / 4s));
+        at += 1s * dice.below(length / 4s);
         madeWith.push_back(chooseIncident(dice, batch, daily, job, at));
     }
     log = folder.write("log.csv", ordersLog(seed, length, false));

@@ -18,8 +18,6 @@ struct Ticket {
     std::vector<PublishedFile> exports;
     /// The settings behind the exports.
     Flags madeWith;
-    /// When each incident began.
-    std::vector<Instant> history;
 };
 
 } // namespace tideline::test

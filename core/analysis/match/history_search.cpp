@@ -16,8 +16,11 @@
 namespace tideline {
 namespace {
 
+using namespace std::chrono_literals;
+
 constexpr std::size_t mostIncidents = 3;
-constexpr int mostStoriesFollowed = 12;
+constexpr std::size_t mostStoriesFollowed = 14;
+constexpr int mostFollowedOnceSolved = 4;
 /// In replayed events, so that a search ends alike on every machine. A long log still gets the fewest replays.
 constexpr std::size_t replayBudget = 3'000'000;
 constexpr std::size_t fewestReplays = 16;
@@ -34,7 +37,8 @@ struct Story {
     double bits = 0;
     /// What the last step gained on rows that differed, whatever it spoilt.
     double gained = 0;
-    bool followed = false;
+    /// Its settings and its kinds of incident, without their moments.
+    std::string outline;
 
     /// An incident costs about what it has to earn.
     double cost() const {
@@ -49,6 +53,10 @@ std::string fingerprintOf(const PipelineSettings& pipeline) {
     for (const Setting<PipelineSettings>& setting : settingTable<PipelineSettings>())
         text += absl::StrJoin(setting.get(pipeline), "\n") + "\n";
     return text;
+}
+
+std::size_t countOf(const PipelineSettings& pipeline) {
+    return pipeline.restarts.size() + pipeline.backfills.size();
 }
 
 /// Two stories are the same if they differ only in their moments and amounts of time.
@@ -73,11 +81,12 @@ public:
     }
 
     Fit run() {
-        for (int round = 0; round < mostStoriesFollowed && replays_ < budget_; ++round) {
+        int leftOnceSolved = mostFollowedOnceSolved;
+        while (followed_.size() < mostStoriesFollowed && replays_ < budget_ && (!solvedWith_ || leftOnceSolved-- > 0)) {
             const auto rankOf = [this](const Story& story) {
                 return isWorthFollowing(story) ? story.rank() : HUGE_VAL;
             };
-            Story& next = *std::ranges::min_element(stories_, {}, rankOf);
+            const Story& next = *std::ranges::min_element(stories_, {}, rankOf);
             if (!isWorthFollowing(next))
                 break;
             follow(next);
@@ -97,17 +106,38 @@ public:
 private:
     bool isLong() const { return budget_ < 100; }
 
+    /// Whether it would still be news if this gave every row.
+    bool isWanted(const PipelineSettings& pipeline) const {
+        const std::size_t found = countOf(pipeline) - countOf(base_.replay->pipeline);
+        return !solvedWith_ || found < *solvedWith_ || (found == *solvedWith_ && !solvedBy_.contains(pipeline.engine));
+    }
+
     bool isWorthFollowing(const Story& story) const {
-        // Once a story gives every row, only one with fewer incidents can do better.
-        const bool canWin = !solvedWith_ || (story.incidents.size() + 1 < *solvedWith_ && !isLong());
-        return !story.followed && !story.misfit.empty() && canWin;
+        // Once a story gives every row, one with fewer incidents would win, and one with as many is worth naming.
+        const bool canWin = !solvedWith_ || (story.incidents.size() < *solvedWith_ && !isLong());
+        const auto isLike = [&story](const Story* other) {
+            const bool leavesTheSame = other->pipeline.engine == story.pipeline.engine &&
+                                       other->misfit.bits() == story.misfit.bits() &&
+                                       other->misfit.distance() == story.misfit.distance();
+            return other->incidents.size() == story.incidents.size() &&
+                   (leavesTheSame || (other->misfit.bits() <= story.misfit.bits() && other->outline == story.outline));
+        };
+        // Incidents can patch up any wrong start, so the fullest stories must not use up the search.
+        const auto isFull = [](const Story* each) { return each->incidents.size() == mostIncidents; };
+        return !story.misfit.empty() && canWin && (!isFull(&story) || std::ranges::count_if(followed_, isFull) < 2) &&
+               std::ranges::none_of(followed_, isLike);
     }
 
     /// Nothing if the engine refuses it.
     std::optional<Story> replayed(const PipelineSettings& pipeline, double bits = 0) {
         progress_.report("Looking for incidents", std::min(replays_++, budget_), budget_);
         try {
-            return Story{pipeline, Misfit(try_(pipeline, 0).match), foundIncidents(pipeline, log_), bits};
+            const Match match = try_(pipeline, 0).match;
+            // An incident can shrink the rows that an export lacks until it looks like a list of the largest.
+            if (!std::ranges::equal(match.exports, base_.match.exports, std::less_equal(), &ExportMatch::onlyLargest,
+                                    &ExportMatch::onlyLargest))
+                return std::nullopt;
+            return Story{pipeline, Misfit(match), foundIncidents(pipeline, log_), bits};
         } catch (const Error&) { // a guess may be a history that makes no sense, and then it is simply wrong
             return std::nullopt;
         }
@@ -121,11 +151,17 @@ private:
     }
 
     void keep(Story story, const Story& parent) {
-        story.gained = parent.misfit.bitsBeyond(&story.misfit);
-        if (story.gained == 0 || story.incidents.size() > mostIncidents || changesWhatIsKnown(story.pipeline))
+        story.gained = std::min(parent.misfit.bitsBeyond(&story.misfit), stories_.front().misfit.bits());
+        // Another kind of job that gives about as much is a start of its own.
+        const bool isRival =
+            story.pipeline.engine != parent.pipeline.engine && story.misfit.bits() < 2 * parent.misfit.bits();
+        if ((story.gained == 0 && !isRival) || changesWhatIsKnown(story.pipeline))
             return;
-        if (story.misfit.empty())
+        if (story.misfit.empty()) {
             solvedWith_ = std::min(solvedWith_.value_or(mostIncidents), story.incidents.size());
+            solvedBy_.insert(story.pipeline.engine);
+        }
+        story.outline = fingerprintOf(withOnly({}, story.pipeline)) + outlineOf(story);
         stories_.push_back(std::move(story));
     }
 
@@ -133,9 +169,11 @@ private:
     std::vector<Story> tryAll(const Guesses& guesses, const Story& parent, double bits) {
         std::vector<Story> results;
         for (const Guess& guess : guesses) {
-            if (replays_ >= budget_ || (solvedWith_ && (isLong() || guess.rows == 0)))
+            if (replays_ >= budget_ || (solvedWith_ && isLong()))
                 break;
-            if (!tried_.insert(fingerprintOf(guess.pipeline)).second)
+            if ((guess.rows == 0 && !isWanted(guess.pipeline)) ||
+                countOf(guess.pipeline) > countOf(base_.replay->pipeline) + mostIncidents ||
+                !tried_.insert(fingerprintOf(guess.pipeline)).second)
                 continue;
             // No step is free, so that the base is told from all others.
             if (std::optional<Story> story = replayed(guess.pipeline, bits + guess.bits + 1e-3))
@@ -144,8 +182,8 @@ private:
         return results;
     }
 
-    void follow(Story& parent) {
-        parent.followed = true;
+    void follow(const Story& parent) {
+        followed_.push_back(&parent);
         const Fit fit = &parent == &stories_.front() ? base_ : try_(parent.pipeline, 0);
         const Evidence evidence(*fit.replay, fit.match, &facts_, progress_);
         Guesses guesses;
@@ -169,6 +207,9 @@ private:
                           parent);
         }
         polishNearest(results, parent);
+        // Its own moments were chosen under settings that may since have changed.
+        if (!parent.incidents.empty())
+            polish(parent, {}, parent);
     }
 
     /// Where no sum gives a moment away, the nearest guess is moved in ever smaller steps.
@@ -179,17 +220,25 @@ private:
                 each.misfit.distance() < (nearest ? *nearest : parent).misfit.distance())
                 nearest = &each;
         }
-        if (!nearest || isLong())
-            return;
-        Story best = *nearest;
-        for (std::ptrdiff_t step = log_.size() / 16 + 1;
-             step > 0 && replays_ < budget_ && !solvedWith_ && !best.misfit.empty();) {
+        if (nearest)
+            polish(*nearest, parent.incidents, parent);
+    }
+
+    void polish(Story best, std::span<const Incident> fixed, const Story& parent) {
+        const std::size_t atFirst = improvements_;
+        // If no long step helps a new guess, it is the wrong one.
+        const bool isNew = best.incidents.size() > parent.incidents.size();
+        const auto finest = [&]() -> std::ptrdiff_t {
+            return improvements_ == atFirst && isNew ? log_.size() / 128 : 0;
+        };
+        for (std::ptrdiff_t step = log_.size() / 8 + 1;
+             !isLong() && step > finest() && replays_ < budget_ && isWanted(best.pipeline) && !best.misfit.empty();) {
             const std::size_t before = improvements_;
             for (std::size_t i = 0; i < best.incidents.size(); ++i) {
                 const auto isOld = [&](const Incident& old) {
                     return old.kind == best.incidents[i].kind && old.at == best.incidents[i].at;
                 };
-                if (std::ranges::none_of(parent.incidents, isOld))
+                if (std::ranges::none_of(fixed, isOld))
                     nudge(best, i, step);
             }
             step = improvements_ == before ? step / 2 : step;
@@ -256,6 +305,27 @@ private:
                 std::max(incident.at.time, arrivalNear(incident.at, on + 1))};
     }
 
+    /// An earlier deploy under a shorter lookback rewrites the same periods, and so does a later one under a longer.
+    Span widenedByLookback(Span range, const Story& story, const Incident& incident) {
+        const std::optional<Duration> lookback = story.pipeline.lookback;
+        if (incident.kind != IncidentKind::Deploy || !lookback || lookback == endless || facts_.known.has("lookback") ||
+            isLong())
+            return range;
+        const Duration unit = std::max<Duration>(*story.pipeline.recomputeEvery, *lookback % 24h == 0s ? 24h : 1h);
+        const Span own = range;
+        for (const Duration step : {-unit, unit}) {
+            for (Duration by = step; std::chrono::abs(by) <= 3 * unit && *lookback + by > 0s; by += step) {
+                PipelineSettings pipeline = withIncidentAt(story.pipeline, log_, incident, incident.at.time + by);
+                pipeline.lookback = *lookback + by;
+                const std::optional<Story> twin = replayed(pipeline);
+                if (!twin || twin->misfit.bitsBeyond(&story.misfit) > 0)
+                    break;
+                range = hullOf(range, {own.start + by, own.end + by});
+            }
+        }
+        return range;
+    }
+
     /// Nothing if one of its incidents does not earn its place.
     std::optional<Fit> weigh(const Story& story) {
         PipelineSettings pipeline = story.pipeline;
@@ -269,11 +339,13 @@ private:
             if (!without)
                 return std::nullopt;
             std::ptrdiff_t eventsInRange = 1;
-            const Span range = rangeOf(story, incident, eventsInRange);
+            const Span range = widenedByLookback(rangeOf(story, incident, eventsInRange), story, incident);
             // A moment has no more outcomes than the rows have events, or than its range fits into the log.
             const double outcomes = std::min(without->misfit.eventsBeyond(story.misfit, log_),
                                              static_cast<double>(log_.size()) / static_cast<double>(eventsInRange));
-            const double cost = bitsOfKind + (incident.resumed > incident.at ? 2 : 1) * std::log2(1 + outcomes);
+            const double bitsOfPeriods = incident.starts == allTime ? 0 : std::log2(base_.match.rows());
+            const double cost =
+                bitsOfKind + bitsOfPeriods + (incident.resumed > incident.at ? 2 : 1) * std::log2(1 + outcomes);
             if (without->misfit.bitsBeyond(&story.misfit) - story.misfit.bitsBeyond(&without->misfit) <
                 cost + bitsBeyondChance)
                 return std::nullopt;
@@ -306,9 +378,11 @@ private:
     std::size_t improvements_ = 0;
     /// They stay in place as it grows.
     std::deque<Story> stories_;
+    std::vector<const Story*> followed_;
     std::set<std::string> tried_;
     /// The fewest incidents with which a story gives every row.
     std::optional<std::size_t> solvedWith_;
+    std::set<Engine> solvedBy_;
 };
 
 } // namespace

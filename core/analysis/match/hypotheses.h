@@ -36,6 +36,8 @@ extern const Hypothesis otherDefinition;
 inline constexpr std::array hypotheses{&otherWait,      &scheduledJob, &backfilled,  &lostState,      &reopenedWindow,
                                        &deployedFilter, &outage,       &skippedRuns, &otherDefinition};
 
+/// With one window for each row, in place of shorter ones.
+PipelineSettings inWholePeriods(PipelineSettings pipeline, const Evidence& evidence);
 /// A setting that gives some rows and spoils others may have been deployed. These go from `before` to `after`.
 Guesses deploysBetween(const PipelineSettings& before, const PipelineSettings& after, const Evidence& evidence);
 

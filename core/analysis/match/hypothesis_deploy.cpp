@@ -1,6 +1,7 @@
 #include "core/analysis/match/hypotheses.h"
 
 #include "core/analysis/match/chance.h"
+#include "core/base/text.h"
 #include "core/base/time/duration_text.h"
 #include "core/settings/deploys.h"
 #include "core/settings/setting_table.h"
@@ -65,7 +66,8 @@ std::vector<Toggle> togglesOf(const Evidence& evidence, const RowEvidence*& row)
                                1});
     }
     for (const ValueFilter& filter : std::span(facts.filters).subspan(1)) {
-        if (std::ranges::count(evidence.log().keyColumns, filter.column) == 0)
+        if (std::ranges::count(evidence.log().keyColumns, filter.column) == 0 &&
+            !contains(now.select.text, filter.column))
             toggles.push_back({"select", (now.select.empty() ? "" : "(" + now.select.text + ") and ") + filter.text(),
                                [&filter](const RowEvidence::Event& event) {
                                    return event.counted && !filter.passes(event.row) ? -1 : 0;
@@ -141,6 +143,10 @@ Guesses deploysBetween(const PipelineSettings& before, const PipelineSettings& a
     const Restart deploy{.losesState = before.engine != Engine::Batch &&
                                        !sharesState(settingsAtEnd(before), settingsAtEnd(after)),
                          .changes = changesFrom(before, after)};
+    // A report keeps its periods and its timetable.
+    if (before.recomputeEvery != after.recomputeEvery || before.recomputeAt != after.recomputeAt ||
+        (!before.window.isSession() && toString(before.window) != toString(after.window)))
+        return {};
     const Span arrivals = evidence.log().arrivalSpan();
     Guesses guesses;
     for (int step = 1; step < 2 * steps; step += 2) {

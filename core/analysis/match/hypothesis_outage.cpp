@@ -6,6 +6,8 @@ namespace {
 /// For each arrival that an outage could begin with, the rows vote on its end.
 Guesses testOutage(const Evidence& evidence) {
     constexpr std::size_t mostTried = 6;
+    // A report that stops short is far more often refreshed on a schedule than down for good.
+    constexpr double bitsOfNoEnd = 8;
     constexpr std::size_t mostLookUps = 3'000'000;
     if (evidence.replay.pipeline.engine != Engine::Flink)
         return {};
@@ -37,8 +39,8 @@ Guesses testOutage(const Evidence& evidence) {
         const Instant at = std::max(Instant(Duration(start)), evidence.log().arrivalSpan().start);
         const std::vector<Instant> resumed = evidence.momentsIn(vote.stretch);
         for (const Instant end : std::span(resumed).first(std::min<std::size_t>(resumed.size(), 2)))
-            guesses.push_back(
-                {withRestart(evidence.replay.pipeline, evidence.log(), at, {.skipTo = isoTime(end)}), vote.rows});
+            guesses.push_back({withRestart(evidence.replay.pipeline, evidence.log(), at, {.skipTo = isoTime(end)}),
+                               vote.rows, vote.stretch.to == Stretch::limit ? bitsOfNoEnd : 0});
     }
     const std::vector<Instant> spread = evidence.hasSums() ? std::vector<Instant>() : evidence.spreadMoments(6);
     for (std::size_t first = 0; first < spread.size(); ++first) {

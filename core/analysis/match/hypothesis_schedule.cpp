@@ -20,8 +20,15 @@ constexpr auto usualLookbacks =
 struct RowCutoffs {
     const RowEvidence* row = nullptr;
     Stretches times;
-    /// Of the report zone.
+    /// Of the report zone, at the period's end and from `change` on.
     Duration offset{};
+    Duration laterOffset{};
+    Instant change = allTime.end;
+
+    Instant lastRunBy(Instant time, Duration every, Duration at) const {
+        const auto under = [&](Duration own) { return floorTo(time + own - at, every) + at - own; };
+        return under(laterOffset) >= change ? under(laterOffset) : under(offset);
+    }
 
     bool has(Instant time) const {
         return std::ranges::any_of(times, [time](Stretch stretch) { return stretch.contains(microsOf(time)); });
@@ -29,13 +36,20 @@ struct RowCutoffs {
 };
 
 std::vector<RowCutoffs> cutoffsOf(const Evidence& evidence, std::span<const RowEvidence> rows) {
+    const auto offsetAt = [&evidence](Instant time) {
+        return evidence.replay.pipeline.reportZone.toLocal(time).time_since_epoch() - time.time_since_epoch();
+    };
     std::vector<RowCutoffs> all;
     for (const RowEvidence& row : rows) {
         const Instant end = row.row->period.end;
-        const RunningSums sums(evidence.replay, row, RunningSums::Goal::Shown,
-                               [&](const auto& event) { return evidence.isValid(event.row) ? 1 : 0; });
-        all.push_back({&row, sums.endsFrom(),
-                       evidence.replay.pipeline.reportZone.toLocal(end).time_since_epoch() - end.time_since_epoch()});
+        Stretches times;
+        // The run had the settings of any one epoch.
+        for (std::size_t epoch = 0; epoch < evidence.replay.epochs.size(); ++epoch)
+            std::ranges::copy(evidence.cutoffsOf(row, epoch), std::back_inserter(times));
+        const Instant last = std::clamp(row.taken->at, end, end + 31 * 24h);
+        RowCutoffs& own = all.emplace_back(RowCutoffs{&row, times, offsetAt(end), offsetAt(last)});
+        for (Instant time = last; own.offset != own.laterOffset && offsetAt(time) == own.laterOffset; time -= 15min)
+            own.change = floorTo(time, 15min);
     }
     return all;
 }
@@ -52,8 +66,7 @@ struct Schedule {
     void judge(const RowCutoffs& own) {
         const RowEvidence& row = *own.row;
         const Instant end = row.row->period.end;
-        const Instant run =
-            floorTo(std::min(row.taken->at, end + lookback - 1us) + own.offset - at, every) + at - own.offset;
+        const Instant run = own.lastRunBy(std::min(row.taken->at, end + lookback - 1us), every, at);
         const bool gives = own.has(run);
         const std::array verdicts{gives, run < end ? row.row->isLacking() : gives, run < end ? !row.differs : gives};
         for (std::size_t kind = 0; kind < verdicts.size(); ++kind) {
@@ -73,6 +86,18 @@ std::vector<Duration> startsWithin(Duration every) {
     return starts;
 }
 
+/// What was found under a stream: an outage stood for the wait until the next run, and a deploy that a backfill
+/// followed was placed by events that no run had read yet.
+PipelineSettings withoutStreamGuesses(PipelineSettings pipeline, const EventLog& log) {
+    std::erase_if(pipeline.restarts,
+                  [](const Restart& restart) { return !restart.possible.earliest.empty() && restart.changes.empty(); });
+    const std::vector<Incident> found = foundIncidents(pipeline, log);
+    const auto deploy = std::ranges::adjacent_find(found, [](const Incident& first, const Incident& next) {
+        return first.kind == IncidentKind::Deploy && !next.restarts();
+    });
+    return deploy == found.end() ? pipeline : withIncidentAt(pipeline, log, *deploy, std::next(deploy)->at.time);
+}
+
 Guess guessOf(const Evidence& evidence, const Schedule& schedule, JobKind kind) {
     PipelineSettings pipeline = evidence.replay.pipeline;
     pipeline.recomputeEvery = schedule.every;
@@ -82,6 +107,9 @@ Guess guessOf(const Evidence& evidence, const Schedule& schedule, JobKind kind) 
         pipeline = underEngine(pipeline, Engine::Batch);
         pipeline.delay = evidence.isKnown("delay") ? pipeline.delay : 0s;
         pipeline.emitMode = kind == JobKind::Running ? EmitMode::Running : EmitMode::OnTime;
+        pipeline = inWholePeriods(pipeline, evidence);
+        if (!evidence.replay.isBatch())
+            pipeline = withoutStreamGuesses(pipeline, evidence.log());
     } else if (!evidence.isKnown("grace") && pipeline.grace) {
         pipeline.grace = 0s; // what seemed a long wait was the job
     }
@@ -94,8 +122,6 @@ Guesses testScheduledJob(const Evidence& evidence) {
     if (!evidence.facts || !evidence.hasSums() || evidence.isKnown("recompute-every"))
         return {};
     std::vector<RowCutoffs> rows = cutoffsOf(evidence, evidence.differing);
-    if (std::ranges::all_of(rows, [](const RowCutoffs& row) { return row.times.empty(); }))
-        return {};
     std::ranges::move(cutoffsOf(evidence, evidence.agreeing), std::back_inserter(rows));
     std::array<std::optional<Schedule>, 3> best;
     for (const Duration every : usualIntervals) {
@@ -105,19 +131,35 @@ Guesses testScheduledJob(const Evidence& evidence) {
                 for (const RowCutoffs& row : rows)
                     schedule.judge(row);
                 for (std::size_t kind = 0; kind < best.size(); ++kind) {
-                    if (schedule.rows.at(kind).second > 0 &&
-                        (!best.at(kind) || schedule.rows.at(kind).first > best.at(kind)->rows.at(kind).first))
+                    if (schedule.rows.at(kind).first > (best.at(kind) ? best.at(kind)->rows.at(kind).first : 0))
                         best.at(kind) = schedule;
                 }
             }
         }
     }
     const bool isStream = evidence.isKnown("engine") || evidence.isKnown("grace") || evidence.isKnown("policy");
+    const JobKind likeliest =
+        best[1] && (!best[0] || best[1]->rows[1].first > best[0]->rows[0].first) ? JobKind::OnTime : JobKind::Running;
     Guesses guesses;
     for (const JobKind kind : {JobKind::Running, JobKind::OnTime, JobKind::BesideStream}) {
         const std::optional<Schedule>& found = best.at(static_cast<std::size_t>(kind));
-        if (found && (kind == JobKind::BesideStream ? !evidence.replay.isBatch() : !isStream))
-            guesses.push_back(guessOf(evidence, *found, kind));
+        if (!found || (kind == JobKind::BesideStream && found->rows[2].second == 0) ||
+            (kind == JobKind::BesideStream ? evidence.replay.isBatch() : isStream))
+            continue;
+        guesses.push_back(guessOf(evidence, *found, kind));
+        // A backfill may have stood for a run of the true schedule.
+        Guess plain = guesses.back();
+        if (std::erase_if(plain.pipeline.backfills, [](const auto& each) { return !each.possible.earliest.empty(); }) >
+            0)
+            guesses.push_back(plain);
+        // An incident may have spoilt the rows that tell the lookback.
+        for (const Duration lookback : usualLookbacks) {
+            const Duration period = evidence.differing.front().row->period.length();
+            if (kind == likeliest && found->rows.at(static_cast<std::size_t>(kind)).second > 0 &&
+                lookback >= period - 1h && lookback <= 7 * std::max(period, found->every) &&
+                (period < 23h || lookback % 24h == 0s))
+                guesses.push_back(guessOf(evidence, {found->every, found->at, lookback}, kind));
+        }
     }
     return guesses;
 }

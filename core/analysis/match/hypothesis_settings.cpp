@@ -65,7 +65,7 @@ Guesses testOtherWait(const Evidence& evidence) {
     return guesses;
 }
 
-/// Another gap, or a sum of another column.
+/// Another gap, whole periods in place of shorter windows, or a sum of another column.
 Guesses testOtherDefinition(const Evidence& evidence) {
     Guesses guesses;
     if (!evidence.facts)
@@ -74,6 +74,7 @@ Guesses testOtherDefinition(const Evidence& evidence) {
     for (const Duration gap : now.window.isSession() ? usualGaps : std::span<const Duration>())
         guesses.emplace_back(Guess{now, 0, std::log2(usualGaps.size())}).pipeline.window =
             parseWindow("session:" + durationText(gap));
+    guesses.push_back({inWholePeriods(now, evidence)});
     for (std::size_t i = 0; i < now.figures.size(); ++i) {
         for (const FigureSpec& other : evidence.facts->specs) {
             if (now.figures[i].traits().sumsAmounts() && other.traits().sumsAmounts())
@@ -86,6 +87,14 @@ Guesses testOtherDefinition(const Evidence& evidence) {
 }
 
 } // namespace
+
+PipelineSettings inWholePeriods(PipelineSettings pipeline, const Evidence& evidence) {
+    const Span period = evidence.differing.front().row->period;
+    if (pipeline.window.kind == WindowKind::Tumbling && period.length() > pipeline.window.size &&
+        !evidence.isKnown("window"))
+        setWindows(pipeline, std::array{period});
+    return pipeline;
+}
 
 const Hypothesis otherWait{"", testOtherWait};
 const Hypothesis otherDefinition{"", testOtherDefinition};

@@ -85,6 +85,13 @@ void Evidence::findEvents(const Progress& progress) {
     }
 }
 
+Stretches Evidence::cutoffsOf(const RowEvidence& row, std::size_t epoch) const {
+    const auto counts = [&](const RowEvidence::Event& event) {
+        return replay.watermarked->countsInBatch(event.row, epoch) ? 1 : 0;
+    };
+    return RunningSums(replay, row, RunningSums::Goal::Shown, counts).endsFrom();
+}
+
 std::vector<Instant> Evidence::momentsIn(Stretch stretch) const {
     const Span arrivals = log().arrivalSpan();
     const Stretch within{std::max(stretch.from, microsOf(arrivals.start)),

@@ -43,8 +43,8 @@ struct Evidence {
     const EventLog& log() const { return *replay.log; }
     bool isKnown(std::string_view setting) const { return facts && facts->known.has(setting); }
     bool hasSums() const { return !differing.empty() && !differing.front().sums.empty(); }
-    /// Whether a query with the job's last settings would count it.
-    bool isValid(Row row) const { return replay.watermarked->countsInBatch(row, replay.epochs.size() - 1); }
+    /// The arrival times up to which a query with an epoch's settings gives the row.
+    Stretches cutoffsOf(const RowEvidence& row, std::size_t epoch) const;
     /// A few moments in a stretch of the arrival clock, within the log.
     std::vector<Instant> momentsIn(Stretch stretch) const;
     /// Where no sum points to a moment: some that lie evenly among the events of the rows that differ.

@@ -62,14 +62,14 @@ std::string scheduleLine(const PipelineSettings& pipeline) {
 
 std::string waitPart(const PipelineSettings& pipeline, const FitLeeway* leeway) {
     if (pipeline.engine == Engine::Batch)
-        return scheduleLine(pipeline);
+        return scheduleLine(pipeline) + (leeway ? " fits" : "");
     if (leeway && leeway->waits)
         return rangeText("delay + grace", *leeway->waits);
     if (pipeline.graceInForce() == endless)
         return "late events always count";
-    return fmt::format("a delay of {} and {}", shortWords(pipeline.delay),
-                       pipeline.graceInForce() == 0s ? "no grace"
-                                                     : "a grace of " + shortWords(pipeline.graceInForce()));
+    return fmt::format("a delay of {} and {}{}", shortWords(pipeline.delay),
+                       pipeline.graceInForce() == 0s ? "no grace" : "a grace of " + shortWords(pipeline.graceInForce()),
+                       leeway ? " fit" : "");
 }
 
 /// What to do about a replay that does not match, where the rows suggest something.
@@ -181,7 +181,10 @@ std::vector<std::string> historyLines(const Match& match, const Replay& replay) 
     for (const Incident& incident : replay.incidents())
         lines.push_back(IncidentWriter{replay.pipeline, *replay.log, times}.sentence(incident));
     for (const OtherStory& story : match.otherStories) {
-        std::string text = "Another story gives every row too.";
+        std::string text = "Another story gives every row too";
+        text += waitPart(story.pipeline, nullptr) == waitPart(replay.pipeline, nullptr)
+                    ? "."
+                    : ", with " + waitPart(story.pipeline, nullptr) + ".";
         for (Incident incident : story.incidents) {
             // Its moments are one example each.
             incident.possible.reset();
