@@ -112,6 +112,8 @@ CellMeter::CellMeter(const Replay& sample, const Target& target, std::optional<s
     settled_ = settle(*log_, pipeline_, *sample.watermarked, progress);
     whole_.byWindow.resize(settled_.windows.size());
     for (std::size_t window = 0; window < settled_.windows.size(); ++window) {
+        for (const Row row : settled_.rowsOf(settled_.windows[std::min(window + 2, settled_.windows.size() - 1)]))
+            eventWeight_.warm(row);
         for (const Row row : settled_.rowsOf(settled_.windows[window]))
             add(whole_, window, row);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/parallel/warm_cache.h"
 #include "core/engine/aggregate/figure.h"
 #include "core/settings/pipeline_settings.h"
 
@@ -27,6 +28,11 @@ public:
         const Row before{row.index - 1};
         const Int128 amount = amountOf(row) - (row.index > 0 && staysInPlace(before) ? amountOf(before) : 0);
         return amount < 0 ? -amount : amount;
+    }
+    void warm(Row row) const {
+        warmCache(log_.eventTime[row]);
+        if (figure_)
+            figure_->warmRows({&row, 1});
     }
 
 private:

@@ -2,7 +2,6 @@
 
 #include "core/analysis/tune/requirement.h"
 #include "core/base/progress.h"
-#include "core/settings/assignments.h"
 #include "core/settings/simulation.h"
 
 #include <memory>

@@ -32,11 +32,9 @@ void requireProportionateSweep(const EventLog& log, const PipelineSettings& pipe
 } // namespace
 
 std::optional<std::size_t> Sweep::find(Duration delay, Duration grace) const {
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-        if (cells[i].delay == delay && cells[i].grace == grace)
-            return i;
-    }
-    return std::nullopt;
+    const auto found =
+        std::ranges::find_if(cells, [=](auto& cell) { return cell.delay == delay && cell.grace == grace; });
+    return found == cells.end() ? std::nullopt : std::optional(found - cells.begin());
 }
 
 std::vector<Duration> parseSteps(std::string_view text) {

@@ -103,8 +103,6 @@ void addSweep(ReportDocument& report, PictureSlot slot) {
     slot.description = "What is missing against waiting time, and how complete each hour is";
     report.show(slot);
     report.say(words.latenessText());
-    if (words.sweep->lateness.lateEvents > 0)
-        report.blocks.emplace_back(words.latenessTable());
 }
 
 /// Those that repeat the sweep.

@@ -39,12 +39,10 @@ std::string withPercentSign(Decimal percent) {
     return toString(withoutTrailingZeros(percent)) + "%";
 }
 
-std::string joinedWithAnd(std::vector<std::string> parts) {
+std::string joinedWithAnd(const std::vector<std::string>& parts) {
     if (parts.size() < 2)
         return absl::StrJoin(parts, "");
-    const std::string last = parts.back();
-    parts.pop_back();
-    return absl::StrJoin(parts, ", ") + " and " + last;
+    return absl::StrJoin(parts.begin(), parts.end() - 1, ", ") + " and " + parts.back();
 }
 
 bool isWait(Limit limit) {
