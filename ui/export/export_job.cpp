@@ -155,9 +155,9 @@ std::vector<RecordedDrawing> ExportJob::drawSlots(Sheet sheet) const {
 void ExportJob::draw() {
     if (isReport(format_)) {
         const LightTheme light;
-        drawings_ = drawSlots(Sheet::Wide);
+        drawings_ = drawSlots(format_ == Format::Html ? Sheet::Laptop : Sheet::Paper);
         if (format_ == Format::Html)
-            narrowDrawings_ = drawSlots(Sheet::Narrow);
+            narrowDrawings_ = drawSlots(Sheet::Phone);
         return;
     }
     OffscreenStage stage(scene(), {.captioned = true});

@@ -41,7 +41,7 @@ void layOutUnseen(QWidget& widget, QSize size) {
 
 OffscreenStage::OffscreenStage(const ExportScene& scene, const StageLayout& wanted) {
     std::vector<View> views = wanted.views;
-    const bool narrow = wanted.sheet == Sheet::Narrow;
+    const bool narrow = wanted.sheet == Sheet::Phone;
     std::erase_if(views, [](View view) { return view == View::Events || view == View::Moments; });
     if (std::ranges::none_of(views, isLarge))
         views.push_back(View::Lanes);
@@ -82,7 +82,8 @@ OffscreenStage::OffscreenStage(const ExportScene& scene, const StageLayout& want
         if (cards.contains(View::Repair))
             new DivertOverlay(workspace_, *view, *cards[View::Repair], &sheet_);
     }
-    layOutUnseen(sheet_, {widthOf(wanted.sheet), sheet_.minimumSizeHint().height()});
+    const int sideRoom = wanted.sheet == Sheet::Paper && side->count() > 0 ? 200 : 0;
+    layOutUnseen(sheet_, {widthOf(wanted.sheet) + sideRoom, sheet_.minimumSizeHint().height()});
 }
 
 void OffscreenStage::fitTables() {

@@ -14,11 +14,11 @@ struct ExportScene {
     std::shared_ptr<const PolicyComparison> comparison;
 };
 
-/// A narrow sheet is for a phone. It has its views one below the other, so that their text keeps its size.
-enum class Sheet : std::uint8_t { Wide, Narrow };
+/// What a picture is drawn for. A phone has the views one below the other, so that their text keeps its size.
+enum class Sheet : std::uint8_t { Paper, Laptop, Phone };
 
 constexpr int widthOf(Sheet sheet) {
-    return sheet == Sheet::Wide ? 1040 : 400;
+    return sheet == Sheet::Paper ? 900 : sheet == Sheet::Laptop ? 1040 : 400;
 }
 
 struct StageLayout {
@@ -26,7 +26,7 @@ struct StageLayout {
     std::vector<View> views{View::Lanes, View::Sent, View::Repair};
     /// A picture that stands alone has the caption or the narration above it.
     bool captioned = false;
-    Sheet sheet = Sheet::Wide;
+    Sheet sheet = Sheet::Paper;
     /// How many lanes a stop shows, if it names any.
     std::size_t lanes = 0;
     /// A few keys share this height, and so get roomy lanes.

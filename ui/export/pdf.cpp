@@ -1,9 +1,17 @@
 #include "ui/export/pdf.h"
 
-#include "ui/export/pdf_pages.h"
+#include "core/base/version.h"
+#include "ui/widgets/qt_text.h"
+#include "ui/widgets/text_line.h"
+
+#include <QAbstractTextDocumentLayout>
+#include <QBuffer>
+#include <QPainter>
+#include <QPdfWriter>
+#include <QTextCursor>
+#include <QTextTable>
 
 #include <algorithm>
-#include <numeric>
 
 namespace tideline::ui {
 namespace {
@@ -16,215 +24,234 @@ constexpr QRgb accentSoft = 0xE4F3F8;
 constexpr QRgb rule = 0xD3DAE5;
 constexpr QRgb shade = 0xF4F6F9;
 
+// Lengths are in dots.
+constexpr int dotsPerInch = 300;
 constexpr int bodySize = 40;
 constexpr int smallSize = 34;
 constexpr double gap = 26;
-constexpr double cellPadding = 30;
+constexpr double footerRoom = 110;
 /// A picture shrinks this far rather than leave the rest of a page empty.
 constexpr double minScale = 0.8;
 
-/// Every column gets what it wants if there is room. Otherwise the widest share what the others leave, and wrap.
-std::vector<double> fitted(std::vector<double> widths, double room) {
-    std::vector<double> sorted = widths;
-    std::ranges::sort(sorted);
-    double left = room;
-    double maximum = room;
-    for (std::size_t i = 0; i < sorted.size() && maximum == room; ++i) {
-        if (const double share = left / static_cast<double>(sorted.size() - i); sorted[i] > share)
-            maximum = share;
-        left -= sorted[i];
+struct TextStyle {
+    int size = bodySize;
+    QFont::Weight weight = QFont::Normal;
+    QRgb colour = ink;
+    bool fixedPitch = false;
+
+    QFont fontOf(const QString& text) const {
+        QFont font = fixedPitch ? QFont("monospace") : QFont();
+        font.setPixelSize(size);
+        font.setWeight(weight);
+        font.setHintingPreference(QFont::PreferNoHinting);
+        // Shaping swaps signs beside digits for glyphs that stand for no character, and copying then loses them.
+        return fontFor(text, font);
     }
-    for (double& width : widths)
-        width = std::min(width, maximum);
-    const double spare =
-        (room - std::accumulate(widths.begin(), widths.end(), 0.0)) / static_cast<double>(widths.size());
-    for (double& width : widths)
-        width += std::min(spare, 160.0);
-    return widths;
+};
+
+/// Fills the cursor's block.
+void setText(QTextCursor cursor, const std::string& text, const TextStyle& style, QTextBlockFormat block = {}) {
+    QTextCharFormat letters;
+    letters.setFont(style.fontOf(qs(text)));
+    letters.setForeground(QColor(style.colour));
+    block.setLineHeight(115, QTextBlockFormat::ProportionalHeight);
+    block.setLayoutDirection(Qt::LeftToRight);
+    cursor.setBlockFormat(block);
+    cursor.insertText(qs(text).replace('\n', QChar::LineSeparator), letters);
 }
 
+/// Qt lays the text out on pages. It leaves an empty line for each picture, which is then painted as vectors.
 class PdfWriter {
 public:
     PdfWriter(const ReportDocument& report, const std::vector<RecordedDrawing>& pictures)
-        : report_(report), pictures_(pictures),
-          pages_(report.title, report.kind + " · " + report.title, {30, QFont::Normal, muted}) {}
+        : report_(report), pictures_(pictures) {
+        buffer_.open(QIODevice::WriteOnly);
+        writer_.setTitle(qs(report.title));
+        writer_.setCreator("Tideline " + qs(version()));
+        writer_.setResolution(dotsPerInch);
+        writer_.setPageLayout(
+            {QPageSize(QPageSize::A4), QPageLayout::Portrait, {17, 17, 17, 10}, QPageLayout::Millimeter});
+        text_.setDocumentMargin(0);
+        text_.setUseDesignMetrics(true);
+        text_.setPageSize({1.0 * writer_.width(), writer_.height() - footerRoom});
+    }
 
     std::string write() {
-        flow(report_.kind, {bodySize, QFont::DemiBold, accent}, 0);
-        flow(report_.title, {78, QFont::Bold, ink}, gap);
-        for (; next_ < report_.blocks.size();)
-            std::visit(*this, report_.blocks[next_++]);
-        return pages_.finish();
+        say(report_.kind, {bodySize, QFont::DemiBold, accent}, 0);
+        say(report_.title, {78, QFont::Bold});
+        for (const ReportDocument::Block& block : report_.blocks)
+            std::visit(*this, block);
+        QPainter painter(&writer_);
+        for (int page = 0; page <= pageAt(rectOf(text_.lastBlock()).top() - gap - 2); ++page) {
+            if (page > 0)
+                writer_.newPage();
+            paintPage(painter, page);
+        }
+        painter.end();
+        return buffer_.data().toStdString();
     }
 
     void operator()(const ReportDocument::Heading& heading) {
-        pages_.skip(heading.minor ? gap / 2 : 1.6 * gap);
-        pages_.makeRoom(heading.startsPage ? pages_.height() : 110 + startOfNext());
-        flow(heading.text, {heading.minor ? bodySize : 52, QFont::DemiBold, ink}, gap / 2);
+        QTextBlockFormat block;
+        block.setTopMargin(heading.startsPage ? 0 : heading.minor ? 1.5 * gap : 2.6 * gap);
+        block.setPageBreakPolicy(heading.startsPage ? QTextFormat::PageBreak_AlwaysBefore
+                                                    : QTextFormat::PageBreak_Auto);
+        // A heading right below another goes wherever that one goes.
+        if (!heading_.isValid() || heading_.next() != text_.lastBlock())
+            heading_ = text_.lastBlock();
+        say(heading.text, {heading.minor ? bodySize : 52, QFont::DemiBold}, gap / 2, block);
+        if (roomLeft() < 330 && !heading.startsPage)
+            turnPageAt(heading_);
     }
 
     void operator()(const ReportDocument::Paragraph& paragraph) {
         using Tone = ReportDocument::Paragraph::Tone;
         if (paragraph.tone == Tone::Lead)
-            box(paragraph.text, {44, QFont::Medium, ink}, accentSoft);
+            box(paragraph.text, {44, QFont::Medium}, accentSoft);
         else if (paragraph.tone == Tone::Alarm) // reversed, so that it stands out in black and white too
             box(paragraph.text, {44, QFont::Bold, 0xFFFFFF}, ink);
         else
-            flow(paragraph.text,
-                 paragraph.tone == Tone::Note ? TextStyle{smallSize, QFont::Normal, muted}
-                                              : TextStyle{bodySize, QFont::Normal, ink},
-                 gap);
+            say(paragraph.text,
+                paragraph.tone == Tone::Note ? TextStyle{smallSize, QFont::Normal, muted} : TextStyle());
     }
 
     void operator()(const ReportDocument::Code& code) { box(code.text, {30, QFont::Normal, ink, true}, shade); }
 
     void operator()(const Summary& facts) {
-        const double indent = pages_.width() * 0.2;
-        for (const SummaryLine& line : facts) {
-            const TextBlock label(line.label, {36, QFont::Normal, muted}, indent - gap, pages_.device());
-            pages_.makeRoom(label.height());
-            label.paint(pages_.painter(), {0, pages_.y});
-            const double below = pages_.y + label.height();
-            flow(line.text, {36, QFont::Normal, ink}, 4, indent);
-            if (label.lines() > 1 && below - pages_.y < label.height())
-                pages_.y = std::max(pages_.y, below);
+        QTextTableFormat format;
+        format.setColumnWidthConstraints(
+            {QTextLength(QTextLength::PercentageLength, 20), QTextLength(QTextLength::PercentageLength, 80)});
+        const QTextTable* table = addTable(facts.size(), 2, format);
+        for (int row = 0; const SummaryLine& line : facts) {
+            setText(table->cellAt(row, 0).firstCursorPosition(), line.label, {36, QFont::Normal, muted});
+            setText(table->cellAt(row++, 1).firstCursorPosition(), line.text, {36});
         }
-        pages_.skip(gap);
     }
 
-    void operator()(const TextTable& table) {
-        // A table with many columns is set smaller before its cells wrap.
-        int size = smallSize;
-        const auto wanted = [&] {
-            const std::vector<double> widths = widthsOf(table, size);
-            return std::accumulate(widths.begin(), widths.end(), 0.0);
-        };
-        while (size > 28 && table.header.size() > 4 && wanted() > pages_.width())
-            size -= 2;
-        const std::vector<double> widths = fitted(widthsOf(table, size), pages_.width());
-        const std::vector<TextBlock> header = cellsOf(table, table.header, {size, QFont::DemiBold, muted}, widths);
-        pages_.makeRoom(heightOf(header) + 3 * size * 2);
-        paintRow(header, widths);
-        for (const std::vector<std::string>& texts : table.rows) {
-            const std::vector<TextBlock> cells = cellsOf(table, texts, {size, QFont::Normal, ink}, widths);
-            if (!pages_.fits(heightOf(cells))) {
-                pages_.makeRoom(pages_.height());
-                paintRow(header, widths);
+    void operator()(const TextTable& texts) {
+        QTextTableFormat format;
+        format.setHeaderRowCount(1);
+        format.setBorderCollapse(true);
+        const QTextTable* table = addTable(texts.rows.size() + 1, texts.header.size(), format);
+        const int size = texts.header.size() > 8 ? 30 : smallSize;
+        for (std::size_t row = 0; row <= texts.rows.size(); ++row) {
+            const std::vector<std::string>& cells = row == 0 ? texts.header : texts.rows[row - 1];
+            for (std::size_t column = 0; column < texts.header.size(); ++column) {
+                QTextTableCell cell = table->cellAt(static_cast<int>(row), static_cast<int>(column));
+                QTextTableCellFormat ruled;
+                ruled.setPadding(7);
+                ruled.setLeftPadding(column == 0 ? 0 : size);
+                ruled.setBottomBorder(1.5);
+                ruled.setBottomBorderStyle(QTextFrameFormat::BorderStyle_Solid);
+                ruled.setBottomBorderBrush(QColor(rule));
+                cell.setFormat(ruled);
+                QTextBlockFormat block;
+                block.setAlignment(column < texts.firstNumber ? Qt::AlignLeft : Qt::AlignRight);
+                setText(cell.firstCursorPosition(), column < cells.size() ? cells[column] : "",
+                        row == 0 ? TextStyle{size, QFont::DemiBold, muted} : TextStyle{size}, block);
             }
-            paintRow(cells, widths);
         }
-        pages_.skip(gap);
-        if (table.omitted > 0)
-            (*this)(ReportDocument::Paragraph{omissionText(table), ReportDocument::Paragraph::Tone::Note});
+        if (texts.omitted > 0)
+            say(omissionText(texts), {smallSize, QFont::Normal, muted});
     }
 
     void operator()(const ReportDocument::Picture& picture) {
         const RecordedDrawing& drawing = pictures_.at(picture.slot);
-        pages_.makeRoom(heightOf(picture));
-        QPainter& painter = pages_.painter();
-        painter.save();
-        painter.translate(0, pages_.y);
         // Not quite to the edge, where the page would cut its outline.
-        const double scale =
-            std::min((pages_.width() - 6) / drawing.size.width(), (pages_.height() - pages_.y) / drawing.size.height());
-        painter.scale(scale, scale);
-        play(drawing, painter);
-        painter.restore();
-        pages_.y += scale * drawing.size.height() + gap;
+        const double whole = (text_.pageSize().width() - 6) * drawing.size.height() / drawing.size.width();
+        const QTextBlock line = text_.lastBlock();
+        // It takes along its heading, if only a few words stand between.
+        if (roomLeft() < minScale * whole)
+            turnPageAt(heading_.isValid() && rectOf(line).top() - rectOf(heading_).top() < 450 ? heading_ : line);
+        const double height = std::min(whole, roomLeft() - gap);
+        placed_.push_back({&drawing, rectOf(line).top(), height / drawing.size.height()});
+        QTextCursor cursor(line);
+        QTextBlockFormat room = line.blockFormat();
+        room.setLineHeight(height + gap - 2, QTextBlockFormat::FixedHeight);
+        cursor.setBlockFormat(room);
+        cursor.insertBlock({}, {});
+        heading_ = {};
     }
 
+    // Paper cannot step, play or carry a file. The report's last section says how to make the files.
     void operator()(const ReportDocument::Steps& /*steps*/) {}
     void operator()(const ReportDocument::Player& /*player*/) {}
-    /// A page cannot carry a file; the report's last section says how to make it.
     void operator()(const ReportDocument::Attachment& /*file*/) {}
 
 private:
-    /// The least that it needs.
-    double heightOf(const ReportDocument::Picture& picture) const {
-        const QSize size = pictures_.at(picture.slot).size;
-        return minScale * pages_.width() * size.height() / size.width();
+    struct PlacedPicture {
+        const RecordedDrawing* drawing = nullptr;
+        double top = 0;
+        double scale = 1;
+    };
+
+    QRectF rectOf(const QTextBlock& block) const { return text_.documentLayout()->blockBoundingRect(block); }
+    int pageAt(double y) const { return static_cast<int>(y / text_.pageSize().height()); }
+
+    double roomLeft() const {
+        const double y = rectOf(text_.lastBlock()).top();
+        return (pageAt(y) + 1) * text_.pageSize().height() - y;
     }
 
-    static double heightOf(const std::vector<TextBlock>& cells) {
-        return cells.empty() ? 0 : std::ranges::max_element(cells, {}, &TextBlock::height)->height() + 14;
+    static void turnPageAt(const QTextBlock& block) {
+        QTextBlockFormat turned;
+        turned.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
+        turned.setTopMargin(0);
+        QTextCursor(block).mergeBlockFormat(turned);
     }
 
-    /// How much of the next block must stay with its heading.
-    double startOfNext() const {
-        double needed = 0;
-        for (const ReportDocument::Block& block : std::span(report_.blocks).subspan(next_)) {
-            if (const auto* picture = std::get_if<ReportDocument::Picture>(&block))
-                return needed + heightOf(*picture);
-            if (needed += 150; needed > 330 || !std::holds_alternative<ReportDocument::Paragraph>(block))
-                break;
+    /// The document always ends with an empty block, which the next part fills.
+    void say(const std::string& words, const TextStyle& style, double after = gap, QTextBlockFormat block = {}) {
+        block.setBottomMargin(after);
+        QTextCursor end(text_.lastBlock());
+        setText(end, words, style, block);
+        end.insertBlock({}, {});
+    }
+
+    QTextTable* addTable(std::size_t rows, std::size_t columns, QTextTableFormat format) {
+        format.setBorder(0);
+        format.setCellSpacing(0);
+        format.setBottomMargin(2 * gap);
+        if (roomLeft() < 300)
+            format.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
+        return QTextCursor(text_.lastBlock())
+            .insertTable(std::max(static_cast<int>(rows), 1), std::max(static_cast<int>(columns), 1), format);
+    }
+
+    void box(const std::string& words, const TextStyle& style, QRgb ground) {
+        QTextTableFormat format;
+        format.setWidth(QTextLength(QTextLength::PercentageLength, 100));
+        format.setCellPadding(gap);
+        format.setBackground(QColor(ground));
+        setText(addTable(1, 1, format)->cellAt(0, 0).firstCursorPosition(), words, style);
+    }
+
+    void paintPage(QPainter& painter, int page) {
+        const QRectF part({0, page * text_.pageSize().height()}, text_.pageSize());
+        painter.setTransform(QTransform::fromTranslate(0, -part.top()));
+        text_.drawContents(&painter, part);
+        for (const auto& [drawing, top, scale] : placed_) {
+            painter.setTransform(QTransform::fromTranslate(0, top - part.top()).scale(scale, scale));
+            if (pageAt(top + 1) == page)
+                play(*drawing, painter);
         }
-        return 330;
-    }
-
-    void flow(const std::string& text, const TextStyle& type, double after, double indent = 0) {
-        const TextBlock passage(text, type, pages_.width() - indent, pages_.device());
-        for (int line = 0; line < passage.lines(); ++line) {
-            pages_.makeRoom(passage.lineHeight());
-            passage.paintLine(pages_.painter(), line, {indent, pages_.y});
-            pages_.y += passage.lineHeight();
-        }
-        pages_.y += after;
-    }
-
-    void box(const std::string& text, const TextStyle& type, const QColor& colour) {
-        const TextBlock passage(text, type, pages_.width() - 2 * cellPadding, pages_.device());
-        const double height = passage.height() + 2 * gap;
-        if (height > pages_.height() / 2) {
-            flow(text, type, gap);
-            return;
-        }
-        pages_.makeRoom(height);
-        pages_.painter().setPen(Qt::NoPen);
-        pages_.painter().setBrush(colour);
-        pages_.painter().drawRoundedRect(QRectF(0, pages_.y, pages_.width(), height), 18, 18);
-        passage.paint(pages_.painter(), {cellPadding, pages_.y + gap});
-        pages_.y += height + gap;
-    }
-
-    std::vector<double> widthsOf(const TextTable& table, int size) {
-        std::vector<double> widths(table.header.size());
-        const auto measure = [&](const std::vector<std::string>& cells, QFont::Weight weight) {
-            for (std::size_t i = 0; i < std::min(cells.size(), widths.size()); ++i)
-                widths[i] =
-                    std::max(widths[i], TextBlock(cells[i], {size, weight}, pages_.width(), pages_.device()).width() +
-                                            cellPadding + 2);
-        };
-        measure(table.header, QFont::DemiBold);
-        for (const std::vector<std::string>& cells : table.rows)
-            measure(cells, QFont::Normal);
-        return widths;
-    }
-
-    std::vector<TextBlock> cellsOf(const TextTable& table, const std::vector<std::string>& texts, const TextStyle& type,
-                                   const std::vector<double>& widths) {
-        std::vector<TextBlock> cells;
-        for (std::size_t i = 0; i < std::min(texts.size(), widths.size()); ++i)
-            cells.emplace_back(texts[i], type, widths[i] - cellPadding, pages_.device(),
-                               i < table.firstNumber ? Qt::AlignLeft : Qt::AlignRight);
-        return cells;
-    }
-
-    void paintRow(const std::vector<TextBlock>& cells, const std::vector<double>& widths) {
-        double x = 0;
-        for (std::size_t i = 0; i < cells.size(); ++i) {
-            cells[i].paint(pages_.painter(), {x, pages_.y + 7});
-            x += widths[i];
-        }
-        pages_.y += heightOf(cells);
-        pages_.painter().setPen(QPen(QColor(rule), 1.5));
-        pages_.painter().drawLine(QPointF(0, pages_.y),
-                                  QPointF(std::accumulate(widths.begin(), widths.end(), -cellPadding), pages_.y));
+        painter.resetTransform();
+        const QString footer = qs(report_.kind + " · " + report_.title);
+        painter.setFont(TextStyle{30}.fontOf(footer));
+        painter.setPen(muted);
+        const QRectF line(0, writer_.height() - 44, writer_.width(), 44);
+        drawTextLine(painter, line.adjusted(0, 0, -200, 0), Qt::AlignLeft, footer, Qt::ElideRight);
+        drawTextLine(painter, line.adjusted(0, 0, -6, 0), Qt::AlignRight, QString::number(page + 1));
     }
 
     const ReportDocument& report_;
     const std::vector<RecordedDrawing>& pictures_;
-    PdfPages pages_;
-    std::size_t next_ = 0;
+    QBuffer buffer_;
+    QPdfWriter writer_{&buffer_};
+    QTextDocument text_;
+    /// The latest, until a picture follows it.
+    QTextBlock heading_;
+    std::vector<PlacedPicture> placed_;
 };
 
 } // namespace

@@ -108,7 +108,7 @@ RecordedDrawing SlotDrawer::drawCharts(const std::vector<std::pair<QString, QWid
 }
 
 RecordedDrawing SlotDrawer::drawCards(QWidget& cards, int width, int height) const {
-    if (sheet_ == Sheet::Narrow) {
+    if (sheet_ == Sheet::Phone) {
         static_cast<QBoxLayout*>(cards.layout())->setDirection(QBoxLayout::TopToBottom);
         layOutUnseen(cards, {widthOf(sheet_), height * cards.layout()->count()});
     } else {

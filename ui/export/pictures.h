@@ -23,7 +23,7 @@ private:
     RecordedDrawing drawOptions(const PictureSlot& slot, const ExportScene& scene) const;
     /// Each in a card of this height.
     RecordedDrawing drawCharts(const std::vector<std::pair<QString, QWidget*>>& charts, int height) const;
-    /// Puts the cards in a row, or on a narrow sheet in a column.
+    /// Puts the cards in a row, or for a phone in a column.
     RecordedDrawing drawCards(QWidget& cards, int width, int height) const;
 
     Sheet sheet_;
