@@ -170,21 +170,18 @@ void ExportJob::write() const {
         writePicture(drawings_.front(), order_.path);
     } else if (format_ == Format::Pdf) {
         replaceFile(order_.path, pdfOf(report_, drawings_));
+    } else if (format_ == Format::Markdown) {
+        std::vector<std::string> pictures(drawings_.size());
+        std::ranges::transform(drawings_, pictures.begin(),
+                               [](const auto& drawing) { return pngOf(imageOf(drawing)); });
+        writeMarkdown(report_, pictures, order_.path);
     } else {
-        std::vector<std::string> pictures;
-        pictures.reserve(drawings_.size());
-        for (std::size_t i = 0; i < drawings_.size(); ++i) {
-            const std::string id = std::to_string(i);
-            pictures.push_back(format_ == Format::Html
-                                   ? svgOf(drawings_[i], "p" + id) + svgOf(narrowDrawings_[i], "n" + id)
-                                   : pngOf(imageOf(drawings_[i])));
-        }
-        if (format_ == Format::Html)
-            replaceFile(order_.path,
-                        reportHtml(report_, pictures, resourceText("report.css"), resourceText("player.js")) +
-                            markupComment());
-        else
-            writeMarkdown(report_, pictures, order_.path);
+        std::vector<std::string> pictures(drawings_.size());
+        for (std::size_t i = 0; i < pictures.size(); ++i)
+            pictures[i] =
+                svgOf(drawings_[i], "p" + std::to_string(i)) + svgOf(narrowDrawings_[i], "n" + std::to_string(i));
+        replaceFile(order_.path, reportHtml(report_, pictures, resourceText("report.css"), resourceText("player.js")) +
+                                     markupComment());
     }
 }
 

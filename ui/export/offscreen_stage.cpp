@@ -91,9 +91,9 @@ void OffscreenStage::fitTables() {
     for (QTableView* table : sheet().findChildren<QTableView*>()) {
         const QHeaderView& rows = *table->verticalHeader();
         const int room = table->viewport()->height();
-        if (!table->isVisible())
+        if (!table->isVisible() || rows.count() == 0)
             continue;
-        const int whole = std::max(room, tallest) / rows.defaultSectionSize() * rows.defaultSectionSize();
+        const int whole = std::max(room, tallest) / rows.sectionSize(0) * rows.sectionSize(0);
         if (rows.length() > room)
             table->setFixedHeight(table->height() - room + std::min(rows.length(), whole));
         else

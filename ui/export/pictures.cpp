@@ -5,6 +5,7 @@
 #include "ui/charts/tune_charts.h"
 #include "ui/charts/waterfall.h"
 #include "ui/panels/timeline_cards.h"
+#include "ui/state/lesson_controller.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/theme.h"
 #include "ui/widgets/widgets.h"
@@ -27,6 +28,10 @@ void showMoment(Workspace& workspace, const PictureSlot& slot) {
     if (slot.stop) {
         workspace.showStop(*slot.stop);
         Q_EMIT workspace.pageWanted(Page::Replay, qs(slot.stop->topic));
+    }
+    if (slot.question) {
+        showComingEvents(workspace, *slot.question);
+        Q_EMIT workspace.layout.changed();
     }
 }
 

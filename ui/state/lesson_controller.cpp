@@ -10,6 +10,26 @@
 
 namespace tideline::ui {
 
+void showComingEvents(Workspace& workspace, const Stop& question) {
+    constexpr std::size_t maxComing = 8;
+    std::vector<Row>& coming = workspace.coming;
+    const ReplaySnapshot& now = *workspace.snapshot();
+    try {
+        const Position asked = parseMoment(question.at, now.replay, now.arrivals.start).first;
+        for (Row row{workspace.position().rows}; asked.includes(row) && coming.size() <= maxComing; ++row.index) {
+            if (question.key.empty() || now.log.keys.text(now.log.keyOf(row)) == question.key)
+                coming.push_back(row);
+        }
+    } catch (const Error&) { // the stop says so, once the question is answered
+    }
+    if (coming.size() > maxComing)
+        coming.clear();
+    for (const Row row : coming) {
+        if (const Instant time = now.log.eventTime[row]; !workspace.viewport.span().contains(time))
+            workspace.viewport.reveal(hullOf(workspace.viewport.span(), {time, time}));
+    }
+}
+
 LessonController::LessonController(Workspace& workspace) : workspace_(workspace) {
     Document& document = workspace.document;
     connect(&document, &Document::snapshotChanged, this, [this](bool, bool fresh) {
@@ -40,26 +60,9 @@ void LessonController::setAsking(bool asking) {
 }
 
 void LessonController::findComingEvents() {
-    constexpr std::size_t maxComing = 8;
-    std::vector<Row>& coming = workspace_.coming;
-    coming.clear();
-    if (!asking_ || travelling_)
-        return;
-    const ReplaySnapshot& now = *workspace_.snapshot();
-    try {
-        const Position asked = parseMoment(stop().at, now.replay, now.arrivals.start).first;
-        for (Row row{workspace_.position().rows}; asked.includes(row) && coming.size() <= maxComing; ++row.index) {
-            if (stop().key.empty() || now.log.keys.text(now.log.keyOf(row)) == stop().key)
-                coming.push_back(row);
-        }
-    } catch (const Error&) { // arrive() says so, once the question is answered
-    }
-    if (coming.size() > maxComing)
-        coming.clear();
-    for (const Row row : coming) {
-        if (const Instant time = now.log.eventTime[row]; !workspace_.viewport.span().contains(time))
-            workspace_.viewport.reveal(hullOf(workspace_.viewport.span(), {time, time}));
-    }
+    workspace_.coming.clear();
+    if (asking_ && !travelling_)
+        showComingEvents(workspace_, stop());
 }
 
 QString LessonController::text() const {

@@ -85,4 +85,7 @@ private:
     SourceSettings source_;
 };
 
+/// Has the views draw as ghosts the events between the playhead and the stop of a question, if they are few.
+void showComingEvents(Workspace& workspace, const Stop& question);
+
 } // namespace tideline::ui

@@ -3,7 +3,6 @@
 #include "ui/widgets/theme.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace tideline::ui {
 namespace {

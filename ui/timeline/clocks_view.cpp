@@ -155,7 +155,7 @@ void ClocksView::paintEvent(QPaintEvent* /*event*/) {
         paintLabel(painter, tr("no delay"), {onDiagonal + QPointF(6, -1.2 * line), onDiagonal + QPointF(-4 * line, 0)},
                    taken);
     for (const Row row : workspace().coming)
-        paintComing(painter, row, down_.pixel(snapshot->log.arrivalTime[row]));
+        paintComing(painter, row, down_.pixel(snapshot->log.arrivalTime[row]), taken);
     if (drag())
         paintDrag(painter, down_.pixel(drag()->to.arrived));
 }

@@ -78,7 +78,7 @@ void EventTimeView::paintDrag(QPainter& painter, double y) const {
               tr("happens %1, arrives %2").arg(qs(times.time(happened)), qs(times.time(arrived))));
 }
 
-void EventTimeView::paintComing(QPainter& painter, Row row, double y) const {
+void EventTimeView::paintComing(QPainter& painter, Row row, double y, std::span<const QRectF> taken) const {
     if (workspace_.position().includes(row))
         return;
     const ReplaySnapshot& now = *workspace_.snapshot();
@@ -87,6 +87,13 @@ void EventTimeView::paintComing(QPainter& painter, Row row, double y) const {
     const QPointF across(13 * typeScale(), 0);
     const QPointF down = across.transposed();
     const double line = painter.fontMetrics().height();
+    QRectF ghosts(centre - across, centre + across);
+    for (const Row other : workspace_.coming) {
+        const double x = scale().pixel(now.log.eventTime[other]);
+        if (other > row && now.log.keyOf(other) == now.log.keyOf(row) && std::abs(x - centre.x()) < across.x())
+            return; // the later one would cover it
+        ghosts.setCoords(std::min(ghosts.left(), x - across.x()), y, std::max(ghosts.right(), x + across.x()), y);
+    }
     painter.setPen(QPen(theme().restatedText, 1.3 * typeScale(), Qt::DashLine));
     if (const WindowAssigner assigner(now.pipeline); assigner.merges()) {
         const QPointF end(scale().pixel(assigner.sessionOf(happened).end), y);
@@ -104,10 +111,14 @@ void EventTimeView::paintComing(QPainter& painter, Row row, double y) const {
                  qs(now.times.time(now.log.arrivalTime[row])));
     });
     QRectF box = painter.boundingRect(QRectF(), Qt::AlignLeft, text);
-    box.moveCenter(centre + QPointF(box.width() / 2, 0) + 1.4 * across);
-    if (now.pipeline.window.isSession() || box.right() > width())
-        box.moveRight(std::max(centre.x() - 1.4 * across.x(), box.width()));
-    painter.drawText(box, box.left() < centre.x() ? Qt::AlignRight : Qt::AlignLeft, text);
+    const auto fitsAt = [&](double left) {
+        box.moveTo(left, y - box.height() / 2);
+        return left >= 0 && box.right() <= width() &&
+               std::ranges::none_of(taken, [&box](const QRectF& other) { return other.intersects(box); });
+    };
+    // A session's gap is drawn to the right.
+    if ((!now.pipeline.window.isSession() && fitsAt(ghosts.right() + 5)) || fitsAt(ghosts.left() - 5 - box.width()))
+        painter.drawText(box, box.left() < centre.x() ? Qt::AlignRight : Qt::AlignLeft, text);
 }
 
 void EventTimeView::paintFlag(QPainter& painter, QPointF point, double apart, const QString& text) const {

@@ -43,7 +43,7 @@ protected:
     /// A ring where the dragged event would land, with its times.
     void paintDrag(QPainter& painter, double y) const;
     /// The ghost of an event that a question is about, with its own gap. The last one says when it arrives.
-    void paintComing(QPainter& painter, Row row, double y) const;
+    void paintComing(QPainter& painter, Row row, double y, std::span<const QRectF> taken = {}) const;
     /// Words that stay in view, `apart` above a point or else below it.
     void paintFlag(QPainter& painter, QPointF point, double apart, const QString& text) const;
 

@@ -12,6 +12,7 @@
 #include "core/report/text/setting_words.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 #include <map>
 
 namespace tideline {
@@ -97,10 +98,13 @@ struct StopExhibits {
         Exhibits lanes;
         slot.view = PictureSlot::View::OptionLanes;
         for (const ComparedOption& option : slot.comparison->options) {
-            slot.description = optionName(*slot.comparison, option) + " · " + optionText(*slot.comparison, option);
             slot.selection = option.selection;
             slot.replay = std::make_shared<const Replay>(tideline::replay(option.log, option.pipeline, progress));
             slot.positionInReplay = option.matching(replay, moment.position, time);
+            slot.description =
+                fmt::format("{}: {} {} · {}", optionName(*slot.comparison, option),
+                            selectionName(option.pipeline, option.selection),
+                            amountText(option.held.at(slot.positionInReplay)), optionText(*slot.comparison, option));
             lanes.emplace_back(report.picture(slot));
         }
         return lanes;
@@ -212,6 +216,8 @@ Exhibits sceneOfStop(ReportDocument& report, const ReportInput& input, std::size
         return view == View::Lateness || view == View::Missing || view == View::OpenWindows;
     });
     Exhibits exhibits = stepOfStop(report, input, scene, progress).exhibits;
+    if (!exhibits.empty())
+        report.pictures.back().question = scenario.stops[index];
     if (const std::size_t asked = pipelineOf(scenario, scenario.stops[index]); asked != pipelineOf(scenario, scene))
         exhibits.emplace_back(
             footnote("The question is about other settings: " + settingsLine(input.ofPipeline(asked).baseline.replay)));

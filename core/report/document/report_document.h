@@ -48,6 +48,8 @@ struct PictureSlot {
     /// A lesson's stop, whose views, lanes and zoom it takes, and that stop's figure and key.
     std::optional<Stop> stop;
     std::optional<FigureSelection> selection;
+    /// The stop of the question that it is the scene of.
+    std::optional<Stop> question;
     /// The same moment under other settings. It is drawn in place of the pipeline's own, on that one's time axis.
     std::shared_ptr<const Replay> replay;
     Position positionInReplay;
