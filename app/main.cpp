@@ -1,6 +1,5 @@
 #include "app/bus_errors.h"
 #include "app/cli/command.h"
-#include "core/base/error.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/request.h"
-#include "core/base/error.h"
+#include "core/base/error_context.h"
 
 #include <string>
 
@@ -58,16 +58,6 @@ const std::map<std::string, Command>& commands();
 struct Registration {
     explicit Registration(Command command);
 };
-
-/// What `read` gives. An Error of its gets the flag's name in front.
-template <typename Read>
-auto ofFlag(std::string_view flag, Read read) {
-    try {
-        return read();
-    } catch (const Error& error) {
-        throw Error(std::string(flag) + ": " + error.what());
-    }
-}
 
 /// Gives nothing once it has printed help or the version. Throws Error.
 std::optional<Request> parseFlags(std::vector<std::string> words);

@@ -7,16 +7,17 @@
 namespace tideline::app {
 
 FigureSelection figureOf(const Request& request, const PipelineSettings& pipeline) {
-    return ofFlag("--of", [&] { return parseSelection(request.text("of", pipeline.figures.front().name), pipeline); });
+    return inContext("--of",
+                     [&] { return parseSelection(request.text("of", pipeline.figures.front().name), pipeline); });
 }
 
 FigureSelection selectionOf(const Request& request, const Replay& replay) {
     FigureSelection selection = figureOf(request, replay.pipeline);
     if (request.has("for-key"))
-        ofFlag("--for-key", [&] { selectKey(selection, request.text("for-key"), *replay.log); });
+        inContext("--for-key", [&] { selectKey(selection, request.text("for-key"), *replay.log); });
     if (const SettingValue between = request.all("between"); !between.empty()) {
         const Instant near = replay.log->lastArrival().value_or(Instant{});
-        selection.period = ofFlag("--between", [&] {
+        selection.period = inContext("--between", [&] {
             return Span{parseTypedTime(between[0], replay, near), parseTypedTime(between[1], replay, near)};
         });
         if (selection.period.length() <= Duration::zero())
@@ -26,7 +27,7 @@ FigureSelection selectionOf(const Request& request, const Replay& replay) {
 }
 
 Position momentOf(const Request& request, const Replay& replay) {
-    return ofFlag("--at", [&] {
+    return inContext("--at", [&] {
         return parseMoment(request.text("at", "end"), replay, replay.log->lastArrival().value_or(Instant{})).first;
     });
 }
@@ -38,13 +39,13 @@ ExplainRequest explainRequestOf(const Request& request, const Replay& replay) {
     question.consumer = replay.pipeline.consumer;
     question.selection = selectionOf(request, replay);
     if (request.has("saw"))
-        explainRequest.saw = ofFlag("--saw", [&] { return parseAmount(request.text("saw")); });
+        explainRequest.saw = inContext("--saw", [&] { return parseAmount(request.text("saw")); });
     explainRequest.startsAtSighting = !request.has("from");
     explainRequest.endsAtExport = !request.has("from") && !request.has("to");
     explainRequest.anywhere = (explainRequest.saw || explainRequest.endsAtExport) && !request.has("of") &&
                               !request.has("for-key") && !request.has("between");
-    ofFlag("--from", [&] { setFirstMoment(explainRequest, request.text("from", "start"), replay, near); });
-    ofFlag("--to", [&] { setSecondMoment(explainRequest, request.text("to", "end"), replay, near); });
+    inContext("--from", [&] { setFirstMoment(explainRequest, request.text("from", "start"), replay, near); });
+    inContext("--to", [&] { setSecondMoment(explainRequest, request.text("to", "end"), replay, near); });
     return explainRequest;
 }
 
@@ -66,17 +67,17 @@ std::vector<Flag> withSweepFlags(const std::vector<Flag>& others) {
 
 SweepPlan sweepPlanOf(const Request& request, const PipelineSettings& pipeline, const Target& target) {
     SweepPlan plan{tunedFigure(pipeline, target)};
-    plan.delays = ofFlag("--delays", [&] { return parseSteps(request.text("delays")); });
-    plan.graces = ofFlag("--graces", [&] { return parseSteps(request.text("graces")); });
+    plan.delays = inContext("--delays", [&] { return parseSteps(request.text("delays")); });
+    plan.graces = inContext("--graces", [&] { return parseSteps(request.text("graces")); });
     return plan;
 }
 
 Target targetOf(const Request& request, const PipelineSettings& pipeline, Target saved) {
     for (const Setting<Target>& setting : settingTable<Target>()) {
         if (request.has(setting.name))
-            ofFlag("--" + setting.name, [&] { setting.set(saved, request.all(setting.name)); });
+            inContext("--" + setting.name, [&] { setting.set(saved, request.all(setting.name)); });
     }
-    if (request.has("of") && !ofFlag("--of", [&] { return parseFigureName(request.text("of"), pipeline); }))
+    if (request.has("of") && !inContext("--of", [&] { return parseFigureName(request.text("of"), pipeline); }))
         saved.figure = windowsFigure;
     return saved;
 }

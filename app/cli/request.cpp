@@ -19,12 +19,8 @@ namespace {
 template <typename Settings>
 void apply(const Request& request, Settings& settings) {
     for (const Setting<Settings>& setting : settingTable<Settings>()) {
-        try {
-            if (const auto given = request.settings.find(setting.name); given != request.settings.end())
-                setting.set(settings, given->second);
-        } catch (const Error& error) {
-            throw Error("--" + setting.name + ": " + error.what());
-        }
+        if (const auto given = request.settings.find(setting.name); given != request.settings.end())
+            inContext("--" + setting.name, [&] { setting.set(settings, given->second); });
     }
 }
 
@@ -52,13 +48,13 @@ Scenario scenarioOf(const Request& request) {
 FlinkJob jobOf(const Request& request, SourceSettings source, PipelineSettings pipeline) {
     for (const char* name : {"zone", "report-zone"}) {
         if (request.settings.contains(name))
-            ofFlag(std::string("--") + name, [&] { setByName(name, request.settings.at(name), source, pipeline); });
+            inContext(std::string("--") + name, [&] { setByName(name, request.settings.at(name), source, pipeline); });
     }
     JobChoices choices = jobChoicesOf(source, pipeline);
     choices.sink = request.sink;
     if (request.settings.contains("report-zone"))
         choices.reportZone = pipeline.reportZone;
-    return ofFlag("--job", [&] { return loadFlinkJob(request.job, choices); });
+    return inContext("--job", [&] { return loadFlinkJob(request.job, choices); });
 }
 
 void applyFlags(const Request& request, Scenario& scenario) {
@@ -71,7 +67,7 @@ void applyFlags(const Request& request, Scenario& scenario) {
             std::cerr << "tideline: warning: " << warning << '\n';
         for (std::size_t i = 0; i < scenario.pipelines.size(); ++i) {
             if (chosen.value_or(i) == i)
-                ofFlag("--job", [&] { job.applyTo(scenario.source, scenario.pipelines[i]); });
+                inContext("--job", [&] { job.applyTo(scenario.source, scenario.pipelines[i]); });
         }
     }
     apply(request, scenario.source);
@@ -79,7 +75,7 @@ void applyFlags(const Request& request, Scenario& scenario) {
         if (chosen.value_or(i) != i)
             continue;
         if (!request.preset.empty())
-            ofFlag("--preset", [&] { applyPreset(request.preset, scenario.pipelines[i]); });
+            inContext("--preset", [&] { applyPreset(request.preset, scenario.pipelines[i]); });
         apply(request, scenario.pipelines[i]);
     }
     validate(scenario);

@@ -13,7 +13,7 @@ int compareCommand(const Request& request) {
     Scenario scenario = scenarioOf(request);
     for (const Setting<Review>& answer : settingTable<Review>()) {
         if (request.has(answer.name))
-            ofFlag("--" + answer.name, [&] { answer.set(scenario.review, request.all(answer.name)); });
+            inContext("--" + answer.name, [&] { answer.set(scenario.review, request.all(answer.name)); });
     }
     const ComparisonAxis usual = request.pipeline.empty() ? defaultAxis(scenario) : ComparisonAxis::Policies;
     const std::optional<ComparisonAxis> choice =

@@ -4,7 +4,6 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/query/complaint.h"
-#include "core/query/user_input.h"
 #include "core/report/commands/answer_report.h"
 #include "core/source/load/log_reader.h"
 #include "core/source/table/table.h"

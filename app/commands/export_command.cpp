@@ -21,7 +21,7 @@ int exportCommand(const Request& request) {
     if (to != "sql" && (request.has("dialect") || request.has("table")))
         throw Error("--dialect and --table belong to --to sql");
     const SqlOptions options{
-        ofFlag("--dialect", [&] { return Codec<SqlDialect>::read(request.text("dialect", "duckdb")); }),
+        inContext("--dialect", [&] { return Codec<SqlDialect>::read(request.text("dialect", "duckdb")); }),
         request.text("table")};
     const Scenario scenario = scenarioOf(request);
     const PipelineSettings& pipeline = onePipeline(request, scenario);

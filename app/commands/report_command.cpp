@@ -2,7 +2,6 @@
 #include "app/cli/terminal_progress.h"
 #include "core/base/enum_names.h"
 #include "core/base/text.h"
-#include "core/query/user_input.h"
 #include "core/source/table/table.h"
 #include "core/store/staging.h"
 #include "ui/export/export_job.h"
@@ -70,7 +69,7 @@ ui::ExportRequest orderOf(const Request& given, const Progress& progress) {
     order.scenario = scenarioOf(given);
     const Request request = given.text("kind") == "complaint" ? withSavedQuestion(given, order.scenario) : given;
     order.kind = kindOf(request);
-    const Format format = ofFlag("--out", [&] { return ui::formatOf(order.path); });
+    const Format format = inContext("--out", [&] { return ui::formatOf(order.path); });
     checkFlags(request, format, order.kind, !order.scenario.published.empty());
     order.withAppendix = given.has("appendix") || given.has("group-by");
     requireOutReplaceable(request);

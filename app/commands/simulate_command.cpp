@@ -66,12 +66,12 @@ Simulation simulationOf(const Request& request) {
     Simulation simulation;
     for (const Setting<Simulation>& setting : settingTable<Simulation>()) {
         if (request.has(setting.name))
-            ofFlag("--" + setting.name, [&] { setting.set(simulation, request.all(setting.name)); });
+            inContext("--" + setting.name, [&] { setting.set(simulation, request.all(setting.name)); });
     }
     if (request.settings.contains("edit"))
         throw Error("--edit changes a log that exists; name one");
     for (const std::string& fault : request.settings.contains("fault") ? request.settings.at("fault") : SettingValue{})
-        simulation.faults.push_back(ofFlag("--fault", [&] { return parseFault(fault); }));
+        simulation.faults.push_back(inContext("--fault", [&] { return parseFault(fault); }));
     return simulation;
 }
 

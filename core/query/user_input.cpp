@@ -3,7 +3,6 @@
 #include "core/base/enum_names.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/base/time/time_writer.h"
 #include "core/settings/deploys.h"
 #include "core/settings/setting_table.h"
 #include "core/source/cells/number_reader.h"

@@ -1,24 +1,20 @@
 #include "core/settings/condition.h"
 
 #include "core/base/decimal.h"
-#include "core/base/error.h"
+#include "core/base/error_context.h"
 #include "core/base/text.h"
 #include "core/language/syntax.h"
 
 #include <absl/strings/str_replace.h>
 
-#include <algorithm>
-
 namespace tideline {
 
 Condition parseCondition(std::string_view text) {
     text = trimmed(text);
-    try {
+    inContext(inQuotes(text) + " is not a condition", [&] {
         if (!text.empty())
             parseWithoutLog(text, ValueType::Test);
-    } catch (const Error& error) {
-        throw Error(inQuotes(text) + " is not a condition: " + error.what());
-    }
+    });
     return {std::string(text)};
 }
 

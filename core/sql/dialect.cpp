@@ -6,16 +6,14 @@
 
 #include <fmt/format.h>
 
+#include <absl/strings/str_replace.h>
 #include <algorithm>
 
 namespace tideline::sql {
 namespace {
 
 std::string doubling(std::string_view text, char quote) {
-    std::string quoted(1, quote);
-    for (const char c : text)
-        quoted.append(c == quote ? 2 : 1, c);
-    return quoted + quote;
+    return quote + absl::StrReplaceAll(abslView(text), {{std::string(1, quote), std::string(2, quote)}}) + quote;
 }
 
 std::optional<Duration> fixedOffsetOf(const Zone& zone) {
@@ -76,9 +74,7 @@ std::string Dialect::replaced(const std::string& text, std::string_view pattern,
 
 std::string Dialect::jsonStep(const std::string& json, const std::string& step) const {
     if (!spark_) {
-        std::string pointer = "/";
-        for (const char c : step)
-            pointer += c == '~' ? "~0" : (c == '/' ? "~1" : std::string(1, c));
+        const std::string pointer = "/" + absl::StrReplaceAll(step, {{"~", "~0"}, {"/", "~1"}});
         return fmt::format("json_extract_string(try_cast({} AS JSON), {})", json, literal(pointer));
     }
     // Unlike get_json_object, this keeps a number's digits and takes any key.

@@ -10,7 +10,6 @@
 #include "core/store/manifest.h"
 
 #include <algorithm>
-#include <tuple>
 
 #include <unistd.h>
 

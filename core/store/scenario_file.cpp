@@ -1,6 +1,6 @@
 #include "core/store/scenario_file.h"
 
-#include "core/base/error.h"
+#include "core/base/error_context.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/store/scenario_migration.h"
@@ -74,11 +74,7 @@ void readSettings(const Json& object, const std::string& where, std::vector<std:
             texts = {value.dump()};
         else if (!value.is_null())
             texts = setting.repeats ? listOf(value, field) : SettingValue{textOf(value, field)};
-        try {
-            setting.set(settings, texts);
-        } catch (const Error& error) {
-            refuseField(field, error.what());
-        }
+        inContext("field " + inQuotes(field), [&] { setting.set(settings, texts); });
     }
 }
 
@@ -263,13 +259,11 @@ Scenario parseScenario(std::string_view text, const std::string& folder, FilesAt
 
 Scenario loadScenario(const std::string& path) {
     const std::string text = File::open(path).readAll(limits::scenarioBytes);
-    try {
+    return inContext(inQuotes(path), [&] {
         if (text.size() > limits::scenarioBytes)
             throw Error("a scenario file is at most 64 MiB; keep the events in a file of their own");
         return parseScenario(text, fs::path(path).parent_path());
-    } catch (const Error& error) {
-        throw Error(inQuotes(path) + ": " + error.what());
-    }
+    });
 }
 
 Scenario scenarioFor(const std::vector<std::string>& inputs) {

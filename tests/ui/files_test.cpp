@@ -1,9 +1,9 @@
 #include "tests/ui/driver.h"
 #include "ui/dialogs/import_dialog.h"
+#include "ui/dialogs/log_dialog.h"
 #include "ui/state/samples.h"
 
 #include <QComboBox>
-#include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QMenu>
@@ -61,6 +61,7 @@ private Q_SLOTS:
         QCOMPARE(driver.cellsOf("published", {2}), "1.50|2.25"s);
         QCOMPARE(driver.laneOf("a").bars.size(), 2U);
         VERIFY_CONTAINS(driver.textOf("facts"), "1 unreadable row");
+        driver.find<LogDialog>()->show();
         QCOMPARE(driver.cellsOf("Unreadable rows", {0, 1}), "3 placed_at 'never' is not a time"s);
         QCOMPARE(driver.cellsOf("Delay by key", {0, 1, 6}), "a 2 1 min"s);
         QVERIFY(driver.window.isWindowModified());
@@ -95,7 +96,7 @@ private Q_SLOTS:
         Driver driver(faultFiles({"incremental-model.csv"}));
         driver.window.findChild<QAction*>("dbtPreset")->trigger();
         driver.find<QLineEdit>("modelLookback")->setText("1d");
-        driver.find<QDialogButtonBox>()->button(QDialogButtonBox::Ok)->click();
+        driver.find<QPushButton>("usePreset")->click();
         driver.settle();
         QVERIFY(isTaken(driver.workspace.snapshot()->replay.fates[Row{3}]));
         QVERIFY(driver.workspace.snapshot()->pipeline.delay == 24h);

@@ -43,7 +43,7 @@ void fill(const char* field, const QString& text) {
 }
 
 void finish(Driver& driver, const QString& button) {
-    for (QAbstractButton* each : openForm().findChild<QDialogButtonBox*>()->buttons()) {
+    for (QPushButton* each : openForm().findChildren<QPushButton*>()) {
         if (each->text().remove('&') == button)
             each->click();
     }

@@ -10,7 +10,6 @@
 #include <QPainter>
 #include <QScatterSeries>
 
-#include <algorithm>
 #include <limits>
 
 namespace tideline::ui {

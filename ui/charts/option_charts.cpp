@@ -1,6 +1,5 @@
 #include "ui/charts/option_charts.h"
 
-#include "core/base/text.h"
 #include "core/report/commands/comparison_report.h"
 #include "core/report/text/promise.h"
 #include "ui/charts/chart_points.h"

@@ -32,7 +32,8 @@ DiffDialog::DiffDialog(QWidget* parent)
       b_(makeLine("diffB", tr("B"), tr("Another run folder, or a file of what production published"))),
       columns_(makeLine("diffColumns", tr("B's columns"), tr("where names differ: window_start=hour, revenue=total"))),
       tolerance_(makeLine("diffTolerance", tr("Tolerance"), "0")), settled_(new QCheckBox(tr("Settled answers"))),
-      verdict_(makeLabel({})), summary_(new QLabel), windows_(new TextTableView("diffWindows")) {
+      verdict_(makeParagraph({}, "", "diffVerdict")), summary_(makeSummaryLabel("diffSummary")),
+      windows_(new TextTableView("diffWindows")) {
     setWindowTitle(tr("Compare runs"));
     resize(980, 660);
     auto* grid = new QGridLayout;
@@ -51,14 +52,8 @@ DiffDialog::DiffDialog(QWidget* parent)
     grid->addLayout(options, 2, 1);
     grid->addWidget(run, 2, 2, 1, 2);
 
-    verdict_->setObjectName("diffVerdict");
     verdict_->setFont(scaledFont(font(), 1.25, QFont::DemiBold));
-    summary_->setObjectName("diffSummary");
-    summary_->setTextFormat(Qt::RichText);
-    for (QLabel* label : {verdict_, summary_}) {
-        label->setWordWrap(true);
-        label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    }
+    verdict_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     windows_->setAccessibleName(tr("The windows that differ, largest first"));
     auto* card = new Card({});
     card->body()->addWidget(verdict_);

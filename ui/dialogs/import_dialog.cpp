@@ -6,15 +6,12 @@
 #include "core/source/write/editing.h"
 #include "ui/dialogs/summary_html.h"
 #include "ui/forms/settings_form.h"
-#include "ui/panels/progress_row.h"
 #include "ui/widgets/widgets.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QHeaderView>
 #include <QPushButton>
 #include <QTabWidget>
-#include <QTableView>
 
 namespace tideline::ui {
 
@@ -23,9 +20,8 @@ struct ImportPreview {
     OpenTable opened;
     std::optional<EventLog> log;
     QString problem;
-    QStringList titles;
-    int parsedColumns = 0;
-    std::vector<QStringList> rows;
+    TextTable rows{.firstNumber = SIZE_MAX};
+    std::size_t parsedColumns = 0;
 };
 
 namespace {
@@ -38,41 +34,38 @@ void listRows(ImportPreview& preview, const Progress& progress) {
     const EventLog* log = preview.log ? &*preview.log : nullptr;
     std::vector<std::string> columns = table.sample().columns;
     columns.resize(std::min(columns.size(), previewColumns));
-    preview.titles = {QObject::tr("Line")};
-    if (log) {
-        preview.titles += {QObject::tr("Event time\nas read, UTC"), log->report.arrivalAssumed
-                                                                        ? QObject::tr("Arrival time\nassumed")
-                                                                        : QObject::tr("Arrival time\nas read, UTC")};
-    }
-    preview.parsedColumns = static_cast<int>(preview.titles.size());
+    std::vector<std::string>& titles = preview.rows.header = {"Line"};
+    if (log)
+        titles.insert(titles.end(),
+                      {"Event time\nas read, UTC",
+                       log->report.arrivalAssumed ? "Arrival time\nassumed" : "Arrival time\nas read, UTC"});
+    preview.parsedColumns = titles.size();
     for (const std::string& column : columns) {
-        QString title = qs(printable(column));
+        std::string& title = titles.emplace_back(printable(column));
         for (const ColumnRole& role : log ? log->report.roles : std::vector<ColumnRole>())
-            title += role.column == column ? "\n▸ " + qs(role.setting).replace('-', ' ') : QString();
-        preview.titles.append(title);
+            title += role.column == column ? "\n▸ " + qs(role.setting).replace('-', ' ').toStdString() : "";
     }
     table.scan(columns, progress, [&](SourceOffset sourceOffset, const Record& record) {
         const std::string line = table.lineName(sourceOffset, record.line);
-        QStringList& cells = preview.rows.emplace_back(QStringList{qs(line).section('/', -1)});
-        if (log) {
-            const Row row = rowAt(*log, sourceOffset).value_or(Row{log->size()});
-            const bool unreadable = std::ranges::count(log->report.unreadable, line, &UnreadableRow::line) > 0;
-            cells += row.index < log->size()
-                         ? QStringList{qs(isoTime(log->eventTime[row])), qs(isoTime(log->arrivalTime[row]))}
-                         : QStringList{unreadable ? QObject::tr("unreadable") : QObject::tr("filtered out"), ""};
-        }
+        std::vector<std::string>& cells = preview.rows.rows.emplace_back(1, line.substr(line.rfind('/') + 1));
+        if (const std::optional<Row> row = log ? rowAt(*log, sourceOffset) : std::nullopt)
+            cells.insert(cells.end(), {isoTime(log->eventTime[*row]), isoTime(log->arrivalTime[*row])});
+        else if (log)
+            cells.insert(cells.end(),
+                         {std::ranges::count(log->report.unreadable, line, &UnreadableRow::line) > 0 ? "unreadable"
+                                                                                                     : "filtered out",
+                          std::string()});
         for (const std::string_view cell : record.cells)
-            cells.append(qs(printable(cell, 40)));
-        return preview.rows.size() < previewRows;
+            cells.push_back(printable(cell, 40));
+        return preview.rows.rows.size() < previewRows;
     });
 }
 
 } // namespace
 
 ImportDialog::ImportDialog(OpenRequest opening, const QString& problem, QWidget* parent)
-    : QDialog(parent), opening_(std::move(opening)), earlierProblem_(problem), table_(makeTable("preview")),
-      summary_(new QLabel), problem_(makeLabel({}, "error")), open_(new QPushButton(tr("Open"))) {
-    setWindowTitle(tr("Open a log"));
+    : Dialog(tr("Open a log"), "importProblem", parent), opening_(std::move(opening)), earlierProblem_(problem),
+      table_(new TextTableView("preview")), summary_(makeSummaryLabel("importSummary")) {
     resize(1140, 640);
     const std::vector<std::string> roles{"event-time", "arrival-time", "id",        "record", "version", "deleted",
                                          "key",        "partition",    "sent-time", "window", "figure",  "where"};
@@ -94,40 +87,18 @@ ImportDialog::ImportDialog(OpenRequest opening, const QString& problem, QWidget*
     }
     tabs->setFixedWidth(370);
 
-    table_->setModel(&rows_);
     table_->setFont(scaledFont(font(), 0.92));
-    table_->horizontalHeader()->setResizeContentsPrecision(20);
-    summary_->setObjectName("importSummary");
-    problem_->setObjectName("importProblem");
-    for (QLabel* label : {summary_, problem_}) {
-        label->setWordWrap(true);
-        label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    }
     auto* card = new Card(tr("The first rows"));
     card->body()->addWidget(table_, 1);
-    card->body()->addWidget(problem_);
+    card->body()->addWidget(problemLine());
     card->body()->addWidget(summary_);
 
-    auto* cancel = new QPushButton(tr("Cancel"));
-    cancel->setAutoDefault(false);
-    open_->setObjectName("importOpen");
-    open_->setAutoDefault(false);
-    open_->setProperty("primary", true);
-    auto* buttons = new QHBoxLayout;
-    buttons->addWidget(makeProgressBar(jobs_), 1);
-    buttons->addStretch(2);
-    buttons->addWidget(cancel);
-    buttons->addWidget(open_);
     auto* parts = new QHBoxLayout;
     parts->setSpacing(14);
     parts->addWidget(tabs);
     parts->addWidget(card, 1);
-    auto* layout = new QVBoxLayout(this);
-    layout->addLayout(parts, 1);
-    layout->addLayout(buttons);
-
-    connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
-    connect(open_, &QPushButton::clicked, this, &QDialog::accept);
+    layOut(parts);
+    addButton("importOpen", tr("Open"), [this] { accept(); })->setProperty("primary", true);
     showProblem(problem);
     startPreview();
 }
@@ -191,8 +162,8 @@ void ImportDialog::startPreview() {
         listRows(*preview, progress);
         return [this, preview] { showPreview(preview); };
     };
-    jobs_.start(job, [this](const QString& message) {
-        rows_.setContent({}, 0, {});
+    jobs().start(job, [this](const QString& message) {
+        table_->setTable({});
         summary_->clear();
         showProblem(message);
         // The file could not even be taken apart, which only its format can settle.
@@ -202,11 +173,10 @@ void ImportDialog::startPreview() {
 
 void ImportDialog::showPreview(const std::shared_ptr<const ImportPreview>& preview) {
     opening_.table = preview->opened;
-    const auto cell = [preview](std::size_t row, std::size_t column) {
-        return preview->rows[row].value(static_cast<qsizetype>(column));
-    };
-    rows_.setContent(preview->titles, preview->rows.size(), cell, preview->parsedColumns);
-    table_->resizeColumnsToContents();
+    table_->setGround([parsed = preview->parsedColumns](std::size_t, std::size_t column) {
+        return column < parsed ? theme().tint(theme().accent, 0.08) : QColor();
+    });
+    table_->setTable(preview->rows);
     for (SettingsForm* form : forms_)
         form->setColumns(preview->opened.table->sample().columns,
                          preview->log ? preview->log->report.roles : std::vector<ColumnRole>());
@@ -229,11 +199,6 @@ void ImportDialog::showPreview(const std::shared_ptr<const ImportPreview>& previ
     }
     summary_->setText(summaryHtml(summary));
     showProblem(preview->problem.isEmpty() ? earlierProblem_ : preview->problem);
-}
-
-void ImportDialog::showProblem(const QString& problem) {
-    problem_->setText(qs(capitalised(problem.toStdString())));
-    problem_->setVisible(!problem.isEmpty());
 }
 
 } // namespace tideline::ui

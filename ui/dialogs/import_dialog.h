@@ -1,13 +1,10 @@
 #pragma once
 
+#include "ui/dialogs/dialog.h"
 #include "ui/state/document.h"
 #include "ui/widgets/text_table.h"
 
-#include <QDialog>
-
 class QComboBox;
-class QLabel;
-class QTableView;
 
 namespace tideline::ui {
 
@@ -15,7 +12,7 @@ class SettingsForm;
 struct ImportPreview;
 
 /// Shows a log's first rows with their times as parsed, and lets the user change the columns' parts and the figures.
-class ImportDialog : public QDialog {
+class ImportDialog : public Dialog {
     Q_OBJECT
 public:
     /// `problem` is why an attempt to open the whole log failed, if one did.
@@ -23,7 +20,6 @@ public:
 
     /// With the user's choices.
     const OpenRequest& opening() const { return opening_; }
-    bool busy() const { return jobs_.busy(); }
 
 private:
     void edit(const SourceSettings& source, const PipelineSettings& pipeline);
@@ -33,7 +29,6 @@ private:
     void answerRepeats(RepeatMeaning meaning);
     void startPreview();
     void showPreview(const std::shared_ptr<const ImportPreview>& preview);
-    void showProblem(const QString& problem);
 
     OpenRequest opening_;
     QString earlierProblem_;
@@ -41,12 +36,8 @@ private:
     QComboBox* repeats_ = nullptr;
     /// The columns of the id that is set, guessed or likely.
     std::vector<std::string> ids_;
-    TextTableModel rows_;
-    QTableView* table_;
+    TextTableView* table_;
     QLabel* summary_;
-    QLabel* problem_;
-    QPushButton* open_;
-    JobRunner jobs_;
 };
 
 } // namespace tideline::ui

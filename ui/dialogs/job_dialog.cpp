@@ -1,24 +1,20 @@
 #include "ui/dialogs/job_dialog.h"
 
-#include "core/report/format/words.h"
 #include "core/report/text/job_text.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/text_table.h"
-#include "ui/widgets/widgets.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QDialogButtonBox>
 #include <QFontDatabase>
+#include <QLabel>
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <absl/strings/str_join.h>
 
 namespace tideline::ui {
 
-JobDialog::JobDialog(Document& document, QWidget* parent) : QDialog(parent) {
-    setAttribute(Qt::WA_DeleteOnClose);
-    setWindowTitle(tr("Paste a job"));
+JobDialog::JobDialog(Document& document, QWidget* parent) : Dialog(tr("Paste a job"), "jobProblem", parent) {
     resize(1000, 660);
     auto* script = new QPlainTextEdit;
     script->setObjectName("jobScript");
@@ -33,18 +29,12 @@ JobDialog::JobDialog(Document& document, QWidget* parent) : QDialog(parent) {
     sinks->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     sinks->hide();
     auto* settings = new TextTableView("jobSettings");
-    QLabel* problem = makeParagraph({}, "error", "jobProblem");
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-    QPushButton* use = buttons->addButton(tr("Use these settings"), QDialogButtonBox::AcceptRole);
-    use->setObjectName("useJob");
-    use->setDefault(true);
-    use->setEnabled(false);
-    auto* layout = new QVBoxLayout(this);
+    auto* layout = new QVBoxLayout;
     layout->addWidget(script, 1);
     layout->addWidget(sinks, 0, Qt::AlignLeft);
-    layout->addWidget(problem);
+    layout->addWidget(problemLine());
     layout->addWidget(settings, 1);
-    layout->addWidget(buttons);
+    layOut(layout);
 
     const auto withJob = [&document](const FlinkJob& job) {
         std::pair changed(document.scenario().source, document.pipeline());
@@ -69,29 +59,28 @@ JobDialog::JobDialog(Document& document, QWidget* parent) : QDialog(parent) {
         sinks->setCurrentIndex(std::max(sinks->findData(chosen), 0));
         sinks->setVisible(sinks->count() > 1);
     };
-    const auto show = [=](bool scriptChanged) {
-        try {
+    QPushButton* use = addButton("useJob", tr("Use these settings"), [=, this, &document] {
+        const auto [source, pipeline] = withJob(readJob());
+        document.edit(source, pipeline);
+        accept();
+    });
+    use->setDefault(true);
+    use->setEnabled(false);
+    const auto show = [=, this](bool scriptChanged) {
+        settings->setTable({});
+        use->setEnabled(false);
+        attempt([&] {
             if (scriptChanged)
                 offerSinks();
             const FlinkJob job = readJob();
             withJob(job);
             settings->setTable(jobTable(job));
-            problem->setText(qs(absl::StrJoin(job.warnings, " ")));
+            showProblem(qs(absl::StrJoin(job.warnings, " ")));
             use->setEnabled(true);
-        } catch (const Error& error) {
-            settings->setTable({});
-            problem->setText(sentenceOf(error) + ".");
-            use->setEnabled(false);
-        }
+        });
     };
     connect(script, &QPlainTextEdit::textChanged, this, [show] { show(true); });
     connect(sinks, &QComboBox::currentIndexChanged, this, [show] { show(false); });
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    connect(buttons, &QDialogButtonBox::accepted, this, [=, this, &document] {
-        const auto [source, pipeline] = withJob(readJob());
-        document.edit(source, pipeline);
-        accept();
-    });
 }
 
 } // namespace tideline::ui

@@ -6,43 +6,30 @@
 #include "ui/widgets/widgets.h"
 
 #include <QBoxLayout>
-#include <QHeaderView>
 #include <QTabWidget>
-#include <QTableView>
 
 namespace tideline::ui {
 namespace {
 
-void showDelays(TextTableModel& model, const QString& noun, std::span<const NamedDelays> all) {
-    const QStringList titles{noun,  QObject::tr("Events"), QObject::tr("Least"), QObject::tr("Median"), "p90",
-                             "p99", QObject::tr("Most")};
-    model.setContent(titles, all.size(), [all](std::size_t row, std::size_t column) {
+void showDelays(TextTableView& table, const char* noun, std::span<const NamedDelays> all) {
+    table.setRows({{noun, "Events", "Least", "Median", "p90", "p99", "Most"}}, all.size(), [all](std::size_t row) {
         const auto& [id, name, spread] = all[row];
-        if (column < 2)
-            return qs(column == 0 ? printable(name) : grouped(spread.events));
-        return qs(shortWords(std::array{spread.min, spread.median, spread.p90, spread.p99, spread.max}[column - 2]));
+        return std::vector{printable(name),           grouped(spread.events), shortWords(spread.min),
+                           shortWords(spread.median), shortWords(spread.p90), shortWords(spread.p99),
+                           shortWords(spread.max)};
     });
 }
 
 } // namespace
 
 LogDialog::LogDialog(Workspace& workspace, QWidget* parent)
-    : QDialog(parent), workspace_(workspace), summary_(new QLabel), tabs_(new QTabWidget) {
+    : QDialog(parent), workspace_(workspace), summary_(makeSummaryLabel("logSummary")), tabs_(new QTabWidget),
+      keys_(new TextTableView(tr("Delay by key"))), partitions_(new TextTableView(tr("Delay by partition"))),
+      unreadable_(new TextTableView(tr("Unreadable rows"))) {
     setWindowTitle(tr("About this log"));
     resize(780, 600);
-    summary_->setObjectName("logSummary");
-    summary_->setWordWrap(true);
-    summary_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    const auto addTab = [this](TextTableModel& model, const QString& title) {
-        QTableView* table = makeTable(title);
-        table->setModel(&model);
-        table->horizontalHeader()->setStretchLastSection(true);
-        table->horizontalHeader()->setResizeContentsPrecision(50);
-        tabs_->addTab(table, title);
-    };
-    addTab(keys_, tr("Delay by key"));
-    addTab(partitions_, tr("Delay by partition"));
-    addTab(unreadable_, tr("Unreadable rows"));
+    for (TextTableView* table : {keys_, partitions_, unreadable_})
+        tabs_->addTab(table, table->objectName());
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(summary_);
     layout->addWidget(tabs_, 1);
@@ -53,33 +40,26 @@ void LogDialog::refresh() {
     const EventLog& log = workspace_.snapshot()->log;
     const Inspection* inspection = workspace_.document.inspection();
     summary_->setText(summaryHtml(inspection ? inspectionSummary(*inspection, log) : readingSummary(log)));
-    showDelays(keys_, tr("Key"), inspection ? inspection->profile->keys : std::span<const NamedDelays>());
-    showDelays(partitions_, tr("Partition"),
-               inspection ? inspection->profile->partitions : std::span<const NamedDelays>());
-    unreadable_.setContent({tr("Line"), tr("Reason"), tr("Text")}, log.report.unreadable.size(),
-                           [&log](std::size_t row, std::size_t column) {
-                               const auto& [line, reason, text] = log.report.unreadable[row];
-                               return qs(printable(std::array<std::string_view, 3>{line, reason, text}[column], 300));
-                           });
+    // A table pays for each of its rows, and a log can have millions of keys.
+    const DelayProfile* profile = inspection && isVisible() ? inspection->profile.get() : nullptr;
+    showDelays(*keys_, "Key", profile ? profile->keys : std::span<const NamedDelays>());
+    showDelays(*partitions_, "Partition", profile ? profile->partitions : std::span<const NamedDelays>());
+    unreadable_->setRows({{"Line", "Reason", "Text"}, {}, 0, 3}, isVisible() ? log.report.unreadable.size() : 0,
+                         [&log](std::size_t row) {
+                             const auto& [line, reason, text] = log.report.unreadable[row];
+                             return std::vector{printable(line, 300), printable(reason, 300), printable(text, 300)};
+                         });
+    for (int tab = 0; tab < tabs_->count(); ++tab)
+        tabs_->setTabVisible(tab, static_cast<QTableView*>(tabs_->widget(tab))->model()->rowCount() > 0);
+    tabs_->setVisible(tabs_->isTabVisible(0) || tabs_->isTabVisible(1) || tabs_->isTabVisible(2));
     if (isVisible())
-        fitColumns();
-}
-
-void LogDialog::fitColumns() {
-    tabs_->setVisible(keys_.rowCount() + partitions_.rowCount() + unreadable_.rowCount() > 0);
-    resize(width(), tabs_->isHidden() ? heightForWidth(width()) : std::max(height(), 600));
-    for (int tab = 0; tab < tabs_->count(); ++tab) {
-        auto* table = static_cast<QTableView*>(tabs_->widget(tab));
-        tabs_->setTabVisible(tab, table->model()->rowCount() > 0);
-        table->resizeColumnsToContents();
-        for (int column = 0; column + 1 < table->model()->columnCount(); ++column)
-            table->setColumnWidth(column, table->columnWidth(column) + 24);
-    }
+        resize(width(), tabs_->isHidden() ? heightForWidth(width()) : std::max(height(), 600));
 }
 
 void LogDialog::showEvent(QShowEvent* event) {
     QDialog::showEvent(event);
-    fitColumns();
+    if (workspace_.snapshot())
+        refresh();
 }
 
 } // namespace tideline::ui

@@ -21,14 +21,13 @@ protected:
 
 private:
     void refresh();
-    void fitColumns();
 
     Workspace& workspace_;
     QLabel* summary_;
     QTabWidget* tabs_;
-    TextTableModel keys_;
-    TextTableModel partitions_;
-    TextTableModel unreadable_;
+    TextTableView* keys_;
+    TextTableView* partitions_;
+    TextTableView* unreadable_;
 };
 
 } // namespace tideline::ui

@@ -1,6 +1,5 @@
 #include "ui/dialogs/match_dialog.h"
 
-#include "core/report/format/words.h"
 #include "ui/forms/export_columns_form.h"
 #include "ui/forms/setting_editor.h"
 #include "ui/widgets/qt_text.h"
@@ -9,7 +8,6 @@
 #include <QFileDialog>
 #include <QFormLayout>
 #include <QLineEdit>
-#include <QProgressBar>
 #include <QPushButton>
 
 namespace tideline::ui {
@@ -42,12 +40,9 @@ QStringList inLikelyOrder(QStringList paths) {
 
 MatchDialog::MatchDialog(Workspace& workspace, std::optional<SourceSettings> newLog, const QStringList& paths,
                          QWidget* parent)
-    : QDialog(parent), workspace_(workspace), newLog_(std::move(newLog)), rows_(new QFormLayout), choices_(new QWidget),
-      columnsButton_(makeLinkButton(tr("Columns of the exports…"), tr("Say what a column holds, or ignore it"))),
-      problem_(makeParagraph({}, "error", "fitProblem")), progress_(new QProgressBar),
-      check_(new QPushButton(tr("Keep my settings"))), fit_(new QPushButton(tr("Find the settings"))) {
-    setAttribute(Qt::WA_DeleteOnClose);
-    setWindowTitle(tr("What production showed"));
+    : Dialog(tr("What production showed"), "fitProblem", parent), workspace_(workspace), newLog_(std::move(newLog)),
+      rows_(new QFormLayout), choices_(new QWidget),
+      columnsButton_(makeLinkButton(tr("Columns of the exports…"), tr("Say what a column holds, or ignore it"))) {
     setMinimumWidth(92 * fontMetrics().horizontalAdvance('0'));
     QLabel* hint = makeParagraph(
         tr("Tideline holds its replay of %1 against these exports. If you know when one was taken, say so, "
@@ -64,38 +59,24 @@ MatchDialog::MatchDialog(Workspace& workspace, std::optional<SourceSettings> new
     choices->addLayout(links);
     choices->addLayout(makeEncodingRows());
     columnsButton_->setObjectName("exportColumns");
-    progress_->setTextVisible(false);
-    progress_->setAccessibleName(tr("Progress"));
-    auto* cancel = new QPushButton(tr("Cancel"));
-    cancel->setAutoDefault(false);
-    check_->setAutoDefault(false);
-    check_->setObjectName("keepSettings");
-    fit_->setObjectName("findSettings");
+    auto* layout = new QVBoxLayout;
+    layout->addWidget(hint);
+    layout->addWidget(choices_);
+    layOut(layout);
+    check_ = addButton("keepSettings", tr("Keep my settings"), [this] { adopt(chosenScenario(), {}); });
+    fit_ = addButton("findSettings", tr("Find the settings"), [this] { fit(); });
     fit_->setDefault(true);
-    auto* buttons = new QHBoxLayout;
-    buttons->addStretch();
-    for (QPushButton* button : {cancel, check_, fit_})
-        buttons->addWidget(button);
-    auto* layout = new QVBoxLayout(this);
-    for (QWidget* part : std::initializer_list<QWidget*>{hint, choices_, problem_, progress_})
-        layout->addWidget(part);
-    layout->addLayout(buttons);
     check_->setVisible(!newLog_);
 
     for (const PublishedFile& file : newLog_ ? std::vector<PublishedFile>() : workspace.document.scenario().published)
         addRow(file);
     for (const QString& path : inLikelyOrder(paths))
         addRow({path.toStdString()});
-    showState();
+    showProblem({});
     if (!chosenScenario().complaint.columns.empty())
         showColumns();
     connect(add, &QPushButton::clicked, this, &MatchDialog::chooseFiles);
     connect(columnsButton_, &QPushButton::clicked, this, &MatchDialog::showColumns);
-    connect(cancel, &QPushButton::clicked, this, &MatchDialog::reject);
-    connect(check_, &QPushButton::clicked, this, [this] { adopt(chosenScenario(), {}); });
-    connect(fit_, &QPushButton::clicked, this, &MatchDialog::fit);
-    connect(&jobs_, &JobRunner::progressed, this,
-            [this](const QString&, double fraction) { progress_->setValue(qRound(100 * fraction)); });
 }
 
 void MatchDialog::addRow(const PublishedFile& file) {
@@ -124,7 +105,7 @@ void MatchDialog::addRow(const PublishedFile& file) {
                 rows_->removeRow(0);
             for (const PublishedFile& each : files)
                 addRow(each);
-            showState();
+            showProblem({});
         },
         Qt::QueuedConnection);
     QLabel* label = makeLabel(fontMetrics().elidedText(name, Qt::ElideMiddle, minimumWidth() * 2 / 5));
@@ -167,7 +148,7 @@ void MatchDialog::chooseFiles() {
 void MatchDialog::filesChanged() {
     if (columns_)
         showColumns();
-    showState();
+    showProblem({});
 }
 
 void MatchDialog::showColumns() {
@@ -183,12 +164,12 @@ void MatchDialog::showColumns() {
                 columns_ = new ExportColumnsForm(names, figures, roles);
                 choices_->layout()->addWidget(columns_);
                 columns_->show();
-                showState();
+                showProblem({});
                 columnsButton_->setFocus();
             };
     };
-    jobs_.start(job, [this](const QString& message) { showState(message); });
-    showState();
+    startJob(job);
+    showProblem({});
 }
 
 Scenario MatchDialog::chosenScenario() const {
@@ -225,8 +206,8 @@ void MatchDialog::fit() {
             adopt(scenario, table);
         };
     };
-    jobs_.start(job, [this](const QString& message) { showState(message); });
-    showState();
+    startJob(job);
+    showProblem({});
 }
 
 void MatchDialog::adopt(const Scenario& scenario, const OpenTable& table) {
@@ -237,12 +218,7 @@ void MatchDialog::adopt(const Scenario& scenario, const OpenTable& table) {
     accept();
 }
 
-void MatchDialog::reject() {
-    jobs_.cancel();
-    QDialog::reject();
-}
-
-void MatchDialog::showState(const QString& problem) {
+void MatchDialog::showProblem(const QString& problem) {
     choices_->setEnabled(!busy());
     columnsButton_->setEnabled(rows_->rowCount() > 0);
     check_->setEnabled(!busy());
@@ -250,9 +226,7 @@ void MatchDialog::showState(const QString& problem) {
     const QList<QPushButton*> movers = findChildren<QPushButton*>("moveUp");
     for (QPushButton* mover : movers)
         mover->setEnabled(mover != movers.front());
-    progress_->setVisible(busy());
-    problem_->setText(qs(capitalised(problem.toStdString())) + ".");
-    problem_->setVisible(!problem.isEmpty());
+    Dialog::showProblem(problem);
     choices_->layout()->activate();
     resize(width(), layout()->totalHeightForWidth(width()));
 }

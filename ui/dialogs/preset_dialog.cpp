@@ -1,25 +1,21 @@
 #include "ui/dialogs/preset_dialog.h"
 
-#include "core/base/error.h"
 #include "core/base/time/duration_text.h"
-#include "core/report/format/words.h"
 #include "core/settings/incremental_model.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/widgets.h"
 
 #include <QComboBox>
-#include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QLineEdit>
+#include <QPushButton>
 
 namespace tideline::ui {
 
-PresetDialog::PresetDialog(Document& document, QWidget* parent) : QDialog(parent) {
+PresetDialog::PresetDialog(Document& document, QWidget* parent) : Dialog(tr("A dbt model"), "presetProblem", parent) {
     setObjectName("presetDialog");
-    setAttribute(Qt::WA_DeleteOnClose);
-    setWindowTitle(tr("A dbt model"));
     setMinimumWidth(460);
-    auto* form = new QFormLayout(this);
+    auto* form = new QFormLayout;
     auto* strategy = new QComboBox;
     strategy->setObjectName("modelStrategy");
     strategy->addItem(tr("An is_incremental() filter"), "dbt-incremental:");
@@ -49,25 +45,17 @@ PresetDialog::PresetDialog(Document& document, QWidget* parent) : QDialog(parent
     };
     connect(strategy, &QComboBox::currentIndexChanged, this, showUsual);
     showUsual();
-    QLabel* problem = makeParagraph({}, "error");
-    form->addRow(problem);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
-    form->addRow(buttons);
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    connect(buttons, &QDialogButtonBox::accepted, this, [=, this, &document] {
-        try {
-            PipelineSettings pipeline = document.pipeline();
-            applyPreset(strategy->currentData().toString().toStdString() +
-                            toString(Assignments{{"every", every->text().toStdString()},
-                                                 {"lookback", lookback->text().toStdString()}}),
-                        pipeline);
-            validate(pipeline);
-            document.edit(document.scenario().source, pipeline);
-            accept();
-        } catch (const Error& error) {
-            problem->setText(sentenceOf(error));
-        }
-    });
+    layOut(form);
+    addButton("usePreset", tr("OK"), [=, this, &document] {
+        PipelineSettings pipeline = document.pipeline();
+        applyPreset(strategy->currentData().toString().toStdString() +
+                        toString(Assignments{{"every", every->text().toStdString()},
+                                             {"lookback", lookback->text().toStdString()}}),
+                    pipeline);
+        validate(pipeline);
+        document.edit(document.scenario().source, pipeline);
+        accept();
+    })->setDefault(true);
 }
 
 } // namespace tideline::ui

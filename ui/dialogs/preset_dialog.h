@@ -1,13 +1,12 @@
 #pragma once
 
+#include "ui/dialogs/dialog.h"
 #include "ui/state/document.h"
-
-#include <QDialog>
 
 namespace tideline::ui {
 
 /// Asks how often an incremental model runs and how far it looks back, and sets the pipeline up as that.
-class PresetDialog : public QDialog {
+class PresetDialog : public Dialog {
 public:
     PresetDialog(Document& document, QWidget* parent);
 };

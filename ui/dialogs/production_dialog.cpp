@@ -17,7 +17,6 @@
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <QLineEdit>
-#include <QMessageBox>
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QRegularExpression>
@@ -36,27 +35,18 @@ QString breakable(const std::string& code) {
 } // namespace
 
 ProductionDialog::ProductionDialog(Workspace& workspace, QWidget* parent)
-    : QDialog(parent), workspace_(workspace), tabs_(new QTabWidget), dialect_(new QComboBox), table_(new QLineEdit),
-      query_(new QPlainTextEdit), problem_(makeParagraph({}, "error", "sqlProblem")), settings_(new QTableWidget),
-      copy_(new QPushButton(tr("&Copy"))), save_(new QPushButton(tr("&Save…"))) {
-    setWindowTitle(tr("Take the design to production"));
-    setAttribute(Qt::WA_DeleteOnClose);
+    : Dialog(tr("Take the design to production"), "sqlProblem", parent), workspace_(workspace), tabs_(new QTabWidget),
+      dialect_(new QComboBox), table_(new QLineEdit), query_(new QPlainTextEdit), settings_(new QTableWidget) {
     resize(1300, 660);
     tabs_->setObjectName("productionTabs");
     tabs_->addTab(makeSettingsTab(), tr("Engine settings"));
     tabs_->addTab(makeQueryTab(), tr("Settled query"));
 
-    auto* close = new QPushButton(tr("Close"));
-    copy_->setObjectName("copyExport");
-    auto* buttons = new QHBoxLayout;
-    buttons->addStretch();
-    for (QPushButton* button : {copy_, save_, close}) {
-        button->setAutoDefault(false);
-        buttons->addWidget(button);
-    }
-    auto* layout = new QVBoxLayout(this);
-    layout->addWidget(tabs_, 1);
-    layout->addLayout(buttons);
+    auto* layout = new QVBoxLayout;
+    layout->addWidget(tabs_);
+    layOut(layout, tr("Close"));
+    copy_ = addButton("copyExport", tr("&Copy"), [this] { QGuiApplication::clipboard()->setText(text()); });
+    save_ = addButton("saveExport", tr("&Save…"), [this] { save(); });
 
     const auto offer = [this] {
         copy_->setEnabled(!text().isEmpty());
@@ -68,9 +58,6 @@ ProductionDialog::ProductionDialog(Workspace& workspace, QWidget* parent)
     };
     connect(tabs_, &QTabWidget::currentChanged, this, offer);
     connect(query_, &QPlainTextEdit::textChanged, this, offer);
-    connect(copy_, &QPushButton::clicked, this, [this] { QGuiApplication::clipboard()->setText(text()); });
-    connect(save_, &QPushButton::clicked, this, &ProductionDialog::save);
-    connect(close, &QPushButton::clicked, this, &QDialog::close);
     connect(dialect_, &QComboBox::currentIndexChanged, this, &ProductionDialog::writeQuery);
     connect(table_, &QLineEdit::textEdited, this, &ProductionDialog::writeQuery);
     connect(&workspace, &Workspace::snapshotChanged, this, refresh);
@@ -136,7 +123,7 @@ QWidget* ProductionDialog::makeQueryTab() {
     auto* layout = new QVBoxLayout(tab);
     layout->setContentsMargins(0, 8, 0, 0);
     layout->addLayout(choices);
-    layout->addWidget(problem_);
+    layout->addWidget(problemLine());
     layout->addWidget(query_, 1);
     return tab;
 }
@@ -177,7 +164,7 @@ void ProductionDialog::writeQuery() {
     const SqlOptions options{static_cast<SqlDialect>(dialect_->currentIndex()), table_->text().trimmed().toStdString()};
     showQuery({}, {});
     query_->setPlaceholderText(tr("Checking that SQL reads every row as Tideline does…"));
-    jobs_.start(
+    jobs().start(
         [this, options, snapshot = workspace_.document.sharedSnapshot()](const Progress& progress) {
             const QString query = qs(settledQuery(*snapshot->origin.table, snapshot->log, snapshot->origin.source,
                                                   snapshot->pipeline, options, progress));
@@ -189,8 +176,7 @@ void ProductionDialog::writeQuery() {
 void ProductionDialog::showQuery(const QString& query, const QString& problem) {
     query_->setPlaceholderText({});
     query_->setPlainText(query);
-    problem_->setText(problem);
-    problem_->setVisible(!problem.isEmpty());
+    showProblem(problem);
 }
 
 QString ProductionDialog::text() const {
@@ -207,9 +193,7 @@ void ProductionDialog::save() {
         if (!path.isEmpty())
             replaceFile(path.toStdString(), text().toStdString());
     } catch (const Error& error) {
-        QMessageBox box(QMessageBox::Warning, windowTitle(), messageOf(error), QMessageBox::Ok, this);
-        box.setTextFormat(Qt::PlainText);
-        box.exec();
+        showWarning(this, windowTitle(), messageOf(error));
     }
 }
 

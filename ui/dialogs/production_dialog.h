@@ -1,21 +1,18 @@
 #pragma once
 
+#include "ui/dialogs/dialog.h"
 #include "ui/state/workspace.h"
 
-#include <QDialog>
-
 class QComboBox;
-class QLabel;
 class QLineEdit;
 class QPlainTextEdit;
-class QPushButton;
 class QTableWidget;
 class QTabWidget;
 
 namespace tideline::ui {
 
 /// The pipeline on screen as a settled query, and in each engine's own terms.
-class ProductionDialog : public QDialog {
+class ProductionDialog : public Dialog {
     Q_OBJECT
 public:
     ProductionDialog(Workspace& workspace, QWidget* parent);
@@ -35,12 +32,10 @@ private:
     QComboBox* dialect_;
     QLineEdit* table_;
     QPlainTextEdit* query_;
-    QLabel* problem_;
     QTableWidget* settings_;
-    QPushButton* copy_;
-    QPushButton* save_;
+    QPushButton* copy_ = nullptr;
+    QPushButton* save_ = nullptr;
     QString markdown_;
-    JobRunner jobs_;
 };
 
 } // namespace tideline::ui

@@ -15,11 +15,9 @@
 #include <QCheckBox>
 #include <QClipboard>
 #include <QComboBox>
-#include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QFormLayout>
 #include <QLineEdit>
-#include <QMessageBox>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QRadioButton>
@@ -48,11 +46,11 @@ void rememberExportFolder(const QString& path) {
 }
 
 ReportDialog::ReportDialog(Product product, ExportRequest order, const QString& complaintProblem, QWidget* parent)
-    : QDialog(parent), product_(product), order_(std::move(order)), form_(new QWidget),
-      mask_(new QCheckBox(tr("Mask keys and ids, and leave source rows out"))), file_(new QLineEdit),
-      problem_(makeLabel({}, "error")), progress_(new QProgressBar) {
-    setWindowTitle(QStringList{tr("Export a report"), tr("Write the reply"),
-                               tr("Export an animation")}[static_cast<int>(product)]);
+    : Dialog(QStringList{tr("Export a report"), tr("Write the reply"),
+                         tr("Export an animation")}[static_cast<int>(product)],
+             "exportProblem", parent),
+      product_(product), order_(std::move(order)), form_(new QWidget),
+      mask_(new QCheckBox(tr("Mask keys and ids, and leave source rows out"))), file_(new QLineEdit) {
     if (product != Product::Reply) // its form is wider
         setMinimumWidth(70 * fontMetrics().horizontalAdvance('0'));
     (new QFormLayout(form_))->setContentsMargins(0, 0, 0, 0);
@@ -65,28 +63,18 @@ ReportDialog::ReportDialog(Product product, ExportRequest order, const QString& 
     addRow({}, "maskKeys", mask_);
     addFileRow();
 
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-    go_ = buttons->addButton(tr("Export"), QDialogButtonBox::AcceptRole);
-    go_->setObjectName("export");
-    go_->setDefault(true);
-    problem_->setObjectName("exportProblem");
-    problem_->setWordWrap(true);
-    progress_->setTextVisible(false);
-    progress_->setAccessibleName(tr("Progress"));
-    auto* layout = new QVBoxLayout(this);
-    for (QWidget* part : std::initializer_list<QWidget*>{form_, problem_, progress_, buttons})
-        layout->addWidget(part);
+    auto* layout = new QVBoxLayout;
+    layout->addWidget(form_);
+    layOut(layout);
     if (product == Product::Reply)
         addReplyRows();
-    setBusy(false);
+    go_ = addButton("export", tr("Export"), [this] { accept(); });
+    go_->setDefault(true);
     suggestName();
 
-    connect(buttons, &QDialogButtonBox::accepted, this, &ReportDialog::accept);
-    connect(buttons, &QDialogButtonBox::rejected, this, &ReportDialog::reject);
+    connect(this, &QDialog::rejected, &frameTimer_, &QTimer::stop);
     connect(mask_, &QCheckBox::toggled, this, &ReportDialog::suggestName);
-    connect(&frameTimer_, &QTimer::timeout, this, &ReportDialog::addFrame);
-    connect(&jobs_, &JobRunner::progressed, this,
-            [this](const QString&, double fraction) { progress_->setValue(qRound(100 * fraction)); });
+    connect(&frameTimer_, &QTimer::timeout, this, [this] { attempt([this] { addFrame(); }); });
 }
 
 ReportDialog::~ReportDialog() = default;
@@ -144,12 +132,9 @@ void ReportDialog::addReportRows(const QString& complaintProblem) {
 void ReportDialog::addReplyRows() {
     auto* reply = new ReplyForm(*order_.inquiry, order_.snapshot->replay, order_.scenario.complaint);
     static_cast<QFormLayout*>(form_->layout())->insertRow(0, reply);
-    QPushButton* copy = findChild<QDialogButtonBox*>()->addButton(tr("Copy as text"), QDialogButtonBox::ActionRole);
-    copy->setObjectName("copyReply");
-    connect(copy, &QPushButton::clicked, this, [copy, reply] {
-        QApplication::clipboard()->setText(qs(reply->writer().plainText()));
-        copy->setText(tr("Copied"));
-    });
+    QPushButton* copy = addButton("copyReply", tr("Copy as text"),
+                                  [reply] { QApplication::clipboard()->setText(qs(reply->writer().plainText())); });
+    connect(copy, &QPushButton::clicked, this, [copy] { copy->setText(tr("Copied")); });
     connect(mask_, &QCheckBox::toggled, copy, &QWidget::setDisabled);  // the text names its key
     connect(mask_, &QCheckBox::toggled, reply, &QWidget::setDisabled); // and so may the user's own words
     connect(reply, &ReplyForm::edited, this, [this, copy, reply] {
@@ -249,79 +234,63 @@ void ReportDialog::accept() {
     if (!go_->isEnabled())
         return;
     path_ = file_->text().trimmed();
-    if (path_.isEmpty()) {
-        setBusy(false, tr("name a file"));
-        return;
-    }
+    if (path_.isEmpty())
+        throw Error("name a file");
     if (!path_.endsWith("." + ending(), Qt::CaseInsensitive))
         path_ += "." + ending();
     if (path_ != confirmed_ && !mayReplace(this, windowTitle(), path_))
         return;
-    try {
-        const auto prepare = [this, order = completedOrder()](const Progress& progress) -> JobRunner::Delivery {
-            return [this, job = std::make_shared<ExportJob>(order, progress)] { draw(job); };
-        };
-        setBusy(true);
-        jobs_.start(prepare, [this](const QString& message) { setBusy(false, message); });
-    } catch (const Error& error) {
-        setBusy(false, messageOf(error));
-    }
+    const auto prepare = [this, order = completedOrder()](const Progress& progress) -> JobRunner::Delivery {
+        return [this, job = std::make_shared<ExportJob>(order, progress)] { attempt([&] { draw(job); }); };
+    };
+    Dialog::showProblem({});
+    setBusy(true);
+    startJob(prepare);
 }
 
 void ReportDialog::draw(const std::shared_ptr<ExportJob>& job) {
-    try {
-        if (product_ != Product::Animation) {
-            job->draw();
-            write([job] { job->write(); });
-        } else {
-            animation_ = std::make_unique<GifAnimation>(job->scene(), job->order().from, job->order().to);
-            frameTimer_.start();
-        }
-    } catch (const Error& error) {
-        setBusy(false, messageOf(error));
+    progressBar()->show();
+    if (product_ != Product::Animation) {
+        job->draw();
+        write([job] { job->write(); });
+    } else {
+        animation_ = std::make_unique<GifAnimation>(job->scene(), job->order().from, job->order().to);
+        frameTimer_.start();
     }
 }
 
 void ReportDialog::addFrame() {
-    try {
-        animation_->addFrame();
-        progress_->setValue(static_cast<int>(100 * animation_->framesDone() / animation_->frames()));
-        if (animation_->framesDone() < animation_->frames())
-            return;
-        frameTimer_.stop();
-        write([path = path_.toStdString(), gif = animation_->finish()] { replaceFile(path, gif); });
-    } catch (const Error& error) {
-        setBusy(false, messageOf(error));
-    }
+    animation_->addFrame();
+    progressBar()->setValue(static_cast<int>(100 * animation_->framesDone() / animation_->frames()));
+    if (animation_->framesDone() < animation_->frames())
+        return;
+    frameTimer_.stop();
+    write([path = path_.toStdString(), gif = animation_->finish()] { replaceFile(path, gif); });
 }
 
 void ReportDialog::write(const std::function<void()>& save) {
-    const auto job = [this, save](const Progress&) -> JobRunner::Delivery {
+    startJob([this, save](const Progress&) -> JobRunner::Delivery {
         save();
         return [this] {
             rememberExportFolder(path_);
             Q_EMIT exported(path_);
             QDialog::accept();
         };
-    };
-    jobs_.start(job, [this](const QString& message) { setBusy(false, message); });
+    });
 }
 
-void ReportDialog::reject() {
-    jobs_.cancel();
-    setBusy(false);
-    QDialog::reject();
-}
-
-void ReportDialog::setBusy(bool busy, const QString& problem) {
+void ReportDialog::setBusy(bool busy) {
     frameTimer_.stop();
     animation_.reset();
     form_->setEnabled(!busy);
     go_->setEnabled(!busy);
-    progress_->setValue(0);
-    progress_->setVisible(busy);
-    problem_->setText(tr("%1. Nothing was written.").arg(qs(capitalised(problem.toStdString()))));
-    problem_->setVisible(!problem.isEmpty());
+    progressBar()->setValue(0);
+    progressBar()->setVisible(busy);
+}
+
+void ReportDialog::showProblem(const QString& problem) {
+    setBusy(false);
+    Dialog::showProblem(tr("%1. Nothing was written.").arg(problem));
 }
 
 } // namespace tideline::ui

@@ -1,22 +1,19 @@
 #pragma once
 
+#include "ui/dialogs/dialog.h"
 #include "ui/export/export_job.h"
-
-#include <QDialog>
 
 class QButtonGroup;
 class QCheckBox;
 class QComboBox;
-class QLabel;
 class QLineEdit;
-class QProgressBar;
 
 namespace tideline::ui {
 
 class GifAnimation;
 
 /// Asks what to export and where, then does it with progress. It stays open if that fails, and says why.
-class ReportDialog : public QDialog {
+class ReportDialog : public Dialog {
     Q_OBJECT
 public:
     enum class Product : std::uint8_t { Report, Reply, Animation };
@@ -29,8 +26,8 @@ public:
     /// With the reply's words as they are typed.
     const Complaint& complaint() const { return order_.scenario.complaint; }
 
+    /// Throws Error.
     void accept() override;
-    void reject() override;
 
 Q_SIGNALS:
     void exported(const QString& path);
@@ -49,7 +46,8 @@ private:
     void draw(const std::shared_ptr<ExportJob>& job);
     void addFrame();
     void write(const std::function<void()>& save);
-    void setBusy(bool busy, const QString& problem = {});
+    void setBusy(bool busy);
+    void showProblem(const QString& problem) override;
 
     Product product_;
     ExportRequest order_;
@@ -61,15 +59,12 @@ private:
     QCheckBox* appendix_ = nullptr;
     QCheckBox* mask_;
     QLineEdit* file_;
-    QLabel* problem_;
-    QProgressBar* progress_;
     QPushButton* go_ = nullptr;
     /// The file that the user has already agreed to replace.
     QString confirmed_;
     QString path_;
     std::unique_ptr<GifAnimation> animation_;
     QTimer frameTimer_;
-    JobRunner jobs_;
 };
 
 /// In the folder of the last export, with a name made from `title`.

@@ -4,9 +4,7 @@
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/widgets.h"
 
-#include <QDialogButtonBox>
 #include <QFormLayout>
-#include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPushButton>
@@ -14,13 +12,11 @@
 namespace tideline::ui {
 
 ScenarioDialog::ScenarioDialog(Document& document, QWidget* parent)
-    : QDialog(parent), document_(document), scenario_(document.scenario()), title_(new QLineEdit(qs(scenario_.title))),
-      description_(new QLineEdit(qs(scenario_.description))), pipelines_(new QListWidget),
-      problem_(makeParagraph({}, "error", "scenarioProblem")) {
-    setAttribute(Qt::WA_DeleteOnClose);
-    setWindowTitle(tr("Title and pipelines"));
+    : Dialog(tr("Title and pipelines"), "scenarioProblem", parent), document_(document), scenario_(document.scenario()),
+      title_(new QLineEdit(qs(scenario_.title))), description_(new QLineEdit(qs(scenario_.description))),
+      pipelines_(new QListWidget) {
     setMinimumWidth(620);
-    auto* form = new QFormLayout(this);
+    auto* form = new QFormLayout;
     for (const auto& [label, name, field] :
          {std::tuple<QString, const char*, QWidget*>(tr("Title"), "scenarioTitle", title_),
           {tr("Description"), "scenarioDescription", description_},
@@ -30,22 +26,20 @@ ScenarioDialog::ScenarioDialog(Document& document, QWidget* parent)
         form->addRow(label, field);
     }
     auto* row = new QHBoxLayout;
-    const auto addButton = [&](const QString& text, const char* name, auto run) {
+    const auto addLink = [&](const QString& text, const char* name, auto run) {
         QPushButton* button = makeLinkButton(text);
         button->setObjectName(name);
         row->addWidget(button);
         connect(button, &QPushButton::clicked, this, run);
     };
-    addButton(tr("Rename"), "renamePipeline", [this] { pipelines_->editItem(pipelines_->currentItem()); });
-    addButton(tr("Add a copy"), "copyPipeline", &ScenarioDialog::copyCurrent);
-    addButton(tr("Remove"), "removePipeline", &ScenarioDialog::removeCurrent);
+    addLink(tr("Rename"), "renamePipeline", [this] { pipelines_->editItem(pipelines_->currentItem()); });
+    addLink(tr("Add a copy"), "copyPipeline", &ScenarioDialog::copyCurrent);
+    addLink(tr("Remove"), "removePipeline", &ScenarioDialog::removeCurrent);
     row->addStretch();
     form->addRow(QString(), row);
-    form->addRow(problem_);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
-    form->addRow(buttons);
-    connect(buttons, &QDialogButtonBox::accepted, this, &ScenarioDialog::accept);
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    layOut(form);
+    addButton("keepScenario", tr("OK"), [this] { accept(); })->setDefault(true);
+
     connect(pipelines_, &QListWidget::itemChanged, this, [this](QListWidgetItem* item) {
         rename(static_cast<std::size_t>(pipelines_->row(item)), item->text().trimmed().toStdString());
     });
@@ -64,13 +58,13 @@ void ScenarioDialog::list(std::size_t current) {
         item->setToolTip("<p>" + escaped(promiseText(pipeline)) + "</p>");
     }
     pipelines_->setCurrentRow(static_cast<int>(current));
-    problem_->clear();
+    showProblem({});
 }
 
 void ScenarioDialog::rename(std::size_t index, const std::string& name) {
     std::string& own = scenario_.pipelines[index].name;
     if (name != own && (name.empty() || freePipelineName(scenario_, name) != name)) {
-        problem_->setText(tr("Each pipeline needs a name of its own."));
+        showProblem(tr("Each pipeline needs a name of its own."));
         const QSignalBlocker quiet(pipelines_);
         pipelines_->item(static_cast<int>(index))->setText(qs(own));
         return;
@@ -78,7 +72,7 @@ void ScenarioDialog::rename(std::size_t index, const std::string& name) {
     for (Stop& stop : scenario_.stops)
         stop.pipeline = stop.pipeline == own ? name : stop.pipeline;
     own = name;
-    problem_->clear();
+    showProblem({});
 }
 
 void ScenarioDialog::copyCurrent() {
@@ -91,9 +85,9 @@ void ScenarioDialog::copyCurrent() {
 void ScenarioDialog::removeCurrent() {
     const auto index = static_cast<std::size_t>(pipelines_->currentRow());
     if (scenario_.pipelines.size() == 1 || isShownByAStop(scenario_, index)) {
-        problem_->setText(scenario_.pipelines.size() == 1
-                              ? tr("A scenario needs a pipeline.")
-                              : tr("A stop of the lesson shows this pipeline. Remove that stop first."));
+        showProblem(scenario_.pipelines.size() == 1
+                        ? tr("A scenario needs a pipeline.")
+                        : tr("A stop of the lesson shows this pipeline. Remove that stop first."));
         return;
     }
     scenario_.pipelines.erase(scenario_.pipelines.begin() + pipelines_->currentRow());
@@ -105,12 +99,7 @@ void ScenarioDialog::accept() {
     scenario_.description = description_->text().trimmed().toStdString();
     for (Stop& stop : scenario_.stops)
         stop.pipeline = pipelineOf(scenario_, stop) == 0 ? "" : stop.pipeline;
-    try {
-        validate(scenario_);
-    } catch (const Error& error) {
-        problem_->setText(sentenceOf(error) + ".");
-        return;
-    }
+    validate(scenario_);
     document_.editScenario(scenario_);
     document_.choosePipeline(static_cast<std::size_t>(pipelines_->currentRow()));
     QDialog::accept();

@@ -1,22 +1,21 @@
 #pragma once
 
+#include "ui/dialogs/dialog.h"
 #include "ui/state/document.h"
 
-#include <QDialog>
-
-class QLabel;
 class QLineEdit;
 class QListWidget;
 
 namespace tideline::ui {
 
 /// The scenario's title and description, and the names of its pipelines. All of it is one step of undo.
-class ScenarioDialog : public QDialog {
+class ScenarioDialog : public Dialog {
     Q_OBJECT
 
 public:
     ScenarioDialog(Document& document, QWidget* parent);
 
+    /// Throws Error.
     void accept() override;
 
 private:
@@ -30,7 +29,6 @@ private:
     QLineEdit* title_;
     QLineEdit* description_;
     QListWidget* pipelines_;
-    QLabel* problem_;
 };
 
 } // namespace tideline::ui

@@ -48,11 +48,7 @@ SettingsDialog::SettingsDialog(Workspace& workspace, QWidget* parent)
         card->body()->addWidget(form);
         card->body()->addStretch();
         columns->addWidget(card, 5);
-        connect(form, &SettingsForm::edited, this,
-                [this](const SourceSettings& source, const PipelineSettings& pipeline) {
-                    document_.edit(source, pipeline);
-                    refresh();
-                });
+        form->follow(document_);
     }
     QScrollArea* scroller = makeScroller(cards);
     auto* close = new QPushButton(tr("Close"));
@@ -87,8 +83,6 @@ SettingsDialog::SettingsDialog(Workspace& workspace, QWidget* parent)
 
 void SettingsDialog::refresh() {
     const PipelineSettings& pipeline = document_.pipeline();
-    for (SettingsForm* form : {rules_, rest_})
-        form->setSettings(document_.scenario().source, pipeline);
     rules_->setRowVisible("late-fire", pipeline.engine == Engine::Beam);
     rest_->setRowVisible("offset", !pipeline.window.isSession() && pipeline.window.kind != WindowKind::Calendar);
     for (const char* name : {"batch-every", "batch-rows", "backlog"})

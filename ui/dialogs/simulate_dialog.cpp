@@ -17,8 +17,8 @@ constexpr std::uint64_t maxCarried = 20'000;
 } // namespace
 
 SimulateDialog::SimulateDialog(Document& document, std::function<bool()> confirmLeaving, QWidget* parent)
-    : TrafficDialog({}, {}, parent), document_(document), confirmLeaving_(std::move(confirmLeaving)) {
-    setWindowTitle(tr("Simulate a log"));
+    : TrafficDialog(tr("Simulate a log"), {}, {}, parent), document_(document),
+      confirmLeaving_(std::move(confirmLeaving)) {
     std::vector<std::pair<std::string, std::string>> rows;
     for (const SettingInfo& setting : settingTable<Simulation>())
         rows.emplace_back(setting.name, setting.byDefault.empty() ? "1 for 25 events" : setting.byDefault.front());
@@ -87,8 +87,8 @@ void SimulateDialog::openLog(const QString& path) {
 }
 
 FaultsDialog::FaultsDialog(Document& document, QWidget* parent)
-    : TrafficDialog(document.scenario().source.faults, document.pipeline(), parent), document_(document) {
-    setWindowTitle(tr("Faults and arrivals"));
+    : TrafficDialog(tr("Faults and arrivals"), document.scenario().source.faults, document.pipeline(), parent),
+      document_(document) {
     addButton("faultsApply", tr("Apply"), [this] {
         PipelineSettings pipeline = document_.pipeline();
         pipeline.staleAfter = guard();

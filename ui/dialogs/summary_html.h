@@ -3,8 +3,16 @@
 #include "core/report/text/summary.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/theme.h"
+#include "ui/widgets/widgets.h"
 
 namespace tideline::ui {
+
+inline QLabel* makeSummaryLabel(const char* name) {
+    QLabel* label = makeParagraph({}, "", name);
+    label->setTextFormat(Qt::RichText);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    return label;
+}
 
 inline QString summaryHtml(const Summary& summary) {
     QString html = "<table cellspacing='2'>";

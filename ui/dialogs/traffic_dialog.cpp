@@ -5,22 +5,21 @@
 #include "ui/charts/arrivals_chart.h"
 #include "ui/dialogs/summary_html.h"
 #include "ui/forms/fault_list.h"
-#include "ui/panels/progress_row.h"
 #include "ui/widgets/widgets.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
-#include <QPushButton>
 #include <QScrollArea>
 
 namespace tideline::ui {
 
-TrafficDialog::TrafficDialog(const std::vector<std::string>& faults, const PipelineSettings& pipeline, QWidget* parent)
-    : QDialog(parent), zone_(pipeline.reportZone), faults_(new FaultList(faults, [this] { preview(); })),
-      card_(new Card(tr("Arrivals over time"))), chart_(new ArrivalsChart), staleAfter_(new QLineEdit),
-      discard_(new QCheckBox(tr("Discard stale events in the pipeline"))), summary_(new QLabel),
-      problem_(makeParagraph({}, "error", "trafficProblem")), columns_(new QHBoxLayout), buttons_(new QHBoxLayout) {
-    setAttribute(Qt::WA_DeleteOnClose);
+TrafficDialog::TrafficDialog(const QString& title, const std::vector<std::string>& faults,
+                             const PipelineSettings& pipeline, QWidget* parent)
+    : Dialog(title, "trafficProblem", parent), zone_(pipeline.reportZone),
+      faults_(new FaultList(faults, [this] { preview(); })), card_(new Card(tr("Arrivals over time"))),
+      chart_(new ArrivalsChart), staleAfter_(new QLineEdit),
+      discard_(new QCheckBox(tr("Discard stale events in the pipeline"))),
+      summary_(makeSummaryLabel("arrivalsSummary")), columns_(new QHBoxLayout) {
     staleAfter_->setObjectName("staleLimit");
     staleAfter_->setAccessibleName(tr("Stale after"));
     staleAfter_->setToolTip(tr("<p>An event that takes longer than this to arrive is stale.</p>"));
@@ -28,9 +27,7 @@ TrafficDialog::TrafficDialog(const std::vector<std::string>& faults, const Pipel
     staleAfter_->setFixedWidth(10 * fontMetrics().horizontalAdvance('0'));
     discard_->setObjectName("discardStale");
     discard_->setChecked(pipeline.staleAfter.has_value());
-    summary_->setObjectName("arrivalsSummary");
     summary_->setMinimumHeight(4 * fontMetrics().lineSpacing());
-    summary_->setWordWrap(true);
     auto* stale = new QHBoxLayout;
     stale->addWidget(makeLabel(staleAfter_->accessibleName(), "muted"));
     stale->addWidget(staleAfter_);
@@ -39,22 +36,12 @@ TrafficDialog::TrafficDialog(const std::vector<std::string>& faults, const Pipel
     card_->body()->addWidget(chart_, 1);
     card_->body()->addLayout(stale);
     card_->body()->addWidget(summary_);
-    card_->body()->addWidget(problem_);
+    card_->body()->addWidget(problemLine());
     columns_->addWidget(card_, 1);
     addColumn(tr("Faults"), faults_, 39);
 
-    auto* cancel = new QPushButton(tr("Cancel"));
-    cancel->setAutoDefault(false);
-    buttons_->addWidget(makeProgressBar(jobs_), 1);
-    buttons_->addStretch(2);
-    buttons_->addWidget(cancel);
-    auto* layout = new QVBoxLayout(this);
-    layout->addLayout(columns_, 1);
-    layout->addLayout(buttons_);
+    layOut(columns_);
     resize(QSize(1240, 660).boundedTo(parent->size()));
-
-    connect(cancel, &QPushButton::clicked, this, &QDialog::reject);
-    connect(this, &QDialog::rejected, &jobs_, &JobRunner::cancel);
     connect(staleAfter_, &QLineEdit::editingFinished, this, &TrafficDialog::preview);
 }
 
@@ -67,35 +54,13 @@ void TrafficDialog::addColumn(const QString& title, QWidget* content, int width)
     columns_->insertWidget(0, card);
 }
 
-QPushButton* TrafficDialog::addButton(const char* name, const QString& text, const std::function<void()>& run) {
-    auto* button = actions_.emplace_back(new QPushButton(text));
-    button->setObjectName(name);
-    button->setAutoDefault(false);
-    buttons_->addWidget(button);
-    connect(button, &QPushButton::clicked, this, [this, run] {
-        try {
-            run();
-        } catch (const Error& error) {
-            showProblem(messageOf(error));
-        }
-    });
-    return button;
-}
-
 void TrafficDialog::preview() {
     showProblem({});
-    try {
+    attempt([this] {
         startJob([this, count = counter(), limit = typedLimit()](const Progress& progress) -> JobRunner::Delivery {
             return [this, arrivals = count(limit, progress)] { showArrivals(arrivals); };
         });
-    } catch (const Error& error) {
-        jobs_.cancel();
-        showProblem(messageOf(error));
-    }
-}
-
-void TrafficDialog::startJob(JobRunner::Job job) {
-    jobs_.start(std::move(job), [this](const QString& message) { showProblem(message); });
+    });
 }
 
 std::vector<Fault> TrafficDialog::faults() const {
@@ -121,11 +86,6 @@ void TrafficDialog::showArrivals(const Arrivals& arrivals) {
     card_->setNote(tr("%1, in steps of %2").arg(qs(counted(arrivals.total, "event")), qs(shortWords(arrivals.step))));
     staleAfter_->setPlaceholderText(qs(durationText(arrivals.staleAfter)));
     summary_->setText(summaryHtml(arrivalsSummary(arrivals, times)));
-}
-
-void TrafficDialog::showProblem(const QString& problem) {
-    problem_->setText(qs(capitalised(problem.toStdString())) + ".");
-    problem_->setVisible(!problem.isEmpty());
 }
 
 } // namespace tideline::ui

@@ -101,11 +101,13 @@ void OffscreenStage::fitTables() {
     }
     for (Card* card : sheet().findChildren<Card*>(Qt::FindDirectChildrenOnly)) {
         const int needed =
-            std::max(card->layout()->minimumSize().height(), card->layout()->minimumHeightForWidth(card->width()));
+            std::max({card->layout()->minimumSize().height(), card->layout()->minimumHeightForWidth(card->width()),
+                      card->childrenRect().bottom() + card->layout()->contentsMargins().bottom()});
         card->setMaximumHeight(std::max(card->maximumHeight(), needed));
         card->setMinimumHeight(std::max(card->minimumHeight(), needed));
     }
     layOutUnseen(sheet_, {sheet_.width(), sheet().minimumSizeHint().height()});
+    layOutUnseen(sheet_, sheet().size().expandedTo(sheet_.childrenRect().size()));
 }
 
 QWidget& OffscreenStage::sheet() {

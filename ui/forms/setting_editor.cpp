@@ -101,62 +101,55 @@ QString titleOfChoice(const SettingInfo& setting, const std::string& choice) {
     return qs(choice.size() > 3 || choice == "yes" || choice == "no" ? capitalised(words) : words);
 }
 
+/// The usual ones, by their scripts.
+void listEncodings(QComboBox& box) {
+    box.addItem("UTF-8", QString());
+    for (const auto& [script, name] : {std::pair(tr("Western European"), "windows-1252"),
+                                       {tr("Central European"), "windows-1250"},
+                                       {tr("Cyrillic"), "windows-1251"},
+                                       {tr("Greek"), "windows-1253"},
+                                       {tr("Turkish"), "windows-1254"},
+                                       {tr("Hebrew"), "windows-1255"},
+                                       {tr("Arabic"), "windows-1256"},
+                                       {tr("Baltic"), "windows-1257"},
+                                       {tr("Thai"), "windows-874"},
+                                       {tr("Japanese"), "cp932"},
+                                       {tr("Korean"), "cp949"},
+                                       {tr("Simplified Chinese"), "gb18030"},
+                                       {tr("Traditional Chinese"), "big5"},
+                                       {tr("Older Mac"), "macintosh"},
+                                       {tr("Unicode"), "utf-16le"},
+                                       {tr("Unicode"), "utf-16be"}})
+        box.addItem(script + " (" + name + ")", QString(name));
+    box.setMaxVisibleItems(box.count());
+}
+
 class ChoiceEditor : public SettingEditor {
 public:
     explicit ChoiceEditor(const SettingInfo& setting) : box_(narrowComboBox()) {
         adopt(box_, setting);
-        if (setting.byDefault.empty())
+        if (setting.name.ends_with("encoding"))
+            listEncodings(*box_);
+        else if (setting.byDefault.empty())
             box_->addItem(findSetting<PipelineSettings>(setting.name) ? tr("Default") : tr("Detect"), QString());
         for (const std::string& choice : setting.choices)
             box_->addItem(titleOfChoice(setting, choice), qs(choice));
         connect(box_, &QComboBox::activated, this,
                 [this] { Q_EMIT edited(nonEmptyParts(box_->currentData().toString(), '\n')); });
     }
+
+    /// A flag or a scenario may name an encoding that is not listed.
     void setValue(const SettingValue& value) override {
-        box_->setCurrentIndex(box_->findData(qs(absl::StrJoin(value, ", "))));
+        const QString name = qs(absl::StrJoin(value, ", "));
+        if (!name.isEmpty() && box_->findData(name) < 0)
+            box_->addItem(name, name);
+        box_->setCurrentIndex(std::max(box_->findData(name), 0));
     }
+
     void describeChoice(const std::string& choice, const QString& toolTip, bool enabled) override {
         QStandardItem* item = static_cast<QStandardItemModel*>(box_->model())->item(box_->findData(qs(choice)));
         item->setToolTip(toolTip);
         item->setEnabled(enabled);
-    }
-
-private:
-    QComboBox* box_;
-};
-
-/// The usual ones by their scripts. One that a flag or a scenario names is added.
-class EncodingEditor : public SettingEditor {
-public:
-    explicit EncodingEditor(const SettingInfo& setting) : box_(narrowComboBox()) {
-        adopt(box_, setting);
-        box_->addItem("UTF-8", QString());
-        for (const auto& [script, name] : {std::pair(tr("Western European"), "windows-1252"),
-                                           {tr("Central European"), "windows-1250"},
-                                           {tr("Cyrillic"), "windows-1251"},
-                                           {tr("Greek"), "windows-1253"},
-                                           {tr("Turkish"), "windows-1254"},
-                                           {tr("Hebrew"), "windows-1255"},
-                                           {tr("Arabic"), "windows-1256"},
-                                           {tr("Baltic"), "windows-1257"},
-                                           {tr("Thai"), "windows-874"},
-                                           {tr("Japanese"), "cp932"},
-                                           {tr("Korean"), "cp949"},
-                                           {tr("Simplified Chinese"), "gb18030"},
-                                           {tr("Traditional Chinese"), "big5"},
-                                           {tr("Older Mac"), "macintosh"},
-                                           {tr("Unicode"), "utf-16le"},
-                                           {tr("Unicode"), "utf-16be"}})
-            box_->addItem(script + " (" + name + ")", QString(name));
-        box_->setMaxVisibleItems(box_->count());
-        connect(box_, &QComboBox::activated, this,
-                [this] { Q_EMIT edited(nonEmptyParts(box_->currentData().toString(), '\n')); });
-    }
-    void setValue(const SettingValue& value) override {
-        const QString name = qs(absl::StrJoin(value, ""));
-        if (!name.isEmpty() && box_->findData(name) < 0)
-            box_->addItem(name, name);
-        box_->setCurrentIndex(name.isEmpty() ? 0 : box_->findData(name));
     }
 
 private:
@@ -264,7 +257,7 @@ SettingEditor* SettingEditor::create(const SettingInfo& setting) {
     default: break;
     }
     if (setting.name.ends_with("encoding"))
-        return new EncodingEditor(setting);
+        return new ChoiceEditor(setting);
     if (setting.repeats && (!contains(setting.placeholder, ",") || setting.placeholder.starts_with("at=")))
         return new ListEditor(setting);
     return new LineEditor(setting);

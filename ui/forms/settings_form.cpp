@@ -1,8 +1,8 @@
 #include "ui/forms/settings_form.h"
 
-#include "core/report/format/words.h"
 #include "core/settings/engines.h"
 #include "ui/forms/setting_editor.h"
+#include "ui/state/document.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/widgets.h"
 
@@ -43,6 +43,17 @@ SettingsForm::SettingsForm(const std::vector<std::string>& names, Labels labels,
                 [this, index = fields_.size()](const SettingValue& value) { apply(fields_[index], value); });
         fields_.push_back(field);
     }
+}
+
+void SettingsForm::follow(Document& document) {
+    const auto show = [this, &document] { setSettings(document.scenario().source, document.pipeline()); };
+    connect(&document, &Document::scenarioChanged, this, show);
+    connect(this, &SettingsForm::edited, this,
+            [&document, show](const SourceSettings& source, const PipelineSettings& pipeline) {
+                document.edit(source, pipeline);
+                show();
+            });
+    show();
 }
 
 void SettingsForm::setSettings(const SourceSettings& source, const PipelineSettings& pipeline) {

@@ -9,6 +9,7 @@ class QLabel;
 
 namespace tideline::ui {
 
+class Document;
 class SettingEditor;
 
 /// Rows for some source and pipeline settings, made from their table. A bad value stays in its row with the reason.
@@ -22,6 +23,8 @@ public:
 
     SettingsForm(const std::vector<std::string>& names, Labels labels, EngineTerms terms = EngineTerms::Hidden);
 
+    /// Shows the document's settings from now on, and makes its edits there.
+    void follow(Document& document);
     /// Leaves alone the rows whose value is the same, so that it does not disturb typing.
     void setSettings(const SourceSettings& source, const PipelineSettings& pipeline);
     void setColumns(const std::vector<std::string>& columns, const std::vector<ColumnRole>& roles);

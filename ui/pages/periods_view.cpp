@@ -1,7 +1,6 @@
 #include "ui/pages/periods_view.h"
 
 #include "core/base/enum_names.h"
-#include "core/base/text.h"
 #include "ui/charts/period_chart.h"
 #include "ui/forms/settings_form.h"
 #include "ui/pages/page_layout.h"

@@ -1,6 +1,5 @@
 #include "ui/panels/caption_bar.h"
 
-#include "core/base/text.h"
 #include "core/query/user_input.h"
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/text_line.h"

@@ -2,9 +2,7 @@
 
 #include "core/engine/window/window_assigner.h"
 #include "core/report/text/reply_text.h"
-#include "ui/widgets/cell_delegate.h"
 #include "ui/widgets/qt_text.h"
-#include "ui/widgets/text_line.h"
 #include "ui/widgets/theme.h"
 
 #include <QApplication>
@@ -12,32 +10,12 @@
 #include <QComboBox>
 #include <QFileDialog>
 #include <QGridLayout>
-#include <QHeaderView>
 #include <QPushButton>
 #include <QTabBar>
 #include <QTabWidget>
-#include <QTableView>
 
 namespace tideline::ui {
 namespace {
-
-QTableView* tableOver(TextTableModel& model, const char* name) {
-    QTableView* table = makeTable(name);
-    table->setModel(&model);
-    table->setFont(fontFor({}, scaledFont(table->font(), 0.92)));
-    table->setItemDelegate(new CellDelegate(table));
-    table->setMinimumSize(120, 60);
-    table->horizontalHeader()->setDefaultSectionSize(60);
-    table->horizontalHeader()->setStretchLastSection(true);
-    table->horizontalHeader()->setResizeContentsPrecision(30);
-    QObject::connect(&model, &QAbstractItemModel::modelReset, table, [table, &model] {
-        for (int column = 0; column + 1 < model.columnCount(); ++column) {
-            table->resizeColumnToContents(column);
-            table->setColumnWidth(column, table->columnWidth(column) + 12);
-        }
-    });
-    return table;
-}
 
 /// The window's last revision, for a share that the ledger has no entry for.
 std::optional<RevisionId> revisionOf(const ReplaySnapshot& snapshot, const WindowShare& share) {
@@ -55,7 +33,8 @@ std::optional<RevisionId> revisionOf(const ReplaySnapshot& snapshot, const Windo
 EvidencePanel::EvidencePanel(Workspace& workspace, ExplainController& controller)
     : Card(tr("Evidence for")), workspace_(workspace), controller_(controller), causes_(new QComboBox),
       groupBy_(new QComboBox), meaning_(makeParagraph({}, "muted", "causeMeaning")),
-      events_(new TextTableView("causeEvents")) {
+      windows_(new TextTableView("causeWindows")), events_(new TextTableView("causeEvents")),
+      groups_(new TextTableView("eventGroups")), history_(new TextTableView("windowHistory")) {
     setObjectName("evidence"); // it lies inside the answer's card
     body()->setContentsMargins(0, 0, 0, 0);
     causes_->setObjectName("cause");
@@ -67,9 +46,9 @@ EvidencePanel::EvidencePanel(Workspace& workspace, ExplainController& controller
 
     body()->addWidget(meaning_);
 
-    windowsView_ = tableOver(windows_, "causeWindows");
-    QTableView* eventsView = events_;
-    QTableView* historyView = tableOver(history_, "windowHistory");
+    for (TextTableView* table : {windows_, groups_, history_})
+        table->setFont(scaledFont(font(), 0.92));
+    windows_->setElasticColumn(0);
     auto* tabs = new QTabWidget;
     tabs->setObjectName("evidenceTabs");
     tabs->tabBar()->setAccessibleName(tr("Evidence"));
@@ -82,8 +61,8 @@ EvidencePanel::EvidencePanel(Workspace& workspace, ExplainController& controller
         layout->addWidget(second, 3);
         tabs->addTab(page, title);
     };
-    addTab(tr("Groups"), QBoxLayout::TopToBottom, groupBy_, tableOver(groups_, "eventGroups"));
-    addTab(tr("Windows and their history"), QBoxLayout::LeftToRight, windowsView_, historyView);
+    addTab(tr("Groups"), QBoxLayout::TopToBottom, groupBy_, groups_);
+    addTab(tr("Windows and their history"), QBoxLayout::LeftToRight, windows_, history_);
     body()->addWidget(tabs, 1);
     const auto addLink = [this](const char* name, const QString& text, auto action) {
         QPushButton* link = makeLinkButton(text);
@@ -112,7 +91,7 @@ EvidencePanel::EvidencePanel(Workspace& workspace, ExplainController& controller
         controller_.setGroupBy(groupBy_->currentData().toString().toStdString());
         showGroups();
     });
-    connect(windowsView_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+    connect(windows_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this](const QItemSelection& selected) {
                 if (!cause() || selected.isEmpty())
                     return;
@@ -121,15 +100,15 @@ EvidencePanel::EvidencePanel(Workspace& workspace, ExplainController& controller
                 showHistory(&share);
                 workspace_.selection.set(std::nullopt, WindowIdentity{share.key, share.window});
             });
-    connect(historyView, &QTableView::clicked, historyView, &QTableView::activated);
-    connect(eventsView, &QTableView::activated, this, [this](const QModelIndex& index) {
+    connect(history_, &QTableView::clicked, history_, &QTableView::activated);
+    connect(events_, &QTableView::activated, this, [this](const QModelIndex& index) {
         const Row row = rows_[static_cast<std::size_t>(index.row())];
         Q_EMIT workspace_.pageWanted(Page::Replay, {});
         workspace_.watch(row);
     });
-    connect(historyView, &QTableView::activated, this,
+    connect(history_, &QTableView::activated, this,
             [this](const QModelIndex& index) { goToRevision(lineage_[static_cast<std::size_t>(index.row())]); });
-    connect(windowsView_, &QTableView::activated, this, [this](const QModelIndex& index) {
+    connect(windows_, &QTableView::activated, this, [this](const QModelIndex& index) {
         if (const auto id = revisionOf(*result_->snapshot, cause()->windows[static_cast<std::size_t>(index.row())]))
             goToRevision(*id);
     });
@@ -187,13 +166,13 @@ void EvidencePanel::chooseCause(std::size_t index) {
 
 void EvidencePanel::showWindows() {
     const Cause* shown = cause();
-    windows_.setContent({tr("Window"), tr("Change"), tr("Events")}, shown ? shown->windows.size() : 0,
-                        [result = result_, shown](std::size_t row, std::size_t column) {
-                            const WindowShare& share = shown->windows[row];
-                            if (column == 0)
-                                return qs(result->words().windowName(share.key, share.window));
-                            return qs(column == 1 ? signedText(share.amount) : grouped(share.added.size()));
-                        });
+    windows_->clearSelection();
+    windows_->setRows({{"Window", "Change", "Events"}}, shown ? shown->windows.size() : 0,
+                      [result = result_, shown](std::size_t row) {
+                          const WindowShare& share = shown->windows[row];
+                          return std::vector{result->words().windowName(share.key, share.window),
+                                             signedText(share.amount), grouped(share.added.size())};
+                      });
 }
 
 std::optional<EvidenceTable> EvidencePanel::evidenceTable() const {
@@ -255,9 +234,9 @@ void EvidencePanel::exportEvents(const QString& path) {
 }
 
 void EvidencePanel::showGroups() {
-    const QStringList titles{groupBy_->currentIndex() > 0 ? groupBy_->currentData().toString() : tr("Value"),
-                             tr("Events"), tr("Worth")};
-    groups_.setContent(titles, 0, {});
+    const TextTable titles{
+        {groupBy_->currentIndex() > 0 ? groupBy_->currentData().toString().toStdString() : "Value", "Events", "Worth"}};
+    groups_->setTable(titles);
     grouping_.cancel();
     if (groupBy_->currentIndex() <= 0 || rows_.empty())
         return;
@@ -265,13 +244,12 @@ void EvidencePanel::showGroups() {
                       shown = cause()](const Progress& progress) -> JobRunner::Delivery {
         const auto groups = std::make_shared<const std::vector<EventGroup>>(
             groupEvents(result->snapshot->replay, result->answer().question.selection, *shown, rows,
-                        titles.front().toStdString(), progress));
+                        titles.header.front(), progress));
         return [this, titles, groups, result] {
-            groups_.setContent(titles, groups->size(), [groups, result](std::size_t row, std::size_t column) {
+            groups_->setRows(titles, groups->size(), [groups, result](std::size_t row) {
                 const EventGroup& group = (*groups)[row];
-                return qs(std::array{
-                    group.value.empty() ? "(empty)" : printable(group.value), grouped(group.events),
-                    worthText(result->snapshot->replay, result->answer().question.selection, group)}[column]);
+                return std::vector{group.value.empty() ? "(empty)" : printable(group.value), grouped(group.events),
+                                   worthText(result->snapshot->replay, result->answer().question.selection, group)};
             });
         };
     };
@@ -281,24 +259,20 @@ void EvidencePanel::showGroups() {
 void EvidencePanel::showHistory(const WindowShare* share) {
     const std::optional<RevisionId> id = share ? revisionOf(*result_->snapshot, *share) : std::nullopt;
     lineage_ = id ? lineageOf(result_->snapshot->replay.history, *id) : std::vector<RevisionId>();
-    const auto cell = [result = result_, lineage = lineage_](std::size_t row, std::size_t column) {
+    const std::size_t figure = result_ ? result_->answer().question.selection.figure.value_or(0) : 0;
+    const TextTable table{{"Published", "Window",
+                           result_ ? capitalised(result_->snapshot->pipeline.figures[figure].name) : "Value", "Then"},
+                          {},
+                          0,
+                          4};
+    history_->setRows(table, lineage_.size(), [result = result_, lineage = lineage_, figure](std::size_t row) {
         const Replay& replay = result->snapshot->replay;
         const Revision& revision = replay.history[lineage[row]];
-        const std::size_t figure = result->answer().question.selection.figure.value_or(0);
-        switch (column) {
-        case 0: return qs(result->words().moment(revision.published));
-        case 1: return qs(result->words().windowName(revision.key, revision.window));
-        case 2:
-            return qs(amountText(replay.figures[figure].value(replay.history.accumulatorsOf(lineage[row])[figure])));
-        default: return qs(result->words().outcomeOf(lineage[row]));
-        }
-    };
-    const QString figure =
-        result_
-            ? qs(capitalised(
-                  result_->snapshot->pipeline.figures[result_->answer().question.selection.figure.value_or(0)].name))
-            : tr("Value");
-    history_.setContent({tr("Published"), tr("Window"), figure, tr("Then")}, lineage_.size(), cell);
+        return std::vector<std::string>{
+            result->words().moment(revision.published), result->words().windowName(revision.key, revision.window),
+            amountText(replay.figures[figure].value(replay.history.accumulatorsOf(lineage[row])[figure])),
+            result->words().outcomeOf(lineage[row])};
+    });
 }
 
 } // namespace tideline::ui

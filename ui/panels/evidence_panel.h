@@ -48,11 +48,10 @@ private:
     QComboBox* causes_;
     QComboBox* groupBy_;
     QLabel* meaning_;
-    QTableView* windowsView_ = nullptr;
-    TextTableModel windows_;
+    TextTableView* windows_;
     TextTableView* events_;
-    TextTableModel groups_;
-    TextTableModel history_;
+    TextTableView* groups_;
+    TextTableView* history_;
     JobRunner grouping_;
     JobRunner exporting_;
 };

@@ -100,14 +100,8 @@ void MatchBanner::showSettings() {
         card->body()->addWidget(form);
         card->body()->addStretch();
         columns->addWidget(card, 1);
-        const auto show = [form, &document] { form->setSettings(document.scenario().source, document.pipeline()); };
         form->setColumns(document.snapshot()->log.report.columns, document.snapshot()->log.report.roles);
-        show();
-        connect(&document, &Document::scenarioChanged, form, show);
-        connect(form, &SettingsForm::edited, &document,
-                [&document](const SourceSettings& source, const PipelineSettings& pipeline) {
-                    document.edit(source, pipeline);
-                });
+        form->follow(document);
     }
     auto* close = new QPushButton(tr("Close"));
     close->setAutoDefault(false);

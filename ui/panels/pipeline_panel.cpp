@@ -41,10 +41,7 @@ PipelinePanel::PipelinePanel(Workspace& workspace)
 
     connect(pipelines_, &QComboBox::activated, this,
             [this](int index) { workspace_.document.choosePipeline(static_cast<std::size_t>(index)); });
-    connect(form_, &SettingsForm::edited, this, [this](const SourceSettings& source, const PipelineSettings& pipeline) {
-        workspace_.document.edit(source, pipeline);
-        refresh();
-    });
+    form_->follow(workspace.document);
     connect(&workspace.document, &Document::scenarioChanged, this, &PipelinePanel::refresh);
     refresh();
 }
@@ -57,7 +54,6 @@ void PipelinePanel::refresh() {
         pipelines_->addItem(qs(each.name));
     pipelines_->setCurrentIndex(static_cast<int>(document.pipelineIndex()));
     pipelines_->setVisible(pipelines_->count() > 1);
-    form_->setSettings(document.scenario().source, pipeline);
     form_->setRowVisible("after-grace", pipeline.policy == Policy::Restate && pipeline.engine == Engine::Flink);
     promise_->setText(qs(promiseText(pipeline)));
 }

@@ -10,7 +10,7 @@
 
 namespace tideline::ui {
 
-QWidget* makeProgressBar(JobRunner& jobs) {
+QProgressBar* makeProgressBar(JobRunner& jobs) {
     auto* bar = new QProgressBar;
     bar->setTextVisible(false);
     QObject::connect(&jobs, &JobRunner::busyChanged, bar, &QWidget::setVisible);

@@ -58,13 +58,7 @@ QWidget* QuestionPanel::makeForm() {
     auto* consumer = new SettingsForm({"consumer"}, SettingsForm::Labels::Beside);
     form->body()->addLayout(rows);
     form->body()->addWidget(consumer);
-    Document& document = workspace_.document;
-    connect(consumer, &SettingsForm::edited, &document,
-            [&document](const SourceSettings& source, const PipelineSettings& pipeline) {
-                document.edit(source, pipeline);
-            });
-    connect(&document, &Document::scenarioChanged, this,
-            [&document, consumer] { consumer->setSettings(document.scenario().source, document.pipeline()); });
+    consumer->follow(workspace_.document);
     return form;
 }
 

@@ -146,18 +146,14 @@ void SettingsLine::edit(const std::string& name, QWidget& button) {
         return;
     }
     auto* form = new SettingsForm({name}, SettingsForm::Labels::Above, SettingsForm::EngineTerms::Shown);
-    form->setSettings(workspace_.document.scenario().source, workspace_.document.pipeline());
+    form->follow(workspace_.document);
     QFrame* popup = makePopup(form);
     popup->setAttribute(Qt::WA_DeleteOnClose);
     QLabel* help = makeParagraph(qs(withControlNames(setting->help)) + ".", "muted");
     popup->layout()->addWidget(help);
     popup->layout()->setSizeConstraint(QLayout::SetMinimumSize);
     help->setMinimumWidth(popup->minimumWidth());
-    connect(form, &SettingsForm::edited, this,
-            [this, popup](const SourceSettings& source, const PipelineSettings& pipeline) {
-                workspace_.document.edit(source, pipeline);
-                popup->close();
-            });
+    connect(form, &SettingsForm::edited, popup, &QWidget::close);
     showBelow(*popup, button);
     if (auto* line = popup->findChild<QLineEdit*>()) {
         line->setFocus();

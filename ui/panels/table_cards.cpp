@@ -26,7 +26,7 @@ TableCard::TableCard(Workspace& workspace, const QString& title, const char* nam
     view_->setItemDelegate(new CellDelegate(this, elasticColumn));
     view_->setElasticColumn(elasticColumn);
     view_->setVerticalScrollMode(QAbstractItemView::ScrollPerItem);
-    view_->setGround([this](std::size_t row) {
+    view_->setGround([this](std::size_t row, std::size_t) {
         const ReplayTable::Line& line = table_.lines[row];
         if (line.tone == ReplayTable::Tone::Wrong)
             return theme().tint(theme().dropped, 0.1);

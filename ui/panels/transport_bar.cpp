@@ -2,7 +2,6 @@
 
 #include "ui/timeline/scrubber.h"
 #include "ui/widgets/qt_text.h"
-#include "ui/widgets/theme.h"
 #include "ui/widgets/widgets.h"
 
 #include <QAction>

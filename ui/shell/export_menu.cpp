@@ -70,7 +70,6 @@ void openDialog(MainWindow& window, ReportDialog::Product product) {
     if (product == ReportDialog::Product::Reply && !order.inquiry)
         return;
     auto* dialog = new ReportDialog(product, std::move(order), problem, &window);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
     if (product == ReportDialog::Product::Reply) {
         // What was typed stays, also if the dialog is cancelled.
         QObject::connect(dialog, &QDialog::finished, &workspace, [&workspace, dialog] {

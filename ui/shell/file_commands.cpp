@@ -135,7 +135,6 @@ void FileCommands::openSample(std::size_t index) {
 
 void FileCommands::import(const OpenRequest& opening, const QString& problem) {
     auto* dialog = new ImportDialog(opening, problem, &window_);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, this, [this, dialog] { workspace_.document.open(dialog->opening()); });
     dialog->open();
 }
@@ -146,7 +145,6 @@ void FileCommands::changeSource() {
         return;
     auto* dialog = new ImportDialog(
         {document.scenario(), {}, document.pipelineIndex(), false, document.snapshot()->origin}, {}, &window_);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle(tr("Columns and format"));
     connect(dialog, &QDialog::accepted, this, [&document, dialog] {
         const OpenRequest& chosen = dialog->opening();

@@ -1,6 +1,5 @@
 #include "ui/state/event_editor.h"
 
-#include "core/analysis/stats/arrivals.h"
 #include "core/analysis/stats/round_durations.h"
 #include "core/source/write/editing.h"
 #include "ui/widgets/qt_text.h"

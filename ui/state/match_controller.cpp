@@ -1,6 +1,5 @@
 #include "ui/state/match_controller.h"
 
-#include "core/analysis/match/inquiry.h"
 #include "core/report/text/control_names.h"
 
 namespace tideline::ui {

@@ -1,6 +1,5 @@
 #include "ui/state/viewport.h"
 
-#include "core/analysis/lookup/window_details.h"
 #include "core/source/write/editing.h"
 
 #include <algorithm>

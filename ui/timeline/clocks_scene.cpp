@@ -3,6 +3,7 @@
 #include "ui/widgets/theme.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tideline::ui {
 namespace {

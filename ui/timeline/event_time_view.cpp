@@ -113,7 +113,7 @@ void EventTimeView::paintComing(QPainter& painter, Row row, double y, std::span<
     QRectF box = painter.boundingRect(QRectF(), Qt::AlignLeft, text);
     const auto fitsAt = [&](double left) {
         box.moveTo(left, y - box.height() / 2);
-        return left >= 0 && box.right() <= width() &&
+        return left >= painter.clipBoundingRect().left() && box.right() <= width() &&
                std::ranges::none_of(taken, [&box](const QRectF& other) { return other.intersects(box); });
     };
     // A session's gap is drawn to the right.

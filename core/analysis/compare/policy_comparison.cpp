@@ -4,7 +4,6 @@
 #include "core/analysis/consumer/shortfall.h"
 #include "core/analysis/stats/delays.h"
 #include "core/base/parallel/parallel.h"
-#include "core/engine/window/window_assigner.h"
 
 #include <algorithm>
 

@@ -1,5 +1,4 @@
 #include "core/analysis/findings/findings.h"
-#include "core/settings/scenario.h"
 #include "core/settings/setting_table.h"
 #include "core/source/load/log_reader.h"
 #include <algorithm>

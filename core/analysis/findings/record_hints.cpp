@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 #include "core/source/table/row_fetcher.h"
 
-#include <absl/strings/ascii.h>
 #include <algorithm>
 #include <set>
 

@@ -3,7 +3,6 @@
 #include "core/analysis/match/match_exports.h"
 
 #include <cmath>
-#include <numeric>
 
 namespace tideline {
 

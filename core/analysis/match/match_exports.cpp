@@ -5,7 +5,6 @@
 #include "core/analysis/match/row_histories.h"
 #include "core/base/text.h"
 
-#include <fmt/format.h>
 #include <set>
 
 namespace tideline {

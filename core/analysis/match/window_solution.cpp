@@ -5,7 +5,6 @@
 #include "core/settings/setting_table.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace tideline {
 

@@ -3,7 +3,6 @@
 #include "core/analysis/stats/natural_break.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace tideline {
 

@@ -3,7 +3,6 @@
 #include "core/base/parallel/radix_sort.h"
 #include "core/engine/key_batches.h"
 
-#include <algorithm>
 #include <tuple>
 
 namespace tideline {

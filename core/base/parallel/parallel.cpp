@@ -9,6 +9,7 @@
 #include <condition_variable>
 #include <cstdlib>
 #include <exception>
+#include <map>
 #include <mutex>
 #include <sched.h>
 #include <system_error>
@@ -39,43 +40,6 @@ unsigned defaultCount() {
     return std::max(1U, std::thread::hardware_concurrency());
 }
 
-class TaskQueue {
-public:
-    TaskQueue(std::size_t count, const std::function<void(std::size_t)>& task)
-        : count_(count), task_(task), failedAt_(count) {}
-
-    void drain() {
-        insideTask = true;
-        for (std::size_t index = next_++; index < count_; index = next_++) {
-            try {
-                task_(index);
-            } catch (...) {
-                // Every lower task has started, so the lowest failure is still found.
-                next_ = count_;
-                const std::lock_guard lock(mutex_);
-                if (index < failedAt_) {
-                    failedAt_ = index;
-                    failure_ = std::current_exception();
-                }
-            }
-        }
-        insideTask = false;
-    }
-
-    void throwFailure() const {
-        if (failure_)
-            std::rethrow_exception(failure_);
-    }
-
-private:
-    const std::size_t count_;
-    const std::function<void(std::size_t)>& task_;
-    std::atomic<std::size_t> next_ = 0;
-    std::mutex mutex_;
-    std::size_t failedAt_;
-    std::exception_ptr failure_;
-};
-
 } // namespace
 
 bool onHelperThread() {
@@ -98,21 +62,33 @@ void parallelFor(std::size_t count, const std::function<void(std::size_t)>& task
             task(index);
         return;
     }
-    TaskQueue queue(count, task);
+    std::atomic<std::size_t> next = 0;
+    std::mutex mutex;
+    std::map<std::size_t, std::exception_ptr> failures;
+    const auto drain = [&](bool helper) {
+        helping = helper;
+        insideTask = true;
+        for (std::size_t index = next++; index < count; index = next++) {
+            try {
+                task(index);
+            } catch (...) { // every lower task has started, so the lowest failure is still found
+                next = count;
+                const std::lock_guard lock(mutex);
+                failures[index] = std::current_exception();
+            }
+        }
+        insideTask = false;
+    };
     std::vector<std::jthread> helpers;
     try {
-        while (helpers.size() + 1 < threads) {
-            helpers.emplace_back([&queue] {
-                helping = true;
-                queue.drain();
-            });
-        }
-    } catch (const std::system_error&) {
-        // The threads that did start do all the work.
+        while (helpers.size() + 1 < threads)
+            helpers.emplace_back(drain, true);
+    } catch (const std::system_error&) { // the threads that did start do all the work
     }
-    queue.drain();
+    drain(false);
     helpers.clear();
-    queue.throwFailure();
+    if (!failures.empty())
+        std::rethrow_exception(failures.begin()->second);
 }
 
 void parallelFor(std::size_t count, const Progress& progress, std::string_view stage,

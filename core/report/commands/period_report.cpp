@@ -1,10 +1,8 @@
 #include "core/report/commands/period_report.h"
 
-#include "core/analysis/consumer/total.h"
 #include "core/analysis/explain/explanation_builder.h"
 #include "core/base/enum_names.h"
 #include "core/base/text.h"
-#include "core/engine/window/window_assigner.h"
 #include "core/report/text/promise.h"
 #include "core/store/settings_json.h"
 

@@ -1,7 +1,6 @@
 #include "core/base/enum_names.h"
 #include "core/base/text.h"
 #include "core/query/complaint.h"
-#include "core/query/user_input.h"
 #include "core/report/document/reports.h"
 #include "core/report/text/answer_text.h"
 #include "core/report/text/evidence_table.h"

@@ -2,6 +2,7 @@
 
 #include "core/base/version.h"
 
+#include <absl/strings/escaping.h>
 #include <algorithm>
 #include <array>
 #include <fmt/format.h>
@@ -10,19 +11,12 @@
 namespace tideline {
 namespace {
 
-std::string base64(const std::string& bytes) {
-    std::string text((bytes.size() + 2) / 3 * 4, '\0');
-    EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), reinterpret_cast<const unsigned char*>(bytes.data()),
-                    static_cast<int>(bytes.size()));
-    return text;
-}
-
 /// The page may run this one script, so that nothing in a log could ever run as another.
 std::string scriptPolicy(std::string_view script) {
     std::string digest(32, '\0');
     EVP_Digest(script.data(), script.size(), reinterpret_cast<unsigned char*>(digest.data()), nullptr, EVP_sha256(),
                nullptr);
-    return "; script-src 'sha256-" + base64(digest) + "'";
+    return "; script-src 'sha256-" + absl::Base64Escape(digest) + "'";
 }
 
 struct HtmlWriter {
@@ -139,7 +133,7 @@ struct HtmlWriter {
     std::string operator()(const ReportDocument::Attachment& file) const {
         return fmt::format("<p class=\"note\"><a download=\"{0}\" "
                            "href=\"data:application/octet-stream;base64,{1}\">{0}</a>: {2}</p>\n",
-                           markupEscaped(file.name), base64(file.content), markupEscaped(file.description));
+                           markupEscaped(file.name), absl::Base64Escape(file.content), markupEscaped(file.description));
     }
 
     std::string markupOf(const std::vector<ReportDocument::Exhibit>& exhibits) const {

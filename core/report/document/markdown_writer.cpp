@@ -9,7 +9,6 @@
 #include <zlib.h>
 
 #include "core/base/protected_inputs.h"
-#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <map>

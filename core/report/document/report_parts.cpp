@@ -7,7 +7,6 @@
 #include "core/report/text/match_text.h"
 #include "core/report/text/promise.h"
 #include "core/report/text/sweep_text.h"
-#include "core/settings/engines.h"
 #include "core/settings/setting_table.h"
 #include "core/source/load/log_reader.h"
 #include "core/source/write/editing.h"

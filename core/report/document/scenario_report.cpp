@@ -2,7 +2,6 @@
 #include "core/analysis/periods/reconciliation.h"
 #include "core/analysis/run/run.h"
 #include "core/base/enum_names.h"
-#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/report/commands/period_report.h"
 #include "core/report/document/reports.h"

@@ -4,7 +4,6 @@
 #include "core/report/text/narration.h"
 #include "core/report/text/promise.h"
 
-#include <algorithm>
 #include <array>
 #include <fmt/format.h>
 #include <utility>

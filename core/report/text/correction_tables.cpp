@@ -1,7 +1,6 @@
 #include "core/report/text/correction_tables.h"
 
 #include "core/analysis/consumer/emitted_result.h"
-#include "core/analysis/explain/explanation_builder.h"
 #include "core/base/enum_names.h"
 #include "core/base/text.h"
 #include "core/engine/window/window_assigner.h"

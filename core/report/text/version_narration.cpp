@@ -1,5 +1,4 @@
 // What the Narrator says about a record that is amended or deleted.
-#include "core/report/format/words.h"
 #include "core/report/text/narration.h"
 
 #include <fmt/format.h>

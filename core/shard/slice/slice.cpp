@@ -1,6 +1,6 @@
 #include "core/shard/slice/slice.h"
 
-#include "core/base/error.h"
+#include "core/base/error_context.h"
 #include "core/base/parallel/memory.h"
 #include "core/base/text.h"
 #include "core/engine/watermark/guards.h"
@@ -9,7 +9,6 @@
 #include "core/source/load/log_reader.h"
 
 #include <absl/container/flat_hash_map.h>
-#include <fmt/format.h>
 
 #include "core/engine/watermark/stream_times.h"
 #include "core/settings/deploys.h"
@@ -200,13 +199,11 @@ SliceChoice sliceChoice(const std::vector<std::string>& keys, const std::vector<
     if (keys.empty() && between.empty())
         throw Error("say what to cut out, with --for-key KEY or --between START END");
     SliceChoice choice{{keys.begin(), keys.end()}};
-    try {
+    inContext("--between", [&] {
         if (!between.empty())
             choice.period = {parseInstant(between.at(0), pipeline.reportZone),
                              parseInstant(between.at(1), pipeline.reportZone)};
-    } catch (const Error& error) {
-        throw Error(std::string("--between: ") + error.what());
-    }
+    });
     if (choice.period.length() <= Duration::zero())
         throw Error("--between: the start must come before the end");
     return choice;

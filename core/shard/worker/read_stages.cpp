@@ -1,5 +1,4 @@
 // The stages that see the log's own text.
-#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/engine/watermark/guards.h"
 #include "core/shard/worker/plan.h"
@@ -10,6 +9,8 @@
 #include "core/source/load/log_reader.h"
 #include "core/source/table/change_log.h"
 #include "core/store/scenario_file.h"
+
+#include "core/base/error_context.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -240,11 +241,7 @@ void plan(const Json& job, std::istream& input, std::ostream& output) {
     if (const std::optional<ChangeLog> log = changeLogOf(table->sample()); log && log->format == ChangeFormat::Canal)
         throw Error("Spark cannot take a Canal change log, which has several rows a line; run without --spark");
     table->scan({}, progress, [](SourceOffset, const Record& record) {
-        try {
-            refuseBrokenUp(record);
-        } catch (const Error& error) {
-            throw Error(fmt::format("line {}: {}", record.line, error.what()));
-        }
+        inContext("line " + std::to_string(record.line), [&] { refuseBrokenUp(record); });
         return true;
     });
     const EventLog first = readTable(table, plan.source, plan.pipeline, progress);

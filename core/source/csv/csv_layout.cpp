@@ -4,7 +4,6 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
-#include "core/base/time/timestamp_text.h"
 #include "core/source/cells/cell.h"
 
 #include <fmt/format.h>

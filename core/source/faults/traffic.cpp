@@ -2,7 +2,7 @@
 
 #include "core/base/decimal.h"
 #include "core/base/enum_names.h"
-#include "core/base/error.h"
+#include "core/base/error_context.h"
 #include "core/base/parallel/memory.h"
 #include "core/base/text.h"
 
@@ -184,11 +184,8 @@ void applyFaults(Traffic& traffic, const std::vector<Fault>& faults, const Split
         const Fault& fault = faults[i];
         const SplitMix64 own =
             random.of(nameOf(fault.kind)).of(earlier[static_cast<std::size_t>(fault.kind)]++).of(fault.seed);
-        try {
-            FaultInjector(traffic, fault, own, sendersOf).apply(static_cast<std::uint8_t>(i + 1));
-        } catch (const Error& error) {
-            throw Error("the fault " + inQuotes(toString(fault)) + ": " + error.what());
-        }
+        inContext("the fault " + inQuotes(toString(fault)),
+                  [&] { FaultInjector(traffic, fault, own, sendersOf).apply(static_cast<std::uint8_t>(i + 1)); });
     }
 }
 

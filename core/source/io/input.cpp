@@ -1,6 +1,6 @@
 #include "core/source/io/input.h"
 
-#include "core/base/error.h"
+#include "core/base/error_context.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/source/io/compression.h"
@@ -8,12 +8,12 @@
 #include "core/source/io/parquet.h"
 #include "core/source/io/workbook.h"
 
-#include <absl/strings/str_replace.h>
-#include <fmt/format.h>
 #include <openssl/sha.h>
 
 #include "core/source/io/folders.h"
+#include <absl/strings/str_replace.h>
 #include <algorithm>
+#include <fmt/ranges.h>
 #include <mutex>
 #include <unistd.h>
 
@@ -24,10 +24,7 @@ std::string sha256Of(const Bytes& bytes) {
     std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
     SHA256(reinterpret_cast<const unsigned char*>(bytes.view().data()), bytes.view().size(), digest.data());
     bytes.verifyUnchanged();
-    std::string hex;
-    for (const unsigned char byte : digest)
-        hex += fmt::format("{:02x}", byte);
-    return hex;
+    return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
 /// Standard input can be read only once, but the desktop app reads its log again when a source setting changes.
@@ -92,11 +89,7 @@ std::vector<InputText> textsOf(const std::string& name, Bytes bytes, const Sourc
     file.sha256 = std::async(worthAThread ? std::launch::async : std::launch::deferred, sha256Of, bytes);
     bytes = unpacked(bytes, name, file.wrappers, progress);
     if (isWorkbook(bytes.view())) {
-        try {
-            return sheetsOf(file, bytes.view(), source.sheet, progress);
-        } catch (const Error& error) {
-            throw Error(inQuotes(name) + ": " + error.what());
-        }
+        return inContext(inQuotes(name), [&] { return sheetsOf(file, bytes.view(), source.sheet, progress); });
     }
     file.fromParquet = isParquet(bytes.view());
     if (file.fromParquet) {

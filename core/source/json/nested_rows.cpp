@@ -8,34 +8,26 @@ namespace tideline {
 
 namespace {
 
-class RowFinder {
-public:
-    explicit RowFinder(NestedRows& found) : found_(found) {}
-
-    /// Whether the path leads to an array. `text` ends with the document.
-    bool follow(std::string_view text, std::size_t at, std::string_view path, std::size_t depth = 0) {
-        const bool isArray = text[at] == '[';
-        if (depth > limits::nesting || (path.empty() && !isArray))
-            return false;
-        const bool indexed = isArray && allDigits(path.substr(0, path.find('.')));
-        bool reached = path.empty();
-        for (const auto& [name, child] : json_outline::childrenOf(text, at)) {
-            if (path.empty())
-                found_.rows.push_back({child, json_outline::valueEnd(text, child).value_or(text.size())});
-            else if (isArray && !indexed)
-                reached = follow(text, child, path, depth + 1) || reached;
-            else if (path == name || path.starts_with(name + "."))
-                reached =
-                    follow(text, child, path.substr(std::min(name.size() + 1, path.size())), depth + 1) || reached;
-            else if (indexed)
-                ++found_.passedOver;
-        }
-        return reached;
+/// Whether the path leads to an array. `text` ends with the document.
+bool follow(NestedRows& found, std::string_view text, std::size_t at, std::string_view path, std::size_t depth = 0) {
+    const bool isArray = text[at] == '[';
+    if (depth > limits::nesting || (path.empty() && !isArray))
+        return false;
+    const bool indexed = isArray && allDigits(path.substr(0, path.find('.')));
+    bool reached = path.empty();
+    for (const auto& [name, child] : json_outline::childrenOf(text, at)) {
+        if (path.empty())
+            found.rows.push_back({child, json_outline::valueEnd(text, child).value_or(text.size())});
+        else if (isArray && !indexed)
+            reached = follow(found, text, child, path, depth + 1) || reached;
+        else if (path == name || path.starts_with(name + "."))
+            reached =
+                follow(found, text, child, path.substr(std::min(name.size() + 1, path.size())), depth + 1) || reached;
+        else if (indexed)
+            ++found.passedOver;
     }
-
-private:
-    NestedRows& found_;
-};
+    return reached;
+}
 
 std::string withoutWildcards(std::string path) {
     std::ranges::replace(path, '[', '.');
@@ -63,7 +55,7 @@ NestedRows findNestedRows(std::string_view text, const std::string& path) {
         if (!end || (text[at] != '{' && text[at] != '[')) {
             found.rows.push_back({at, reach});
         } else {
-            found.documentsWithout += RowFinder(found).follow(text.substr(0, *end), at, steps) ? 0 : 1;
+            found.documentsWithout += follow(found, text.substr(0, *end), at, steps) ? 0 : 1;
             reach = *end;
         }
         at = skipSpace(text, reach);

@@ -1,7 +1,7 @@
 #include "core/source/load/row_batch.h"
 
 #include "core/base/enum_names.h"
-#include "core/base/error.h"
+#include "core/base/error_context.h"
 #include "core/base/parallel/memory.h"
 #include "core/base/text.h"
 #include "core/source/load/repeated_ids.h"
@@ -44,12 +44,10 @@ void correctBySentTime(EventLog& log, const PerRow<Instant>& sent) {
 void describeTimes(EventLog& log, const RowParser::Time& column, const AmbiguousTimes& kept) {
     if (!kept.ambiguities.empty()) {
         const Row row{kept.ambiguities.front().index};
-        try {
+        inContext("line " + log.lineOf(row), [&] {
             column.reader.refuseClockChange(log.source->cell(log.sourceOffset[row], column.column),
                                             kept.ambiguities.front().skipped);
-        } catch (const Error& error) {
-            throw Error("line " + log.lineOf(row) + ": " + error.what());
-        }
+        });
     }
     log.report.roles.push_back({std::string(nameOf(column.role)), column.column, false, column.reader.detail()});
     const auto odd =

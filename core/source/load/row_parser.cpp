@@ -1,7 +1,7 @@
 #include "core/source/load/row_parser.h"
 
 #include "core/base/enum_names.h"
-#include "core/base/error.h"
+#include "core/base/error_context.h"
 #include "core/settings/deploys.h"
 #include "core/settings/having.h"
 #include "core/source/load/watermark_file.h"
@@ -87,11 +87,7 @@ void RowParser::addTimes(const std::string& notBefore, ColumnSet& columns) {
         add(TimeRole::NotBefore, notBefore);
         return;
     }
-    try {
-        fixedNotBefore = parseInstant(notBefore, source_->zone, source_->timeUnit);
-    } catch (const Error& error) {
-        throw Error(std::string("--not-before: ") + error.what());
-    }
+    inContext("--not-before", [&] { fixedNotBefore = parseInstant(notBefore, source_->zone, source_->timeUnit); });
 }
 
 void RowParser::addFigureColumns(const PipelineSettings& pipeline, ColumnSet& columns) {

@@ -6,7 +6,6 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
-#include <absl/strings/str_split.h>
 #include <algorithm>
 #include <set>
 

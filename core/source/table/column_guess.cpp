@@ -6,8 +6,6 @@
 #include "core/base/time/timestamp_text.h"
 #include "core/source/cells/cell.h"
 
-#include <fmt/format.h>
-
 #include "core/source/cells/time_reader.h"
 #include "core/source/table/change_log.h"
 #include <algorithm>

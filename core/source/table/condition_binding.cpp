@@ -1,5 +1,6 @@
 #include "core/source/table/condition_binding.h"
 
+#include "core/base/error_context.h"
 #include "core/base/text.h"
 #include "core/language/evaluator.h"
 #include "core/source/table/declared_columns.h"
@@ -300,11 +301,7 @@ private:
 Syntax bindExpression(const std::string& text, ValueType type, std::string_view setting, const ColumnSet& columns) {
     if (text.empty())
         return {Syntax::Kind::And};
-    try {
-        return ExpressionBinder(text, columns).bind(type);
-    } catch (const Error& error) {
-        throw Error(fmt::format("--{}: {}", setting, error.what()));
-    }
+    return inContext("--" + std::string(setting), [&] { return ExpressionBinder(text, columns).bind(type); });
 }
 
 } // namespace tideline

@@ -1,6 +1,6 @@
 #include "core/source/table/table.h"
 
-#include "core/base/error.h"
+#include "core/base/error_context.h"
 #include "core/base/limits.h"
 #include "core/base/parallel/warm_cache.h"
 #include "core/base/text.h"
@@ -23,15 +23,13 @@ namespace {
 
 std::unique_ptr<FileTable> openFile(const InputText& file, const SourceSettings& source) {
     return file.text.whileUnchanged([&] {
-        try {
+        return inContext(inQuotes(file.label()), [&] {
             if (!file.rewrittenAsCsv() && looksLikeJson(file.text.view()))
                 return openJson(file, source.rows);
             if (!source.rows.empty())
                 throw Error("--rows names an array in a JSON document, and this is not one");
             return openCsv(file, source);
-        } catch (const Error& error) {
-            throw Error(inQuotes(file.label()) + ": " + error.what());
-        }
+        });
     });
 }
 

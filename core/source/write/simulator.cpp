@@ -1,7 +1,6 @@
 #include "core/source/write/simulator.h"
 
 #include "core/base/decimal.h"
-#include "core/base/enum_names.h"
 #include "core/base/error.h"
 #include "core/base/parallel/memory.h"
 #include "core/base/text.h"
