@@ -8,6 +8,8 @@ import pages
 # Each label of the visible drawings: its size on screen, whether it is cut, and the labels that it overlaps.
 LABELS = """[...document.querySelectorAll('.steps svg')].filter((svg) => svg.checkVisibility()).flatMap((svg) => {
     const scale = svg.getBoundingClientRect().width / svg.viewBox.baseVal.width;
+    const opaque = [...svg.querySelectorAll('g[fill^="#"]:not([fill-opacity], [opacity], [transform]) > path')]
+        .map((shape) => ({shape, area: shape.getBBox()}));
     const labels = [...svg.querySelectorAll('text')].filter((text) => !text.parentNode.hasAttribute('transform'))
         .map((text) => {
             const size = parseFloat(getComputedStyle(text).fontSize);
@@ -15,7 +17,11 @@ LABELS = """[...document.querySelectorAll('.steps svg')].filter((svg) => svg.che
             const clip = text.closest('[clip-path]').previousElementSibling.firstChild;
             const [left, top, across, down] = ['x', 'y', 'width', 'height'].map((name) => clip[name].baseVal.value);
             const box = {left: x + 1, right: x + width - 1, top: y - 0.7 * size, bottom: y};
-            const hidden = box.top > top + down || box.bottom < top;
+            // A reopened window lies wholly behind its published form, with its words.
+            const covers = ({shape, area}) => text.compareDocumentPosition(shape) & Node.DOCUMENT_POSITION_FOLLOWING &&
+                area.x < box.left && area.x + area.width > box.right &&
+                area.y < box.top && area.y + area.height > box.bottom && shape.closest('[clip-path]').contains(text);
+            const hidden = box.top > top + down || box.bottom < top || opaque.some(covers);
             const cut = box.left < left || box.right > left + across || box.top < top || box.bottom > top + down;
             return {text: text.textContent, size: size * scale, box, hidden, cut};
         }).filter((label) => !label.hidden);
@@ -32,12 +38,13 @@ NOT_DRAWN = {
     "02.5": "30",
     "05.2": "20",
     "07.1": "08:10 1,400",
-    "08.3": "4 9",
+    "08.3": "3 9",
     "08.4": "8",
     "09.3": "6",
     "10.2": "1",
     "11.3": "09:02",
     "13.3": "24",
+    "17.5": "3",
 }
 
 
