@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/settings/scenario.h"
 #include "ui/state/job_runner.h"
 #include "ui/state/replay_snapshot.h"
 
