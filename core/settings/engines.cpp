@@ -2,7 +2,6 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/settings/setting_table.h"
 
 #include <fmt/format.h>
 

@@ -6,8 +6,6 @@
 #include "core/settings/setting_table.h"
 #include "core/settings/simulation.h"
 
-#include <vector>
-
 namespace tideline {
 
 /// The only decimals among the settings are percentages.

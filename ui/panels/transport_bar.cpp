@@ -4,7 +4,6 @@
 #include "ui/widgets/qt_text.h"
 #include "ui/widgets/widgets.h"
 
-#include <QAction>
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLineEdit>

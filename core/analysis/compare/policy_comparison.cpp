@@ -5,8 +5,6 @@
 #include "core/analysis/stats/delays.h"
 #include "core/base/parallel/parallel.h"
 
-#include <algorithm>
-
 namespace tideline {
 
 std::pair<Duration, GraceSource> graceToCompare(const Replay& chosen) {

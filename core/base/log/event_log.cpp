@@ -2,7 +2,6 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include <algorithm>
 
 namespace tideline {
 namespace {

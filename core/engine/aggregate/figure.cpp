@@ -1,6 +1,5 @@
 #include "core/engine/aggregate/figure.h"
 
-#include <algorithm>
 #include <stdexcept>
 
 namespace tideline {

@@ -4,7 +4,6 @@
 #include "core/base/parallel/radix_sort.h"
 #include "core/base/parallel/warm_cache.h"
 
-#include <algorithm>
 #include <bit>
 
 namespace tideline {

@@ -5,7 +5,6 @@
 #include "core/report/text/finding_text.h"
 #include "core/report/text/match_text.h"
 #include "core/report/text/reply_text.h"
-#include "core/store/settings_json.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

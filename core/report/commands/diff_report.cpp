@@ -2,7 +2,6 @@
 
 #include "core/base/text.h"
 #include "core/report/format/words.h"
-#include "core/report/text/summary.h"
 #include "core/store/settings_json.h"
 
 #include <fmt/format.h>

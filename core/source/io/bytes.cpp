@@ -1,6 +1,5 @@
 #include "core/source/io/bytes.h"
 
-#include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
 

@@ -5,7 +5,6 @@
 #include "core/base/text.h"
 #include "core/source/io/compression.h"
 #include "core/source/io/encoding.h"
-#include "core/source/io/parquet.h"
 #include "core/source/io/workbook.h"
 
 #include <openssl/sha.h>

@@ -7,7 +7,6 @@
 #include "core/source/load/watermark_file.h"
 #include "core/source/table/declared_columns.h"
 
-#include <algorithm>
 #include <span>
 
 namespace tideline {
