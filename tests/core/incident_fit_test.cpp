@@ -160,6 +160,16 @@ private Q_SLOTS:
         QVERIFY(!solved.fit.replay->incidents().front().possible);
     }
 
+    void theTimeOfAnExportTellsAZoneThatItsDaysDoNot() {
+        const Fit fit = fitExports(knownFrom(overFiles({projectPath("sample_data/shop-orders.csv")})),
+                                   {{projectPath("sample_data/shop-report-monday.csv"), "2026-06-08 18:00"},
+                                    {projectPath("sample_data/shop-report-thursday.csv"), "2026-06-11 09:00"}},
+                                   {}, Progress());
+        QCOMPARE(fit.match.verdict(), Verdict::Matches);
+        QCOMPARE(fit.replay->pipeline.reportZone.name(), "Europe/Berlin"s);
+        QCOMPARE(fit.replay->incidents().size(), 1U);
+    }
+
     void drawnIncidentsAreFoundAndNoneFalsely() {
         std::string unsolved;
         std::string wrong;

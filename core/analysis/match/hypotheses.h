@@ -30,11 +30,12 @@ extern const Hypothesis skippedRuns;
 extern const Hypothesis backfilled;
 extern const Hypothesis scheduledJob;
 extern const Hypothesis otherWait;
+extern const Hypothesis otherZone;
 extern const Hypothesis otherDefinition;
 
 /// The simplest first.
-inline constexpr std::array hypotheses{&otherWait,      &scheduledJob, &backfilled,  &lostState,      &reopenedWindow,
-                                       &deployedFilter, &outage,       &skippedRuns, &otherDefinition};
+inline constexpr std::array hypotheses{&otherWait,      &otherZone,      &scheduledJob, &backfilled,  &lostState,
+                                       &reopenedWindow, &deployedFilter, &outage,       &skippedRuns, &otherDefinition};
 
 /// With one window for each row, in place of shorter ones.
 PipelineSettings inWholePeriods(PipelineSettings pipeline, const Evidence& evidence);

@@ -1,7 +1,9 @@
 #include "core/analysis/match/hypotheses.h"
 
+#include "core/analysis/match/chance.h"
 #include "core/analysis/match/fit_rows.h"
 #include "core/base/time/duration_text.h"
+#include "core/base/time/timestamp_text.h"
 #include "core/engine/window/window_assigner.h"
 
 #include <cmath>
@@ -86,6 +88,24 @@ Guesses testOtherDefinition(const Evidence& evidence) {
     return guesses;
 }
 
+/// A shop that is shut at night has the same days in many zones, and then only the time of an export tells them apart.
+Guesses testOtherZone(const Evidence& evidence) {
+    constexpr std::size_t mostTried = 12;
+    const ExportMatch& taken = *evidence.differing.front().taken;
+    const std::optional<WrittenTime> written = parseTimestamp(taken.file.taken);
+    if (!evidence.facts || evidence.isKnown("report-zone") || taken.file.taken.empty() ||
+        (written && written->offset) || !evidence.replay.incidents().empty())
+        return {};
+    std::vector zones{evidence.facts->likeliestZone()};
+    std::ranges::copy_n(evidence.facts->zones.begin(), std::min(evidence.facts->zones.size(), mostTried),
+                        std::back_inserter(zones));
+    Guesses guesses;
+    for (const Zone& zone : zones)
+        guesses.emplace_back(Guess{evidence.replay.pipeline, 0, bitsToPick(guesses.size(), zones.size())})
+            .pipeline.reportZone = zone;
+    return guesses;
+}
+
 } // namespace
 
 PipelineSettings inWholePeriods(PipelineSettings pipeline, const Evidence& evidence) {
@@ -97,6 +117,7 @@ PipelineSettings inWholePeriods(PipelineSettings pipeline, const Evidence& evide
 }
 
 const Hypothesis otherWait{"", testOtherWait};
+const Hypothesis otherZone{"", testOtherZone};
 const Hypothesis otherDefinition{"", testOtherDefinition};
 
 } // namespace tideline

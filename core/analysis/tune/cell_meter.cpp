@@ -227,7 +227,10 @@ void CellMeter::judgeWindows(SweepCell& cell, const Weights& missing, const Repl
 
 SweepCell CellMeter::measure(const Replay& replayed, Detail detail, const Progress& progress) const {
     const PipelineSettings& pipeline = replayed.pipeline;
-    SweepCell cell{.delay = pipeline.delay, .grace = pipeline.graceInForce(), .idleAfter = pipeline.idleAfter};
+    SweepCell cell{.delay = pipeline.delay,
+                   .grace = pipeline.graceInForce(),
+                   .idleAfter = pipeline.idleAfter,
+                   .lookback = pipeline.engine == Engine::Batch ? pipeline.lookback : std::nullopt};
     cell.refused = static_cast<std::size_t>(std::ranges::count_if(
         replayed.fates.values, [](Fate fate) { return isRefused(fate) || fate == Fate::PartlyLate; }));
     cell.corrections = countOf(replayed.ledger, Change::Restate) + countOf(replayed.ledger, Change::Retract);

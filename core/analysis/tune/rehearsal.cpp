@@ -20,7 +20,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::vector<std::string> usualTroubles(const EventLog& log) {
+std::vector<std::string> usualTroubles(const EventLog& log, Engine engine) {
     const Span all = log.arrivalSpan();
     const auto since = [&all](Instant time) {
         return durationText(std::chrono::floor<std::chrono::seconds>(time - all.start));
@@ -33,13 +33,18 @@ std::vector<std::string> usualTroubles(const EventLog& log) {
     const Arrivals steps = arrivalsOf(log, std::nullopt);
     const Instant peak = std::clamp(steps.startOf(steps.busiest()) + steps.step / 2, all.start, all.end);
     const Duration day = std::min<Duration>(roundAtLeast(all.length() / 8), 24h);
-    return {fmt::format("silent-partition:at={},for={}", since(all.start + all.length() / 3), durationText(day)),
-            fmt::format("outage:at={},for={}", since(std::max(silence.start, all.start)),
-                        durationText(roundedAbove(std::max(2 * silence.length(), all.length() / 120)))),
-            fmt::format("restart:at={},checkpoint={}", isoTime(peak),
-                        isoTime(std::max(peak - std::min<Duration>(day, 5min), all.start))),
-            fmt::format("restart:at={},state=lost", isoTime(peak)),
-            fmt::format("backfill:at={},from={}", isoTime(peak), isoTime(peak - day))};
+    std::vector troubles{
+        fmt::format("silent-partition:at={},for={}", since(all.start + all.length() / 3), durationText(day)),
+        fmt::format("outage:at={},for={}", since(std::max(silence.start, all.start)),
+                    durationText(roundedAbove(std::max(2 * silence.length(), all.length() / 120)))),
+        fmt::format("restart:at={},checkpoint={}", isoTime(peak),
+                    isoTime(std::max(peak - std::min<Duration>(day, 5min), all.start))),
+        fmt::format("restart:at={},state=lost", isoTime(peak)),
+        fmt::format("backfill:at={},from={}", isoTime(peak), isoTime(peak - day))};
+    // A batch job keeps no state between its runs.
+    std::erase_if(troubles,
+                  [engine](const std::string& each) { return engine == Engine::Batch && each.starts_with("restart"); });
+    return troubles;
 }
 
 /// In the order to try them.
@@ -114,7 +119,7 @@ Rehearsals rehearse(const std::shared_ptr<const EventLog>& log, const PipelineSe
                     const Progress& progress) {
     Rehearsals all{pipeline, target, log->arrivalSpan(), {{}}};
     if (target.rehearsals.empty())
-        all.target.rehearsals = usualTroubles(*log);
+        all.target.rehearsals = usualTroubles(*log, pipeline.engine);
     rehearseOne(all.rows.front(), log, all, progress);
     all.rows.resize(1 + all.target.rehearsals.size());
     parallelFor(all.target.rehearsals.size(), progress, "Rehearsing", [&](std::size_t i) {

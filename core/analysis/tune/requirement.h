@@ -49,6 +49,8 @@ struct SweepCell {
     Duration delay{};
     Duration grace{};
     std::optional<Duration> idleAfter;
+    /// A batch job has it in place of a grace.
+    std::optional<Duration> lookback;
     /// What windows held when the watermark passed their end, and when they became final.
     Completeness first;
     Completeness final;

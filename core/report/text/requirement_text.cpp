@@ -98,7 +98,8 @@ std::string settingText(const SweepCell& cell) {
         return duration == Duration::zero() ? fmt::format("no {}", name)
                                             : fmt::format("a {} of {}", name, exactWords(duration));
     };
-    std::vector parts{part("delay", cell.delay), part("grace", cell.grace)};
+    std::vector parts{part("delay", cell.delay),
+                      cell.lookback ? part("lookback", *cell.lookback) : part("grace", cell.grace)};
     if (cell.idleAfter)
         parts.push_back("an idle timeout of " + exactWords(*cell.idleAfter));
     return joinedWithAnd(parts);
