@@ -163,7 +163,7 @@ private Q_SLOTS:
     void theTimeOfAnExportTellsAZoneThatItsDaysDoNot() {
         const Fit fit = fitExports(knownFrom(overFiles({projectPath("sample_data/shop-orders.csv")})),
                                    {{projectPath("sample_data/shop-report-monday.csv"), "2026-06-08 18:00"},
-                                    {projectPath("sample_data/shop-report-thursday.csv"), "2026-06-11 09:00"}},
+                                    {projectPath("sample_data/shop-report-thursday.csv"), "2026-06-11 18:00"}},
                                    {}, Progress());
         QCOMPARE(fit.match.verdict(), Verdict::Matches);
         QCOMPARE(fit.replay->pipeline.reportZone.name(), "Europe/Berlin"s);
