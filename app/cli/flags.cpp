@@ -80,9 +80,16 @@ void addOwnFlag(CLI::App& command, const Flag& flag, Request& request) {
 
 const std::string commonGroup = "Common flags";
 
+/// The settings that nearly every job needs. A command names others that bear on it among its common flags.
+constexpr auto everydaySettings =
+    std::to_array<std::string_view>({"--event-time", "--arrival-time", "--id", "--key", "--job", "--engine", "--window",
+                                     "--figure", "--delay", "--policy", "--grace", "--report-zone"});
+
 /// Leads with an example and the common flags, which are then left out of the groups below.
 class HelpFormatter : public CLI::Formatter {
 public:
+    explicit HelpFormatter(bool showsAll) : showsAll_(showsAll) {}
+
     std::string make_description(const CLI::App* app) const override {
         const std::string description = app->get_description() + "\n\nExample:\n";
         if (!app->get_parent())
@@ -94,13 +101,20 @@ public:
     }
 
     std::string make_group(std::string group, bool positional, std::vector<const CLI::Option*> options) const override {
-        return group == commonGroup ? "" : Formatter::make_group(group, positional, std::move(options));
+        if (!showsAll_ && !positional && group != "Options")
+            std::erase_if(options, [](const CLI::Option* option) {
+                return std::ranges::count(everydaySettings, option->get_name()) == 0;
+            });
+        return group == commonGroup || options.empty() ? ""
+                                                       : Formatter::make_group(group, positional, std::move(options));
     }
 
 private:
     static std::string exampleOf(const std::string& name) {
         return "  tideline " + name + " " + commands().at(name).example + "\n";
     }
+
+    bool showsAll_;
 };
 
 void addCommand(CLI::App& app, const Command& described, Request& request) {
@@ -133,7 +147,7 @@ void refuseUnknownFlags(const CLI::App& command) {
         if (word == "--")
             continue;
         const std::string typed = word.substr(0, word.find('='));
-        std::string advice = "see tideline " + command.get_name() + " --help";
+        std::string advice = "see tideline " + command.get_name() + " --help-all";
         for (const CLI::Option* option : command.get_options()) {
             const std::string known = looseName(option->get_name());
             if (option->nonpositional() && looseName(typed).size() > 2 &&
@@ -188,9 +202,11 @@ std::optional<Request> parseFlags(std::vector<std::string> words) {
     CLI::App app("Replays an event log through event-time windows and shows why published figures change.", "tideline");
     app.set_version_flag("--version", "tideline " + std::string(version()));
     app.require_subcommand(0, 1);
-    app.formatter(std::make_shared<HelpFormatter>());
+    app.formatter(std::make_shared<HelpFormatter>(std::ranges::count(words, "--help-all") > 0));
+    std::ranges::replace(words, std::string("--help-all"), std::string("--help"));
     app.get_formatter()->column_width(34);
-    app.footer("With no command it opens the desktop app. 'tideline COMMAND --help' lists a command's flags.");
+    app.footer("With no command it opens the desktop app. 'tideline COMMAND --help' lists a command's main flags, and\n"
+               "--help-all every setting too.");
 
     for (const auto& [name, command] : commands()) {
         addCommand(app, command, request);

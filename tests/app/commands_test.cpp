@@ -97,6 +97,14 @@ private Q_SLOTS:
         QVERIFY(commands >= 15);
     }
 
+    void helpLeavesRareSettingsToHelpAll() {
+        const std::string brief = tideline("periods --help").out;
+        for (const char* flag : {"--for-key", "--window ", "--key "})
+            VERIFY_CONTAINS(brief, flag);
+        QVERIFY(brief.find("--late-fire") == std::string::npos);
+        VERIFY_CONTAINS(tideline("periods --help-all").out, "--late-fire");
+    }
+
     void periodsReconcileAndCompareAgreeOnWhatWasMissed() {
         const QString log = " clickstream.csv --delay 20s ";
         const auto json = [this](const QString& words) {

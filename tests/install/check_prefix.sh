@@ -34,13 +34,13 @@ entry=$prefix/share/applications/tideline.desktop
 [[ -s $prefix/share/icons/hicolor/scalable/apps/$(sed -n 's/^Icon=//p' "$entry").svg ]]
 grep -qF "type=\"$(sed -n 's/^MimeType=\(.*\);/\1/p' "$entry")\"" "$prefix/share/mime/packages/tideline.xml"
 
-# The man page has every command and flag that --help has.
+# The man page has every command and flag that --help-all has.
 gzip -dc "$prefix/share/man/man1/tideline.1.gz" | sed 's/\\-/-/g' >man.txt
 commands=$("$tideline" --help | sed -n '/^Subcommands/,/^$/s/^  \([a-z]\+\) .*/\1/p')
 [[ $commands == *explain* ]]
 for command in $commands; do
     grep -q "tideline $command$" man.txt
-    for flag in $("$tideline" "$command" --help | sed -n 's/^  \(--[a-z-]*\).*/\1/p'); do
+    for flag in $("$tideline" "$command" --help-all | sed -n 's/^  \(--[a-z-]*\).*/\1/p'); do
         grep -qF -e "$flag\\fR" man.txt || { echo "The man page lacks $flag." >&2 && false; }
     done
 done
