@@ -84,8 +84,9 @@ std::size_t ScheduledJob::nextRunAfter(std::size_t index, std::span<const Row> r
             waiting = std::min(waiting.value_or(next->end), next->end);
     }
     const auto isIdle = [&](const JobRun& run) {
-        return !(rowsTaken_ < rows.size() && run.position.includes(rows[rowsTaken_])) &&
-               !(waiting && *waiting <= dueUpTo(run)) && !hasWorkAt(run);
+        const bool takesRows = rowsTaken_ < rows.size() && run.position.includes(rows[rowsTaken_]);
+        const bool endsWait = waiting && *waiting <= dueUpTo(run);
+        return !takesRows && !endsWait && !hasWorkAt(run);
     };
     const std::span<const JobRun> usual = runs_.first(std::min(last.nextUnusual, runs_.size())).subspan(index + 1);
     return index + 1 + static_cast<std::size_t>(std::ranges::partition_point(usual, isIdle) - usual.begin());

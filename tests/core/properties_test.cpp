@@ -237,6 +237,7 @@ private Q_SLOTS:
                     QCOMPARE(meetings[row.index], isGuarded(fate) || fate == Fate::Unselected ? 0 : windows);
             }
         });
+        seen.insert(Fate::Skipped); // only a job with a history has it, and history_test covers that
         QCOMPARE(seen.size(), fateCount);
     }
 
@@ -333,8 +334,10 @@ private Q_SLOTS:
                 verifyExplanation(run, randomQuestion(run, random), seen);
             verifyExplanation(run, {{std::nullopt, std::nullopt, {Instant(-10s), Instant(40s)}}}, seen);
         });
-        // The tests of the recompute job, of records and of panes cover the others.
-        seen.insert({CauseKind::Recomputed, CauseKind::Amended, CauseKind::Deleted, CauseKind::Overwritten});
+        // The tests of the recompute job, of records, of panes and of histories cover the others.
+        seen.insert({CauseKind::Recomputed, CauseKind::Amended, CauseKind::Deleted, CauseKind::Overwritten,
+                     CauseKind::Restart, CauseKind::Deploy, CauseKind::Outage, CauseKind::SkippedRun,
+                     CauseKind::Backfill});
         QCOMPARE(seen.size(), namesOf(CauseKind{}).size());
     }
 

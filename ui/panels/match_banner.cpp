@@ -15,6 +15,18 @@
 
 namespace tideline::ui {
 
+namespace {
+
+QString withHistory(QString text, const PipelineSettings& pipeline, const Match* match) {
+    if (const QString history = qs(historyText(pipeline)); !history.isEmpty())
+        text.replace(", so it matches", QString(", with %1, so it matches").arg(history).replace(" 1 ", " one "));
+    if (match && !match->otherStories.empty())
+        text += MatchBanner::tr(" Another story fits as well; see the settings that were found.");
+    return text;
+}
+
+} // namespace
+
 MatchBanner::MatchBanner(Workspace& workspace, ExplainController& controller)
     : workspace_(workspace), controller_(controller), verdict_(makeParagraph({}, "title")),
       settings_(makeParagraph({}, "muted")), exports_(makeLinkButton({})), editSettings_(makeLinkButton({})) {
@@ -52,11 +64,8 @@ void MatchBanner::refresh() {
     const bool mostlyHolds = agreement == Agreement::ExportsDiffer && match->isBeyondChance();
     const bool fails = (agreement != Agreement::NotChecked && !isConfirmed(agreement) && !mostlyHolds) ||
                        (listed && !listed->problem.empty());
-    QString text = qs(agreementText(agreement, match, hasNumber ? answered->answer().saw : std::nullopt));
-    if (const QString history = qs(historyText(snapshot.pipeline)); !history.isEmpty())
-        text.replace(", so it matches", QString(", with %1, so it matches").arg(history).replace(" 1 ", " one "));
-    if (match && !match->otherStories.empty())
-        text += tr(" Another story fits as well; see the settings that were found.");
+    QString text = withHistory(qs(agreementText(agreement, match, hasNumber ? answered->answer().saw : std::nullopt)),
+                               snapshot.pipeline, match);
     if (const auto stray = match ? match->strayColumns() : std::vector<std::string>(); !stray.empty() && !numberFails)
         text += tr(" They differ in %1. If that comes from elsewhere, ignore it under “Exports”.")
                     .arg(qs(tideline::listed(stray, 3)));

@@ -30,6 +30,19 @@ std::vector<Position> correctionsIn(const Replay& replay) {
     return corrections;
 }
 
+std::vector<Position> runsThatWrote(const Replay& replay) {
+    std::vector<Position> runs;
+    for (const RevisionId id : replay.recomputation.order) {
+        if (const Position position = replay.recomputation[id].position; runs.empty() || runs.back() != position)
+            runs.push_back(position);
+    }
+    for (const Position position : replay.isBatch() ? replay.watermarks().jobRuns() : std::vector<Position>()) {
+        if (!entriesAt(replay.ledger, position).empty())
+            runs.push_back(position);
+    }
+    return runs;
+}
+
 } // namespace
 
 NavigationIndex::NavigationIndex(const Replay& replay) {
@@ -68,14 +81,7 @@ NavigationIndex::NavigationIndex(const Replay& replay) {
     std::ranges::stable_sort(keyOrder, std::greater(), [this](KeyId key) { return notableByKey[key].size(); });
 
     corrections = correctionsIn(replay);
-    for (const RevisionId id : replay.recomputation.order) {
-        if (const Position position = replay.recomputation[id].position; jobRuns.empty() || jobRuns.back() != position)
-            jobRuns.push_back(position);
-    }
-    for (const Position position : replay.isBatch() ? replay.watermarks().jobRuns() : std::vector<Position>()) {
-        if (!entriesAt(replay.ledger, position).empty())
-            jobRuns.push_back(position);
-    }
+    jobRuns = runsThatWrote(replay);
     std::ranges::inplace_merge(corrections, corrections.insert(corrections.end(), jobRuns.begin(), jobRuns.end()));
     corrections.erase(std::ranges::unique(corrections).begin(), corrections.end());
 }

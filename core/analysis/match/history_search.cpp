@@ -343,7 +343,9 @@ private:
             // A moment has no more outcomes than the rows have events, or than its range fits into the log.
             const double outcomes = std::min(without->misfit.eventsBeyond(story.misfit, log_),
                                              static_cast<double>(log_.size()) / static_cast<double>(eventsInRange));
-            const double bitsOfPeriods = incident.starts == allTime ? 0 : std::log2(base_.match.rows());
+            // Backfills that are each aimed at a few periods could patch up any wrong schedule.
+            const double bitsOfPeriods =
+                incident.starts == allTime || story.pipeline.backfills.size() == 1 ? 0 : std::log2(base_.match.rows());
             const double cost =
                 bitsOfKind + bitsOfPeriods + (incident.resumed > incident.at ? 2 : 1) * std::log2(1 + outcomes);
             if (without->misfit.bitsBeyond(&story.misfit) - story.misfit.bitsBeyond(&without->misfit) <
@@ -354,6 +356,12 @@ private:
                  ? pipeline.restarts[incident.index].possible
                  : pipeline.backfills[incident.index].possible) = {isoTime(range.start), isoTime(range.end)};
         }
+        // They must also beat the best job without any, lest they only mend what the story's own settings spoil.
+        const double needed = bits - story.bits + bitsBeyondChance;
+        if (!story.incidents.empty() && std::ranges::any_of(stories_, [&](const Story& plain) {
+                return plain.incidents.empty() && plain.misfit.bits() - story.misfit.bits() < needed;
+            }))
+            return std::nullopt;
         Fit fit = try_(pipeline, base_.match.searchBits + bits);
         if (!fit.match.isBeyondChance() && !story.incidents.empty())
             return std::nullopt;

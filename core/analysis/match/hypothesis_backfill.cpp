@@ -6,6 +6,7 @@ namespace {
 /// A row that a backfill rewrote holds all that had arrived by then.
 void proposeBackfills(const Evidence& evidence, std::size_t epoch, Guesses& guesses) {
     std::vector<Stretches> times;
+    times.reserve(evidence.differing.size());
     for (const RowEvidence& row : evidence.differing) {
         times.push_back(common(row.sums.empty() ? Stretches{{}} : evidence.cutoffsOf(row, epoch),
                                {{microsOf(row.row->period.start), microsOf(row.taken->at) + 1}}));

@@ -13,6 +13,7 @@ Guesses testLostState(const Evidence& evidence) {
             guesses.push_back({withRestart(evidence.replay.pipeline, evidence.log(), at, {.losesState = true}), rows});
     };
     std::vector<Stretches> ends;
+    ends.reserve(evidence.differing.size());
     for (const RowEvidence& row : evidence.differing)
         ends.push_back(RunningSums(evidence.replay, row, RunningSums::Goal::Difference, [](const auto& event) {
                            return event.counted ? -1 : 0;

@@ -104,10 +104,9 @@ Guess guessOf(const Evidence& evidence, const Schedule& schedule, JobKind kind) 
     pipeline.recomputeAt = schedule.at;
     pipeline.lookback = schedule.lookback;
     if (kind != JobKind::BesideStream) {
-        pipeline = underEngine(pipeline, Engine::Batch);
+        pipeline = underEngine(inWholePeriods(pipeline, evidence), Engine::Batch);
         pipeline.delay = evidence.isKnown("delay") ? pipeline.delay : 0s;
         pipeline.emitMode = kind == JobKind::Running ? EmitMode::Running : EmitMode::OnTime;
-        pipeline = inWholePeriods(pipeline, evidence);
         if (!evidence.replay.isBatch())
             pipeline = withoutStreamGuesses(pipeline, evidence.log());
     } else if (!evidence.isKnown("grace") && pipeline.grace) {
@@ -118,49 +117,66 @@ Guess guessOf(const Evidence& evidence, const Schedule& schedule, JobKind kind) 
                 (kind == JobKind::BesideStream ? 3 : 0)};
 }
 
-Guesses testScheduledJob(const Evidence& evidence) {
-    if (!evidence.facts || !evidence.hasSums() || evidence.isKnown("recompute-every"))
-        return {};
+/// For each kind of job the best schedule of each interval, those that give most rows first.
+std::array<std::vector<Schedule>, 3> bestSchedules(const Evidence& evidence) {
     std::vector<RowCutoffs> rows = cutoffsOf(evidence, evidence.differing);
     std::ranges::move(cutoffsOf(evidence, evidence.agreeing), std::back_inserter(rows));
-    std::array<std::optional<Schedule>, 3> best;
+    std::array<std::vector<Schedule>, 3> best;
     for (const Duration every : usualIntervals) {
+        for (std::vector<Schedule>& ofKind : best)
+            ofKind.push_back({every, 0s, endless});
         for (const Duration at : startsWithin(every)) {
             for (const Duration lookback : usualLookbacks) {
                 Schedule schedule{every, at, lookback};
                 for (const RowCutoffs& row : rows)
                     schedule.judge(row);
                 for (std::size_t kind = 0; kind < best.size(); ++kind) {
-                    if (schedule.rows.at(kind).first > (best.at(kind) ? best.at(kind)->rows.at(kind).first : 0))
-                        best.at(kind) = schedule;
+                    if (schedule.rows.at(kind).first > best.at(kind).back().rows.at(kind).first)
+                        best.at(kind).back() = schedule;
                 }
             }
         }
     }
-    const bool isStream = evidence.isKnown("engine") || evidence.isKnown("grace") || evidence.isKnown("policy");
-    const JobKind likeliest =
-        best[1] && (!best[0] || best[1]->rows[1].first > best[0]->rows[0].first) ? JobKind::OnTime : JobKind::Running;
-    Guesses guesses;
-    for (const JobKind kind : {JobKind::Running, JobKind::OnTime, JobKind::BesideStream}) {
-        const std::optional<Schedule>& found = best.at(static_cast<std::size_t>(kind));
-        if (!found || (kind == JobKind::BesideStream && found->rows[2].second == 0) ||
-            (kind == JobKind::BesideStream ? evidence.replay.isBatch() : isStream))
-            continue;
-        guesses.push_back(guessOf(evidence, *found, kind));
-        // A backfill may have stood for a run of the true schedule.
-        Guess plain = guesses.back();
-        if (std::erase_if(plain.pipeline.backfills, [](const auto& each) { return !each.possible.earliest.empty(); }) >
-            0)
-            guesses.push_back(plain);
-        // An incident may have spoilt the rows that tell the lookback.
-        for (const Duration lookback : usualLookbacks) {
-            const Duration period = evidence.differing.front().row->period.length();
-            if (kind == likeliest && found->rows.at(static_cast<std::size_t>(kind)).second > 0 &&
-                lookback >= period - 1h && lookback <= 7 * std::max(period, found->every) &&
-                (period < 23h || lookback % 24h == 0s))
-                guesses.push_back(guessOf(evidence, {found->every, found->at, lookback}, kind));
-        }
+    for (std::size_t kind = 0; kind < best.size(); ++kind)
+        std::ranges::stable_sort(best.at(kind), std::greater(),
+                                 [kind](const Schedule& each) { return each.rows.at(kind).first; });
+    return best;
+}
+
+/// An incident may have spoilt the rows that tell the interval or the lookback.
+void proposeRunnersUp(const Evidence& evidence, std::span<const Schedule> best, JobKind kind, Guesses& guesses) {
+    for (const Schedule& other : best.subspan(1, 3))
+        guesses.push_back(guessOf(evidence, other, kind));
+    const Schedule& found = best.front();
+    const Duration period = evidence.differing.front().row->period.length();
+    for (const Duration lookback : usualLookbacks) {
+        if (lookback >= period - 1h && lookback <= 7 * std::max(period, found.every) &&
+            (period < 23h || lookback % 24h == 0s))
+            guesses.push_back(guessOf(evidence, {found.every, found.at, lookback}, kind));
     }
+}
+
+Guesses testScheduledJob(const Evidence& evidence) {
+    if (!evidence.facts || !evidence.hasSums() || evidence.isKnown("recompute-every"))
+        return {};
+    const auto& [running, onTime, beside] = bestSchedules(evidence);
+    Guesses guesses;
+    if (!evidence.replay.isBatch() && beside.front().rows[2].second > 0)
+        guesses.push_back(guessOf(evidence, beside.front(), JobKind::BesideStream));
+    if (evidence.isKnown("engine") || evidence.isKnown("grace") || evidence.isKnown("policy"))
+        return guesses;
+    for (Guess guess :
+         {guessOf(evidence, running.front(), JobKind::Running), guessOf(evidence, onTime.front(), JobKind::OnTime)}) {
+        guesses.push_back(guess);
+        // A backfill may have stood for a run of the true schedule.
+        if (std::erase_if(guess.pipeline.backfills, [](const auto& each) { return !each.possible.earliest.empty(); }) >
+            0)
+            guesses.push_back(guess);
+    }
+    if (onTime.front().rows[1].first > running.front().rows[0].first)
+        proposeRunnersUp(evidence, onTime, JobKind::OnTime, guesses);
+    else if (running.front().rows[0].second > 0)
+        proposeRunnersUp(evidence, running, JobKind::Running, guesses);
     return guesses;
 }
 

@@ -101,7 +101,9 @@ Guesses testOtherZone(const Evidence& evidence) {
                         std::back_inserter(zones));
     Guesses guesses;
     for (const Zone& zone : zones)
-        guesses.emplace_back(Guess{evidence.replay.pipeline, 0, bitsToPick(guesses.size(), zones.size())})
+        guesses
+            .emplace_back(
+                Guess{inWholePeriods(evidence.replay.pipeline, evidence), 0, bitsToPick(guesses.size(), zones.size())})
             .pipeline.reportZone = zone;
     return guesses;
 }
@@ -110,9 +112,12 @@ Guesses testOtherZone(const Evidence& evidence) {
 
 PipelineSettings inWholePeriods(PipelineSettings pipeline, const Evidence& evidence) {
     const Span period = evidence.differing.front().row->period;
-    if (pipeline.window.kind == WindowKind::Tumbling && period.length() > pipeline.window.size &&
-        !evidence.isKnown("window"))
-        setWindows(pipeline, std::array{period});
+    if (pipeline.window.kind != WindowKind::Tumbling || period.length() <= pipeline.window.size ||
+        evidence.isKnown("window"))
+        return pipeline;
+    setWindows(pipeline, std::array{period});
+    // Shorter windows show a period while it is still going on.
+    pipeline.emitMode = evidence.isKnown("emit") ? pipeline.emitMode : EmitMode::Running;
     return pipeline;
 }
 

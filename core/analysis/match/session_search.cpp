@@ -56,15 +56,7 @@ public:
                 for (const std::string& key : keys) {
                     progress_.report("Fitting sessions", filter, facts_.filters.size());
                     cutShort = cutShort || work_ > searchBudget;
-                    // A retry has its original's event time, so it only makes a difference under another clock.
-                    for (std::size_t rule = 0;
-                         rule < (clock == 0 ? 1 : facts_.repeatRules.size()) && !facts_.repeatRules[rule].latestStands;
-                         ++rule) {
-                        if (work_ <= searchBudget && !isSolved())
-                            explore({key, clock, 0, filter, rule, facts_.known.pipeline.cutSessions.has_value()});
-                        if (work_ <= searchBudget && !isSolved() && mayCut(key, filter))
-                            explore({key, clock, 0, filter, rule, true});
-                    }
+                    exploreRepeatRules(key, clock, filter);
                 }
             }
         }
@@ -85,6 +77,17 @@ public:
     }
 
 private:
+    void exploreRepeatRules(const std::string& key, std::size_t clock, std::size_t filter) {
+        // A retry has its original's event time, so it only makes a difference under another clock.
+        const std::size_t rules = clock == 0 ? 1 : facts_.repeatRules.size();
+        for (std::size_t rule = 0; rule < rules && !facts_.repeatRules[rule].latestStands; ++rule) {
+            if (work_ <= searchBudget && !isSolved())
+                explore({key, clock, 0, filter, rule, facts_.known.pipeline.cutSessions.has_value()});
+            if (work_ <= searchBudget && !isSolved() && mayCut(key, filter))
+                explore({key, clock, 0, filter, rule, true});
+        }
+    }
+
     bool isSolved() const { return !best_.empty() && best_.front().vote.rows == voters_; }
     /// Each zone has midnights of its own, which is dear, so a cut is tried only without a filter or on a leading
     /// guess.
