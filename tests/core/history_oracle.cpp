@@ -219,6 +219,21 @@ std::string secondText(long second) {
     return isoTime(Instant(1s * second));
 }
 
+std::string drawLog(std::vector<HistoryCase::Event>& events, const std::function<long(long)>& below) {
+    // Each row's value is its own power of two, so that a sum changes whenever the rows do.
+    std::string text = "id,key,time,arrival,flagged,value\n";
+    for (long arrival = 1000; events.size() < 40; arrival += 1 + below(12)) {
+        HistoryCase::Event event{fmt::format("e{}", events.size()), below(3) == 0 ? "b" : "a",
+                                 arrival - (below(4) == 0 ? below(120) : below(5)), arrival, below(4) > 0};
+        if (!events.empty() && below(8) == 0)
+            event.id = events[static_cast<std::size_t>(below(std::ssize(events)))].id;
+        text += fmt::format("{},{},{},{},{},{}\n", event.id, event.key, secondText(event.time), secondText(arrival),
+                            event.flagged ? "yes" : "no", 1ULL << events.size());
+        events.push_back(event);
+    }
+    return text;
+}
+
 } // namespace
 
 HistoryCase::HistoryCase(unsigned seed, bool isBatch) : batch(isBatch) {
@@ -226,17 +241,7 @@ HistoryCase::HistoryCase(unsigned seed, bool isBatch) : batch(isBatch) {
     const auto below = [&random](long bound) {
         return static_cast<long>(random() % static_cast<unsigned long>(bound));
     };
-    // Each row's value is its own power of two, so that a sum changes whenever the rows do.
-    std::string text = "id,key,time,arrival,flagged,value\n";
-    for (long arrival = 1000; events.size() < 40; arrival += 1 + below(12)) {
-        Event event{fmt::format("e{}", events.size()), below(3) == 0 ? "b" : "a",
-                    arrival - (below(4) == 0 ? below(120) : below(5)), arrival, below(4) > 0};
-        if (!events.empty() && below(8) == 0)
-            event.id = events[static_cast<std::size_t>(below(std::ssize(events)))].id;
-        text += fmt::format("{},{},{},{},{},{}\n", event.id, event.key, secondText(event.time), secondText(arrival),
-                            event.flagged ? "yes" : "no", 1ULL << events.size());
-        events.push_back(event);
-    }
+    const std::string text = drawLog(events, below);
     const auto drawWindows = [&](Settings& settings, bool sessions) {
         settings.size = sessions ? 5 + 5 * below(3) : 20 + 20 * below(2);
         settings.slide = sessions ? 0 : settings.size / (1 + below(2));
