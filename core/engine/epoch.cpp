@@ -3,6 +3,8 @@
 #include "core/settings/deploys.h"
 #include "core/settings/setting_table.h"
 
+#include <algorithm>
+
 namespace tideline {
 
 std::vector<Epoch> epochsOf(const PipelineSettings& pipeline) {

@@ -7,6 +7,7 @@
 #include "core/store/settings_json.h"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 namespace tideline {
 namespace {
