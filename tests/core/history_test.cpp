@@ -19,7 +19,11 @@ using namespace tideline::test;
 
 namespace {
 
+#ifdef __SANITIZE_ADDRESS__
+constexpr unsigned historySeeds = 60; // the plain build runs the rest
+#else
 constexpr unsigned historySeeds = 600;
+#endif
 
 Replay replayOf(const Scenario& scenario) {
     return replay(logOf(scenario), scenario.pipelines.front(), Progress(), AddedEvents::Keep);

@@ -1,4 +1,5 @@
 #include "core/analysis/lookup/job_history.h"
+#include "core/base/text.h"
 #include "core/settings/setting_table.h"
 #include "tests/ui/driver.h"
 #include "ui/charts/figure_trend.h"
