@@ -70,6 +70,10 @@ public:
     void findHistory(const std::vector<PublishedTable>& tables, std::span<const KeyValues> keys) {
         if (best_ && !isSolved())
             goOnFrom(*best_, tables);
+        // On a long log each further start is dear, and worth it only if most rows differ.
+        constexpr std::size_t longLog = 200'000;
+        if (best_ && facts_.log.size() > longLog && best_->fit.match.differing() * 2 < best_->fit.match.rows())
+            return;
         for (std::size_t i = 0; best_ && !isSolved() && i < tables.size() && tables.size() > 1;
              i += tables.size() - 1) {
             const std::vector<PublishedTable> one{tables[i]};
