@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/jagged_array.h"
+#include "core/engine/added_rows.h"
 #include "core/engine/aggregate/figure.h"
 #include "core/engine/watermark/watermark_trace.h"
 #include "core/engine/window/trigger.h"
@@ -76,8 +77,8 @@ struct RevisionHistory {
     JaggedArray<Revision> revisions;
     /// For each revision, what it takes the place of: its own identity first, and the others by start.
     JaggedArray<RevisionId> replaced;
-    /// For each revision, the events that are new in it. Kept only on request.
-    JaggedArray<Row> added;
+    /// Kept only on request.
+    AddedRows added;
     /// See accumulatorsPerWindow().
     std::size_t figureCount = 0;
     /// Over all the events of a revision's window.
@@ -109,7 +110,7 @@ struct RevisionHistory {
         return revision.events > 0 && !old.empty() && (*this)[old.front()].window == revision.window;
     }
     /// All that it counts, from what each revision adds.
-    void appendEventsOf(RevisionId id, const JaggedArray<Row>& addedByEach, std::vector<Row>& out) const {
+    void appendEventsOf(RevisionId id, const AddedRows& addedByEach, std::vector<Row>& out) const {
         for (std::vector<RevisionId> pending{id}; !pending.empty();) {
             const RevisionId next = pending.back();
             pending.pop_back();

@@ -91,8 +91,10 @@ void Publisher::noteEvents(LiveWindow& window, const Revision& revision) {
             history.appendEventsOf(own, history.added, added);
         std::ranges::sort(added);
     }
-    history.added.items.insert(history.added.items.end(), added.begin(), added.end());
-    history.added.closeGroup();
+    if (window.standing.empty() && epoch_->settings.window.kind == WindowKind::Cumulate && !log_.hasRecords())
+        history.added.addContinuing(added);
+    else
+        history.added.add(added);
     added.clear();
     // If a window that has failed `having` passes again, all its events are new to consumers.
     if (revision.events < window.events)

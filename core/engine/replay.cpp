@@ -138,7 +138,7 @@ void appendHistory(RevisionHistory& history, RevisionHistory& later, double shar
     }
     appendAll(history.revisions, later.revisions, share);
     appendAll(history.replaced, later.replaced, share);
-    appendAll(history.added, later.added, share);
+    history.added.append(later.added, share);
     appendAll(history.accumulators, later.accumulators, share);
     appendAll(history.paneAccumulators, later.paneAccumulators, share);
     appendAll(history.emptied, later.emptied, share);
@@ -204,7 +204,7 @@ Replay replayKeys(std::shared_ptr<const EventLog> log, const PipelineSettings& p
         replayBatches(result, someRows ? *someRows : result.watermarked->rowsByKey, addedEvents, &fates, progress);
     weighSecondReadings(result, fates.again);
     if (addedEvents == AddedEvents::Keep)
-        result.added = std::make_shared<const JaggedArray<Row>>(std::exchange(result.history.added, {}));
+        result.added = std::make_shared<const AddedRows>(std::exchange(result.history.added, {}));
     result.ledger = mergeLedger(result.history, pipeline.panes.value_or(PaneMode::Accumulating));
     result.recomputation = recompute(result, result.end(), progress, someRows != nullptr);
     return result;
@@ -228,15 +228,17 @@ Replay replayUnder(const Replay& original, Policy policy, Duration grace, const 
     return replayKeys(original.log, pipeline, original.watermarked, addedEvents, progress);
 }
 
-JaggedArray<Row> addedEvents(const Replay& replay, std::optional<KeyId> key, const Progress& progress) {
+AddedRows addedEvents(const Replay& replay, std::optional<KeyId> key, const Progress& progress) {
     if (!key)
         return replayBatches(replay, replay.watermarked->rowsByKey, AddedEvents::Keep, nullptr, progress).added;
-    // Empty groups for the revisions of the other keys keep the ids the same.
-    JaggedArray<Row> added =
+    // Empty lists for the revisions of the other keys keep the ids the same.
+    AddedRows added;
+    added.fillTo(replay.history.revisions.starts[*key]);
+    added.append(
         replayBatch(replay, replay.watermarked->rowsByKey, {*key, *key + 1}, AddedEvents::Keep, nullptr, progress)
-            .added;
-    added.starts.insert(added.starts.begin(), replay.history.revisions.starts[*key], 0);
-    added.starts.resize(replay.history.revisions.items.size() + 1, static_cast<std::uint32_t>(added.items.size()));
+            .added,
+        1);
+    added.fillTo(replay.history.revisions.items.size());
     return added;
 }
 

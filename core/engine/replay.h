@@ -47,7 +47,7 @@ struct Replay {
     Ledger ledger;
     Recomputation recomputation;
     /// What addedEvents() gives for all keys. Null unless it was asked for.
-    std::shared_ptr<const JaggedArray<Row>> added;
+    std::shared_ptr<const AddedRows> added;
     std::vector<Epoch> epochs;
     /// By row, and then by position.
     std::vector<SecondReading> secondReadings;
@@ -126,6 +126,6 @@ Replay replayUnder(const Replay& original, Policy policy, Duration grace, const 
                    AddedEvents addedEvents = AddedEvents::Forget);
 
 /// For each revision, the events that are new in it. Only `key`'s revisions are filled in, if it is given.
-JaggedArray<Row> addedEvents(const Replay& replay, std::optional<KeyId> key, const Progress& progress);
+AddedRows addedEvents(const Replay& replay, std::optional<KeyId> key, const Progress& progress);
 
 } // namespace tideline

@@ -4,6 +4,7 @@
 #include "core/engine/aggregate/window_filter.h"
 #include "core/engine/key_batches.h"
 #include "core/engine/window/batch_windows.h"
+#include "core/engine/window_slices.h"
 #include "core/settings/deploys.h"
 
 #include <algorithm>
@@ -29,6 +30,23 @@ void sortByTime(std::vector<TimedRow>& events) {
     }
 }
 
+/// Gives the figures of one key's overlapping windows, which are the last in `settled` and have none yet.
+void accumulateBySlice(Settled& settled, std::size_t firstWindow, const EventLog& log, const WindowAssigner& assigner,
+                       WindowContents& contents) {
+    WindowSlices slices(assigner);
+    for (const Row row : settled.rowsByTime.openGroup())
+        slices.add(contents, log.eventTime[row], row);
+    slices.handOver(contents, Instant::min(), Instant::max(), [&](Span, WindowSlices::Range own) {
+        LiveState window = contents.create();
+        own.addTo(contents, window);
+        settled.windows.at(firstWindow++).events = contents.shownEvents(window);
+        const std::span<const Accumulator> accumulators = contents.figures().accumulators(window.slot);
+        makeRoom(settled.accumulators, accumulators.size(), 0.5);
+        settled.accumulators.insert(settled.accumulators.end(), accumulators.begin(), accumulators.end());
+        contents.release(window);
+    });
+}
+
 template <typename Counts>
 Settled settleBatch(const EventLog& log, const PipelineSettings& pipeline, const WatermarkedLog& watermarked,
                     const Counts& counts, KeyBatch batch, const Progress& progress) {
@@ -40,6 +58,9 @@ Settled settleBatch(const EventLog& log, const PipelineSettings& pipeline, const
     AccumulatorPool pool(settled.figures);
     const std::unique_ptr<WindowFilter> filter = WindowFilter::of(pipeline, log);
     const bool inUtc = WallClock(pipeline.windowZone).isUtc();
+    std::optional<WindowContents> sliced;
+    if (WindowSlices::serve(assigner, log))
+        sliced.emplace(log, pipeline, AddedEvents::Forget);
     std::size_t unreported = 0;
     std::vector<TimedRow> events;
     for (KeyId key = batch.first; key < batch.end; ++key) {
@@ -57,6 +78,7 @@ Settled settleBatch(const EventLog& log, const PipelineSettings& pipeline, const
         const std::span<const Row> rows = settled.rowsByTime.openGroup();
         const std::size_t before = ordered.size() - rows.size();
         const auto timeAt = [&](std::size_t i) { return inUtc ? events[i].first : log.eventTime[events[i].second]; };
+        const std::size_t firstWindow = settled.windows.size();
         forEachBatchWindow(assigner, rows.size(), timeAt, [&](Span window, std::size_t first, std::size_t end) {
             unreported += end - first;
             if (unreported >= Progress::tickEvery) {
@@ -65,12 +87,15 @@ Settled settleBatch(const EventLog& log, const PipelineSettings& pipeline, const
             }
             makeRoom(settled.windows, 1, 0.5);
             makeRoom(settled.accumulators, accumulatorsPerWindow(settled.figures), 0.5);
-            const std::span<const Row> own = rows.subspan(first, end - first);
+            const std::span<const Row> own = rows.subspan(first, sliced ? 0 : end - first);
             settled.windows.push_back({window, key, static_cast<std::uint32_t>(before + first),
                                        static_cast<std::uint32_t>(before + end),
                                        filter && !filter->passes(own) ? 0 : netEventsOf(log, own)});
-            pool.accumulate(own, settled.accumulators);
+            if (!sliced)
+                pool.accumulate(own, settled.accumulators);
         });
+        if (sliced)
+            accumulateBySlice(settled, firstWindow, log, assigner, *sliced);
         settled.rowsByTime.closeGroup();
     }
     return settled;

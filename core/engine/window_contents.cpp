@@ -21,7 +21,7 @@ LiveState WindowContents::create() {
 void WindowContents::detach(LiveState& window) {
     const LiveState original = window;
     window.slot = create().slot;
-    forEachPool([&](AccumulatorPool& pool) { pool.copy(original.slot, window.slot); });
+    forEachPool([&](AccumulatorPool& pool) { pool.include(window.slot, original.slot); });
     if (hasExtras_)
         extrasOf(window) = extrasOf(original);
 }
@@ -43,6 +43,14 @@ void WindowContents::absorb(LiveState& kept, LiveState& later) {
         triggerStateOf(kept).absorb(std::exchange(triggerStateOf(later), {}));
         moveAll(addedTo(later), addedTo(kept));
     }
+}
+
+void WindowContents::include(LiveState& window, const LiveState& slice) {
+    forEachPool([&](AccumulatorPool& pool) { pool.include(window.slot, slice.slot); });
+    window.events += slice.events;
+    window.firstRow = std::min(window.firstRow, slice.firstRow);
+    if (keepsAdded_)
+        addedTo(window).insert(addedTo(window).end(), addedTo(slice).begin(), addedTo(slice).end());
 }
 
 void WindowContents::takePane(const LiveState& window, std::vector<Accumulator>& out) {

@@ -45,6 +45,10 @@ public:
         if (keepsAdded_)
             addedTo(window).push_back(row);
     }
+    /// Takes over what `later` holds, and releases it.
+    void absorb(LiveState& kept, LiveState& later);
+    /// Adds the events of a slice, which keeps them.
+    void include(LiveState& window, const LiveState& slice);
     /// The window that the merge leaves.
     LiveWindow& apply(LiveWindows& windows, const LiveWindows::Merge& merge) {
         return windows.apply(
@@ -77,7 +81,6 @@ private:
             visit(*panes_);
     }
     Extras& extrasOf(const LiveState& window) { return extras_[static_cast<std::size_t>(window.slot)]; }
-    void absorb(LiveState& kept, LiveState& later);
 
     const EventLog& log_;
     const bool keepsAdded_;

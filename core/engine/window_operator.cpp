@@ -2,6 +2,7 @@
 
 #include "core/engine/operator_state.h"
 #include "core/engine/publisher.h"
+#include "core/engine/window_slices.h"
 
 #include <algorithm>
 
@@ -30,6 +31,7 @@ public:
         }
         std::ranges::sort(marks_, {}, &Mark::rank);
         comingMarks_ = marks_;
+        enter(0);
     }
 
     Fate take(Row row) { return take(row, watermarks_.takingOf(row)); }
@@ -40,8 +42,10 @@ public:
             key_ = log_.keyOf(row);
         if (now != halfwayAt_)
             publishHalfway();
-        if (!comingMarks_.empty() && comingMarks_.front().position < now)
+        if (!comingMarks_.empty() && comingMarks_.front().position < now) {
+            takeSlices(watermark_, Instant::max());
             passMarks([now](const Mark& mark) { return mark.position < now; });
+        }
         catchUp(now.steps);
         // An event that is on time and continues its key's newest session is never refused.
         if (LiveWindow* session = time < watermark_ || byPanes() ? nullptr : state_.live.extendNewestSession(time)) {
@@ -54,7 +58,7 @@ public:
         bool taken = false;
         bool refused = false;
         bool overdue = false;
-        assigner_.forEachWindow(time, [&](Span span) {
+        const auto offer = [&](Span span) {
             const auto merge = state_.live.plan(span);
             if (trigger_->refuses(time, merge.mergedEnd(), watermark_)) {
                 refused = true;
@@ -66,7 +70,13 @@ public:
             taken = true;
             overdue = overdue || merge.earliestEnd() <= watermark_;
             join(merge, row, now);
-        });
+        };
+        // The windows that have not ended all take it, or all refuse it.
+        const bool sliced = bySlices_ && !trigger_->refuses(time, watermark_ + Duration(1), watermark_);
+        if (assigner_.forEachWindow(time, offer, sliced ? watermark_ : Instant::max())) {
+            taken = true;
+            slices_.add(out.contents(), time, row);
+        }
         if (trigger_->takesEventsAtClose())
             finaliseClosed(now);
         if (!taken)
@@ -85,6 +95,7 @@ public:
 
     void endKey(std::uint32_t steps) {
         publishHalfway();
+        takeSlices(watermark_, Instant::max());
         if (!state_.live.empty() || !checkpoints_.empty())
             passMarks([steps](const Mark& mark) { return mark.position.steps <= steps; });
         catchUp(steps);
@@ -112,8 +123,19 @@ private:
         trigger_ = &epochs_[epoch].trigger;
         out.enter(epochs_[epoch]);
         state_ = OperatorState(assigner_);
+        bySlices_ = trigger_->firing() == Firing::OnWatermark && WindowSlices::serve(assigner_, log_);
         watermark_ = noWatermark;
         lastFinalEnd_ = Instant::min();
+    }
+
+    /// Gives the windows that end in that range the events that have waited in slices.
+    void takeSlices(Instant from, Instant to) {
+        slices_.handOver(out.contents(), from, to, [this](Span span, WindowSlices::Range slices) {
+            LiveWindow& window = out.contents().apply(state_.live, state_.live.plan(span));
+            slices.addTo(out.contents(), window);
+            window.stranded = false;
+            window.open = true;
+        });
     }
 
     template <typename IsDue>
@@ -245,6 +267,8 @@ private:
         const Instant before = std::exchange(watermark_, watermark);
         if (watermark == before)
             return;
+        if (!slices_.empty())
+            takeSlices(before, watermark);
         if (!state_.ticks.empty())
             fireTicks(before);
         if (state_.live.empty() || state_.live.oldest().span.end > watermark)
@@ -359,6 +383,9 @@ private:
     const Trigger* trigger_ = &epochs_.front().trigger;
     WindowAssigner assigner_;
     OperatorState state_{assigner_};
+    /// They are emptied into the state before a checkpoint or a restart.
+    WindowSlices slices_{assigner_};
+    bool bySlices_ = false;
     /// By the restart that will go on from each. One that holds nothing is left out.
     std::map<const Incident*, OperatorState> checkpoints_;
     /// The windows that are to fire for the first half of an amendment, and where.

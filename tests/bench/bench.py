@@ -28,7 +28,7 @@ HIDDEN_JOB = shlex.split(
     "--select 'type!=search' --figure events=count --figure 'total=sum(amount)'"
 )
 EXPORTS = {"earlier": "2026-06-02T12:30:00Z", "later": "2026-06-02T23:30:00Z"}
-PARTS = ["duckdb", "flink", "json", "growth", "shapes", "records", "fit", "job", "sweep"]
+PARTS = ["duckdb", "flink", "json", "growth", "shapes", "records", "fit", "job", "sweep", "slices"]
 PARTS += ["history", "incident", "threads", "faults", "large", "window"]
 
 
@@ -201,6 +201,23 @@ class Parts:
         cases = [("sweep", 15), ("sweep under all limits", 15), ("five rehearsals", 8)]
         for (what, target), usage in zip(cases, others, strict=True):
             report(f"{what} / run, a tenth", usage.wall / one.wall, target, f"{usage}; run {one}")
+
+    def slices(self) -> None:
+        """Five types put many events into each window, and the users give many windows."""
+        question = shlex.split("--of total --from start --to settled")
+
+        def explain(events: int, key: str, window: str) -> Command:
+            job = [{"user": key, "session:30m": window}.get(word, word) for word in JOB]
+            return [self.build / "tideline", "explain", self.bench.log(events), *job, *question]
+
+        for key in ("type", "user"):
+            plain, steps, few = self.bench.side_by_side(
+                explain(self.events // 10, key, "tumbling:10m"),
+                explain(self.events // 10, key, "cumulate:1d/10m"),
+                explain(self.events // 100, key, "cumulate:1d/10m"),
+            )
+            report(f"explain by {key}: cumulate / tumbling", steps.wall / plain.wall, 5, f"{steps}; tumbling {plain}")
+            report("the same, a tenth / a hundredth of events", steps.wall / few.wall, 15, f"a hundredth: {few}")
 
     def threads(self) -> None:
         digests = set()

@@ -112,7 +112,7 @@ private Q_SLOTS:
     void eventsKeptByAReplayEqualThoseTracedForEachKey() {
         forEachReplay([](const std::shared_ptr<const Replay>& replay) {
             for (KeyId key = 0; key < replay->history.revisions.groups(); ++key) {
-                const JaggedArray<Row> traced = addedEvents(*replay, key, Progress());
+                const AddedRows traced = addedEvents(*replay, key, Progress());
                 for (const Revision& revision : replay->history.revisions[key]) {
                     const RevisionId id = replay->history.idOf(revision);
                     QVERIFY(std::ranges::equal(traced[id], (*replay->added)[id]));

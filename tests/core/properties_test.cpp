@@ -216,8 +216,11 @@ private Q_SLOTS:
             const OracleResult expected = runOracle(generated.events, run.pipeline);
             const Replay& replay = *run.replay;
             std::vector<int> meetings(run.log->size());
-            for (const Row row : addedEvents(replay, std::nullopt, Progress()).items)
-                ++meetings[row.index];
+            const AddedRows added = addedEvents(replay, std::nullopt, Progress());
+            for (RevisionId id = 0; id < replay.history.revisions.items.size(); ++id) {
+                for (const Row row : added[id])
+                    ++meetings[row.index];
+            }
             std::multiset<std::string> refusals;
             for (const Miss& miss : replay.history.misses.items) {
                 if (replay.fates[miss.row] == Fate::Stale)

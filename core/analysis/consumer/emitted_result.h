@@ -36,7 +36,7 @@ inline EmittedResult emittedResultOf(const Replay& replay, RevisionId id) {
 }
 
 /// Its events beyond those of the results that it builds on. `added` is from addedEvents().
-inline std::span<const Row> ownEventsOf(const Replay& replay, RevisionId id, const JaggedArray<Row>& added) {
+inline std::span<const Row> ownEventsOf(const Replay& replay, RevisionId id, const AddedRows& added) {
     if (!replay.recomputation.holds(id))
         return added[id];
     const Correction& correction = replay.recomputation[id];

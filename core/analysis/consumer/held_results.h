@@ -22,7 +22,7 @@ inline std::vector<RevisionId> resultsHeldAt(const Replay& replay, Position posi
 }
 
 /// All that one of them counts. `added` is from addedEvents().
-inline void appendEventsOf(const Replay& replay, RevisionId id, const JaggedArray<Row>& added, std::vector<Row>& rows) {
+inline void appendEventsOf(const Replay& replay, RevisionId id, const AddedRows& added, std::vector<Row>& rows) {
     for (std::vector<RevisionId> pending{id}; !pending.empty();) {
         const RevisionId next = pending.back();
         pending.pop_back();

@@ -83,14 +83,14 @@ private:
 };
 
 MaterializedView::MaterializedView(const Replay& replay, const FigureSelection& selection, const Progress& progress,
-                                   std::shared_ptr<const JaggedArray<Row>> added)
+                                   std::shared_ptr<const AddedRows> added)
     : replay_(replay), selection_(selection), progress_(progress), total_(replay.figures, selection),
       added_(std::move(added)), cumulates_(WindowAssigner(replay.pipeline).cumulates()) {
     if (!added_)
         added_ = replay.added;
     if (total_.needsEvents()) {
         if (!added_)
-            added_ = std::make_shared<const JaggedArray<Row>>(addedEvents(replay, selection.key, progress));
+            added_ = std::make_shared<const AddedRows>(addedEvents(replay, selection.key, progress));
         uses_.resize(replay.history.revisions.items.size() + replay.recomputation.corrections.size());
     }
 }

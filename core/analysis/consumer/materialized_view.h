@@ -15,7 +15,7 @@ class MaterializedView {
 public:
     /// `added` is addedEvents() for the selection's key, if the caller has it.
     MaterializedView(const Replay& replay, const FigureSelection& selection, const Progress& progress,
-                     std::shared_ptr<const JaggedArray<Row>> added = nullptr);
+                     std::shared_ptr<const AddedRows> added = nullptr);
 
     /// Starts empty, reads the ledger and the job's corrections as `consumer` would, and gives the value along the way.
     StepSeries read(Consumer consumer);
@@ -34,7 +34,7 @@ public:
     bool counts(RevisionId id) const;
     RunningTotal& total() { return total_; }
     /// Each revision's new events, if they were given or the total needs events.
-    const JaggedArray<Row>& added() const { return *added_; }
+    const AddedRows& added() const { return *added_; }
 
 private:
     class Reader;
@@ -48,7 +48,7 @@ private:
     FigureSelection selection_;
     const Progress& progress_;
     RunningTotal total_;
-    std::shared_ptr<const JaggedArray<Row>> added_;
+    std::shared_ptr<const AddedRows> added_;
     /// How many held revisions contain each one: a revision's events are its own and those of all that it replaced.
     std::vector<std::uint8_t> uses_;
     std::vector<RevisionId> used_;

@@ -33,13 +33,13 @@ struct ExplainCache {
                                              const Progress& progress) {
         return held.get({selection, consumer}, [&] { return heldSeries(replay, selection, consumer, progress); });
     }
-    std::shared_ptr<const JaggedArray<Row>> addedFor(std::optional<KeyId> key, const Progress& progress) {
+    std::shared_ptr<const AddedRows> addedFor(std::optional<KeyId> key, const Progress& progress) {
         return replay.added ? replay.added : added.get(key, [&] { return addedEvents(replay, key, progress); });
     }
 
     const Replay& replay;
     const Settled& settled;
-    MemoCache<std::optional<KeyId>, JaggedArray<Row>> added{2};
+    MemoCache<std::optional<KeyId>, AddedRows> added{2};
     /// A ratio, its two parts and three consumers.
     MemoCache<std::pair<FigureSelection, Consumer>, StepSeries> held{7};
     MemoCache<FigureSelection, Settling> settling{3};

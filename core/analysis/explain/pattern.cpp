@@ -91,14 +91,19 @@ std::vector<Row> Population::sample(std::size_t most, const Population* others) 
     return rows;
 }
 
-std::vector<Row> eventsOf(const Replay& replay, const Settled& settled, const FigureSelection& selection) {
+std::vector<Row> eventsOf(const Replay& replay, const Settled& settled, const FigureSelection& selection,
+                          bool forEachWindow) {
     std::vector<Row> rows;
     const auto [firstKey, endKey] = selection.keysAmong(replay.log->keys.distinct());
+    std::uint32_t done = 0;
     for (auto window = std::ranges::lower_bound(settled.windows, firstKey, {}, &SettledWindow::key);
          window != settled.windows.end() && window->key < endKey; ++window) {
-        if (selection.selects(window->key, window->window))
-            std::ranges::copy_if(settled.rowsOf(*window), std::back_inserter(rows),
-                                 [&](Row row) { return !replay.log->withdraws(row); });
+        if (!selection.selects(window->key, window->window))
+            continue;
+        const std::uint32_t first = std::max(window->firstEvent, forEachWindow ? 0 : done);
+        done = window->endEvent;
+        std::ranges::copy_if(settled.rowsOf(*window).last(done - first), std::back_inserter(rows),
+                             [&](Row row) { return !replay.log->withdraws(row); });
     }
     return rows;
 }

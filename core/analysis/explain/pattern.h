@@ -28,8 +28,10 @@ struct CauseProfile {
     Span happened;
 };
 
-/// The events of the settled answer that a selection covers, without withdrawals.
-std::vector<Row> eventsOf(const Replay& replay, const Settled& settled, const FigureSelection& selection);
+/// The events of the settled answer that a selection covers, without withdrawals. Where windows overlap, an event
+/// is there once unless it is wanted `forEachWindow`.
+std::vector<Row> eventsOf(const Replay& replay, const Settled& settled, const FigureSelection& selection,
+                          bool forEachWindow = false);
 
 /// Events as they are compared for a pattern. An amendment stands for the version before it, or else its new status
 /// would always be the pattern.

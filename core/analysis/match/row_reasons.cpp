@@ -110,7 +110,7 @@ RowReasons reasonsFor(const ExportMatch& match, const MatchedRow& row, std::size
         return {.seemsDefinedOtherwise = true};
     const FigureSelection selection = match.selectionOf(row, figure);
     const MatchedValue& value = row.values[figure];
-    const std::vector<Row> events = eventsOf(replay, settled, selection);
+    const std::vector<Row> events = eventsOf(replay, settled, selection, true);
     if (events.empty() || row.otherEnd)
         return {.noEvents = !row.otherEnd};
     RowReasons reasons;

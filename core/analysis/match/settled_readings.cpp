@@ -83,8 +83,6 @@ void readRepeats(SettledReadings& readings, const Replay& replay, const Settled&
         return;
     std::ranges::copy_if(eventsByArrival(replay, settled, selection), std::back_inserter(readings.retries),
                          [&](Row row) { return repeated.copies.contains(row) && worthOf(replay, selection, row); });
-    const auto [duplicates, end] = std::ranges::unique(readings.retries); // sliding windows share events
-    readings.retries.erase(duplicates, end);
 
     const bool standingOnly = log.hasRecords() && replay.pipeline.window.isSession();
     const auto valueWith = [&](const auto& keeps) {

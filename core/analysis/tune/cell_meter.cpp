@@ -6,6 +6,7 @@
 #include "core/engine/window/window_assigner.h"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -110,13 +111,24 @@ CellMeter::CellMeter(const Replay& sample, const Target& target, std::optional<s
     if (pipeline_.restarts.empty()) // a deploy can name one
         pipeline_.figures.clear();
     settled_ = settle(*log_, pipeline_, *sample.watermarked, progress);
-    whole_.byWindow.resize(settled_.windows.size());
-    for (std::size_t window = 0; window < settled_.windows.size(); ++window) {
-        for (const Row row : settled_.rowsOf(settled_.windows[std::min(window + 2, settled_.windows.size() - 1)]))
-            eventWeight_.warm(row);
-        for (const Row row : settled_.rowsOf(settled_.windows[window]))
-            add(whole_, window, row);
+    // An event is in a run of windows. Its weight is noted at the run's two ends, and then added up along them all.
+    const std::vector<SettledWindow>& windows = settled_.windows;
+    const std::vector<Row>& rows = settled_.rowsByTime.items;
+    std::vector<Int128>& byWindow = whole_.byWindow;
+    byWindow.resize(windows.size() + 1);
+    for (std::size_t i = 0, first = 0, end = 0; i < rows.size(); ++i) {
+        for (const Row coming : blockStartingAt(rows, i))
+            eventWeight_.warm(coming);
+        while (windows[first].endEvent <= i)
+            ++first;
+        while (end < windows.size() && windows[end].firstEvent <= i)
+            ++end;
+        const Int128 weight = eventWeight_(rows[i]);
+        addToDay(whole_, rows[i], checkedProduct(weight, end - first));
+        byWindow[first] = checkedSum(byWindow[first], weight);
+        byWindow[end] = checkedSum(byWindow[end], -weight);
     }
+    std::partial_sum(byWindow.begin(), byWindow.end(), byWindow.begin(), checkedSum);
 }
 
 std::optional<std::size_t> CellMeter::indexOf(KeyId key, Span window) const {
@@ -128,24 +140,28 @@ std::optional<std::size_t> CellMeter::indexOf(KeyId key, Span window) const {
     return home ? std::optional(home - settled_.windows.data()) : std::nullopt;
 }
 
-void CellMeter::add(Weights& weights, std::optional<std::size_t> window, Row row) const {
-    Int128 weight = window ? eventWeight_(row) : 0;
-    // Under a history an event can be both late and lost.
-    if (window && &weights != &whole_)
-        weight = std::min(weight, whole_.byWindow[*window] - weights.byWindow[*window]);
+void CellMeter::addToDay(Weights& weights, Row row, Int128 weight) const {
     if (weight == 0)
         return;
     if (!weights.lastDay.contains(log_->eventTime[row]))
         weights.lastDay = pipeline_.reportZone.periodOf(log_->eventTime[row], CalendarUnit::Day);
     Int128& ofDay = weights.byDay[weights.lastDay.start];
     ofDay = checkedSum(ofDay, weight);
-    weights.byWindow[*window] = checkedSum(weights.byWindow[*window], weight);
+}
+
+void CellMeter::add(Weights& missing, std::optional<std::size_t> window, Row row) const {
+    if (!window)
+        return;
+    // Under a history an event can be both late and lost.
+    const Int128 weight = std::min(eventWeight_(row), whole_.byWindow[*window] - missing.byWindow[*window]);
+    addToDay(missing, row, weight);
+    missing.byWindow[*window] += weight;
 }
 
 /// A restart loses events that were taken, and a backfill adds some that were not, so only the last results can tell.
 void CellMeter::addWhatIsNotHeld(Weights& missing, const Replay& replayed, const Progress& progress) const {
     const auto added =
-        replayed.added ? replayed.added : std::make_shared<const JaggedArray<Row>>(addedEvents(replayed, {}, progress));
+        replayed.added ? replayed.added : std::make_shared<const AddedRows>(addedEvents(replayed, {}, progress));
     std::vector<std::vector<RevisionId>> results(settled_.windows.size());
     for (KeyId key = 0; key < replayed.history.revisions.groups(); ++key) {
         forEachResultAtEnd(replayed, key, [&](RevisionId id, Span window) {
@@ -179,11 +195,12 @@ void CellMeter::addAfterFirstFigure(Weights& missing, const Replay& replayed) co
         const KeyId key = log_->keyOf(row);
         const Instant passed =
             replayed.isBatch() ? log_->arrivalTime[row] - replayed.pipeline.delay : replayed.judgementOf(row).watermark;
-        assigner.forEachWindow(log_->eventTime[row], [&](Span span) {
+        const auto addIfTaken = [&](Span span) {
             if ((assigner.merges() || span.end <= passed) &&
                 !std::ranges::binary_search(replayed.history.misses[key], Miss{span, row}))
                 add(missing, indexOf(key, span), row);
-        });
+        };
+        assigner.forEachWindow(log_->eventTime[row], addIfTaken, passed);
     }
 }
 

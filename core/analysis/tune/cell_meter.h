@@ -32,7 +32,8 @@ private:
     };
 
     std::optional<std::size_t> indexOf(KeyId key, Span window) const;
-    void add(Weights& weights, std::optional<std::size_t> window, Row row) const;
+    void addToDay(Weights& weights, Row row, Int128 weight) const;
+    void add(Weights& missing, std::optional<std::size_t> window, Row row) const;
     void addWhatIsNotHeld(Weights& missing, const Replay& replayed, const Progress& progress) const;
     void addAfterFirstFigure(Weights& missing, const Replay& replayed) const;
     Completeness completenessLeft(const Weights& missing) const;

@@ -51,14 +51,6 @@ void AccumulatorPool::release(Slot slot) {
     free_.push_back(slot);
 }
 
-void AccumulatorPool::copy(Slot from, Slot into) {
-    for (std::size_t i = 0; i < figures_.size(); ++i) {
-        accumulators_[firstOf(into) + i] = accumulators_[firstOf(from) + i];
-        if (const auto& set = sets_[firstOf(from) + i])
-            sets_[firstOf(into) + i] = std::make_unique<DistinctSet>(*set);
-    }
-}
-
 void AccumulatorPool::addOrWithdraw(Slot slot, Row row) {
     for (std::size_t i = 0, at = firstOf(slot); i < figures_.size(); ++i, ++at) {
         const Figure& figure = figures_[i];
@@ -122,19 +114,28 @@ void AccumulatorPool::add(Slot slot, Row row) {
     }
 }
 
-void AccumulatorPool::merge(Slot into, Slot from) {
+void AccumulatorPool::include(Slot into, Slot from) {
     for (std::size_t i = 0; i < figures_.size(); ++i) {
         Accumulator& accumulator = accumulators_[firstOf(into) + i];
         figures_[i].merge(accumulator, accumulators_[firstOf(from) + i]);
         auto& kept = sets_[firstOf(into) + i];
-        auto& other = sets_[firstOf(from) + i];
-        if (!kept || (other && other->values.size() > kept->values.size()))
-            std::swap(kept, other);
-        if (other) {
+        if (const auto& other = sets_[firstOf(from) + i]; other && kept) {
             kept->values.insert(other->values.begin(), other->values.end());
             accumulator.amount = kept->values.size();
+        } else if (other) {
+            kept = std::make_unique<DistinctSet>(*other);
         }
     }
+}
+
+void AccumulatorPool::merge(Slot into, Slot from) {
+    for (std::size_t i = 0; i < figures_.size(); ++i) {
+        auto& kept = sets_[firstOf(into) + i];
+        auto& other = sets_[firstOf(from) + i];
+        if (other && (!kept || other->values.size() > kept->values.size()))
+            std::swap(kept, other);
+    }
+    include(into, from);
     release(from);
 }
 

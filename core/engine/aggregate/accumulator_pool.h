@@ -20,9 +20,9 @@ public:
     void release(Slot slot);
     /// A withdrawal makes the slot forget its version.
     void add(Slot slot, Row row);
-    /// Into a new slot. Not for a log with records.
-    void copy(Slot from, Slot into);
-    /// Also releases `from`. Not for a log with records.
+    /// Adds what `from` holds. Not for a log with records.
+    void include(Slot into, Slot from);
+    /// The same, and releases `from`.
     void merge(Slot into, Slot from);
     /// Appends each figure's accumulator over these events to `out`.
     void accumulate(std::span<const Row> rows, std::vector<Accumulator>& out);

@@ -33,6 +33,8 @@ void forEachBatchWindow(WindowAssigner& assigner, std::size_t count, TimeAt time
     }
     Span last{Instant::min(), Instant::min()};
     for (std::size_t first = 0, end = 0; first < count; first = assigner.overlaps() ? first + 1 : end) {
+        if (first > 0 && assigner.overlaps() && assigner.assignsAlike(timeAt(first - 1), timeAt(first)))
+            continue;
         assigner.forEachWindow(timeAt(first), [&](Span window) {
             if (window <= last)
                 return;

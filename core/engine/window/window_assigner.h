@@ -26,7 +26,8 @@ public:
     bool countsTwice() const { return overlaps() && !cumulates(); }
     /// False for a cumulating window that a longer one follows.
     bool isFullLength(Span window) const {
-        return !cumulates() || window.end == stepEnding(aligned(placeOf(window.start), spec_.size), spec_.size).end;
+        const Instant start = cumulates() ? aligned(placeOf(window.start), spec_.size) : Instant();
+        return !cumulates() || window.end == windowAt({start, start + spec_.size}).end;
     }
     /// From one window's start to the next one's; for calendar windows and sessions, only roughly.
     Duration spacing() const { return spec_.slide; }
@@ -36,9 +37,10 @@ public:
                spec_.slide;
     }
 
-    /// In ascending order. For sessions, the event's own session before any merging.
+    /// In ascending order. For sessions, the event's own session before any merging. Of overlapping windows it leaves
+    /// out those that end after `endsBy`, and then gives true.
     template <typename Visit>
-    void forEachWindow(Instant time, Visit visit) {
+    bool forEachWindow(Instant time, Visit visit, Instant endsBy = Instant::max()) {
         switch (spec_.kind) {
         case WindowKind::Session: visit(sessionOf(time)); break;
         case WindowKind::Calendar:
@@ -47,11 +49,12 @@ public:
             visit(lastPeriod_);
             break;
         case WindowKind::Cumulate: {
-            const Instant start = aligned(placeOf(time), spec_.size);
             Instant lastEnd = Instant::min();
-            for (Duration length = aligned(placeOf(time), spec_.slide) + spec_.slide - start; length <= spec_.size;
-                 length += spec_.slide) {
-                if (const Span window = stepEnding(start, length); std::exchange(lastEnd, window.end) != window.end)
+            for (Span step = firstEndingAfter(placeOf(time)); step.length() <= spec_.size; step.end += spec_.slide) {
+                const Span window = windowAt(step);
+                if (window.end > endsBy)
+                    return true;
+                if (std::exchange(lastEnd, window.end) != window.end)
                     visit(window);
             }
             break;
@@ -59,9 +62,34 @@ public:
         case WindowKind::Tumbling:
         case WindowKind::Sliding:
             time = placeOf(time);
-            for (Instant start = firstStart(time); start <= time; start += spec_.slide)
-                visit(clock_.spanOf({start, start + spec_.size}));
+            for (Instant start = firstStart(time); start <= time; start += spec_.slide) {
+                const Span window = clock_.spanOf({start, start + spec_.size});
+                if (window.end > endsBy && overlaps())
+                    return true;
+                visit(window);
+            }
         }
+        return false;
+    }
+
+    // For sliding and cumulating windows, in readings of their clock.
+    /// Where the stretch begins in which events have the same windows as one at `time`.
+    Instant sliceOf(Instant time) const {
+        const Instant step = aligned(placeOf(time), spec_.slide);
+        return cumulates() ? step : std::max(step, firstEndingAfter(placeOf(time)).end - spec_.slide);
+    }
+    Span firstEndingAfter(Instant reading) const {
+        if (cumulates())
+            return {aligned(reading, spec_.size), aligned(reading, spec_.slide) + spec_.slide};
+        return {firstStart(reading), firstStart(reading) + spec_.size};
+    }
+    /// Cumulating steps that end in a skipped hour all end when the clock jumps. Each is still published, so they are
+    /// kept apart by a microsecond for each minute that was skipped.
+    Span windowAt(Span readings) const {
+        Span window = clock_.spanOf(readings);
+        if (cumulates())
+            window.end += Duration(std::chrono::ceil<std::chrono::minutes>(clock_.skippedBefore(readings.end)).count());
+        return window;
     }
 
     /// In this order, the events of each window are consecutive. It is that of time, except where an hour repeats.
@@ -83,10 +111,7 @@ public:
     }
 
     /// For two events that have a window in common: whether they have all in common.
-    bool assignsAlike(Instant a, Instant b) const {
-        std::tie(a, b) = std::pair(placeOf(a), placeOf(b));
-        return !overlaps() || (firstStart(a) == firstStart(b) && aligned(a, spec_.slide) == aligned(b, spec_.slide));
-    }
+    bool assignsAlike(Instant a, Instant b) const { return !overlaps() || sliceOf(a) == sliceOf(b); }
 
     Span sessionOf(Instant time) const {
         Span own = clock_.spanOf({placeOf(time), placeOf(time) + spec_.size});
@@ -122,13 +147,6 @@ public:
     bool precedes(Span a, Span b) const { return merges() ? !reaches(a.end, b.start) : a < b; }
 
 private:
-    /// Steps that end in a skipped hour all end when the clock jumps. Each is still published, so they are kept apart
-    /// by a microsecond for each minute that was skipped.
-    Span stepEnding(Instant start, Duration length) const {
-        Span window = clock_.spanOf({start, start + length});
-        window.end += Duration(std::chrono::ceil<std::chrono::minutes>(clock_.skippedBefore(start + length)).count());
-        return window;
-    }
     Instant aligned(Instant time, Duration step) const { return floorTo(time - offset_, step) + offset_; }
     Instant firstStart(Instant time) const { return aligned(time - spec_.size, spec_.slide) + spec_.slide; }
 
