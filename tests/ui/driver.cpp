@@ -20,6 +20,13 @@
 
 namespace tideline::test {
 
+Scenario withoutStops(const std::string& name) {
+    Scenario scenario = sample(name);
+    scenario.stops.clear();
+    scenario.pipelines.resize(1);
+    return scenario;
+}
+
 Driver::Driver() {
     showWindow();
     window.showStartPage();

@@ -8,6 +8,9 @@
 
 namespace tideline::test {
 
+/// A sample with its first pipeline alone, and no lesson.
+Scenario withoutStops(const std::string& name);
+
 /// The real window, used through its widgets as a person would.
 class Driver {
 public:

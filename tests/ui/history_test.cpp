@@ -27,10 +27,8 @@ using namespace tideline::ui;
 
 namespace {
 
-Scenario plain(const std::string& lesson) {
-    Scenario scenario = sample(lesson);
-    scenario.stops.clear();
-    scenario.pipelines.resize(1);
+Scenario withoutRestarts(const std::string& lesson) {
+    Scenario scenario = withoutStops(lesson);
     scenario.pipelines.front().restarts.clear();
     return scenario;
 }
@@ -87,7 +85,7 @@ class HistoryTest : public QObject {
     Q_OBJECT
 private Q_SLOTS:
     void aRestartIsAddedChangedAndRemovedWithUndo() {
-        Driver driver(plain("lesson-17-restart-reopens"));
+        Driver driver(withoutRestarts("lesson-17-restart-reopens"));
         driver.workspace.playhead.moveTo(Row{5});
         driver.click("restartHere");
         QCOMPARE(driver.textOf("incidentOutcome"), "At 10:14 the job restarts with its state."s);
@@ -120,7 +118,7 @@ private Q_SLOTS:
     }
 
     void anEarlierOutageGoesFirstAndItsRowsAreMarked() {
-        Scenario scenario = plain("lesson-17-restart-reopens");
+        Scenario scenario = withoutRestarts("lesson-17-restart-reopens");
         scenario.pipelines.front().restarts = {parseRestart("at=#6")};
         Driver driver(scenario);
         driver.workspace.playhead.moveTo(Row{0});
@@ -156,7 +154,7 @@ private Q_SLOTS:
     }
 
     void aBackfillAfterTheLastEventCanBeReached() {
-        Driver driver(plain("lesson-18-nightly-run"));
+        Driver driver(withoutStops("lesson-18-nightly-run"));
         driver.window.findChild<QAction*>("backfillHere")->trigger();
         fill("at", "2026-06-09 12:00");
         finish(driver, "OK");
@@ -166,7 +164,7 @@ private Q_SLOTS:
     }
 
     void theDbtPresetHasMicrobatches() {
-        Driver driver(plain("lesson-17-restart-reopens"));
+        Driver driver(withoutRestarts("lesson-17-restart-reopens"));
         driver.window.findChild<QAction*>("dbtPreset")->trigger();
         driver.find<QComboBox>("modelStrategy")->setCurrentText("Microbatch, by hour");
         fill("modelLookback", "3");
@@ -177,12 +175,12 @@ private Q_SLOTS:
     }
 
     void everyPageAndViewTakesAHistory() {
-        Scenario stream = plain("lesson-17-restart-reopens");
+        Scenario stream = withoutRestarts("lesson-17-restart-reopens");
         for (const char* restart : {"at=#2,skip-to=#3", "at=#5,checkpoint=#3,delay=2m,grace=5m", "at=#7,state=lost"})
             stream.pipelines.front().restarts.push_back(parseRestart(restart));
         stream.pipelines.front().policy = Policy::Restate;
         stream.pipelines.front().grace = 1min;
-        Scenario batch = plain("lesson-18-nightly-run");
+        Scenario batch = withoutStops("lesson-18-nightly-run");
         batch.pipelines.front().restarts = {parseRestart("at=#3,skip-to=#5,lookback=1d")};
         batch.pipelines.front().backfills = {parseBackfill("at=end,to=2026-06-03")};
         for (const Scenario& scenario : {stream, batch}) {

@@ -13,13 +13,6 @@ using namespace tideline::ui;
 
 namespace {
 
-Scenario withoutStops(const std::string& name) {
-    Scenario scenario = sample(name);
-    scenario.stops.clear();
-    scenario.pipelines.resize(1);
-    return scenario;
-}
-
 void show(Driver& driver, Page page, const QString& topic = {}) {
     Q_EMIT driver.workspace.pageWanted(page, topic);
     driver.settle();
