@@ -14,19 +14,31 @@ struct Flag {
     /// What help shows in place of the value; empty for a switch.
     std::string placeholder;
     std::string help;
-    /// How many words follow it.
+    /// How many words follow it: 1 or 2.
     int words = 1;
     bool repeats = false;
+    /// Its heading in the help.
+    std::string group = "Options";
+
+    /// These are for the help and the man page.
+    std::string valueText() const { return words == 2 ? placeholder + " " + placeholder : placeholder; }
+    std::string helpText() const { return help + (repeats && placeholder != "A,B" ? "; may be repeated" : ""); }
 };
 
-inline const std::string presetHelp =
-    "Sets the pipeline up as dbt-microbatch:batch_size=day,lookback=3 or dbt-incremental:every=1d,lookback=3d; other "
-    "flags override it";
-inline const std::string jobHelp =
-    "A Flink SQL script whose DDL and query become the settings; other flags override them";
-inline const std::string sinkHelp = "Which of the job's queries to take: the table that it writes, or its line";
-inline const std::string forceHelp =
-    "Lets --out and --save-scenario replace a log, another scenario or a file of your own";
+Flag flagOf(const SettingInfo& setting);
+/// `flags` under their own heading, and then `others`.
+std::vector<Flag> underHeading(const std::string& group, std::vector<Flag> flags, const std::vector<Flag>& others);
+
+/// Every command that reads a log has these.
+inline const std::vector<Flag> scenarioFlags{
+    {"pipeline", "NAME", "Which of a scenario's pipelines to use"},
+    {"job", "FILE", "A Flink SQL script whose DDL and query become the settings; other flags override them"},
+    {"sink", "TABLE", "Which of the job's queries to take: the table that it writes, or its line"},
+    {"preset", "PRESET",
+     "Sets the pipeline up as dbt-microbatch:batch_size=day,lookback=3 or "
+     "dbt-incremental:every=1d,lookback=3d; other flags override it"},
+    {"save-scenario", "FILE", "Writes the source and the settings to a scenario file"},
+    {"force", "", "Lets --out and --save-scenario replace a log, another scenario or a file of your own"}};
 inline const Flag jsonFlag{"json", "", "Prints the answer as JSON"};
 
 enum class Inputs : std::uint8_t {
@@ -49,6 +61,10 @@ struct Command {
     int (*run)(const Request& request) = nullptr;
     Inputs inputs = Inputs::Log;
     std::string inputHelp = "A log (files, a folder, or - for standard input) or a *.tideline.json scenario";
+    /// The other source and pipeline flags that its --help shows. The rest are left to --help-all.
+    std::vector<std::string> usualSettings = {"event-time", "arrival-time", "id",          "key",    "job",
+                                              "engine",     "window",       "report-zone", "figure", "where",
+                                              "delay",      "policy",       "grace"};
 };
 
 /// Every command, by name.

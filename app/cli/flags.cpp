@@ -29,61 +29,63 @@ Registration::Registration(Command command) {
     registered().emplace(name, std::move(command));
 }
 
-namespace {
-
-template <typename Settings>
-void addSettingFlags(CLI::App& command, Request& request, const std::string& group, bool formatOnly = false) {
-    for (const SettingInfo& setting : settingTable<Settings>()) {
-        const bool alters = setting.name == "fault" || setting.name == "edit" || setting.name == "deleted";
-        if (formatOnly && (alters || setting.type == SettingType::Column || setting.type == SettingType::Switch))
-            continue;
-        const std::string flag = "--" + setting.name;
-        if (setting.type == SettingType::Switch) {
-            const auto keep = [&request, &setting](std::int64_t count) {
-                request.settings[setting.name] = {count > 0 ? "true" : "false"};
-            };
-            command.add_flag_function(flag, keep, setting.help)->group(group);
-            continue;
-        }
-        const auto keep = [&request, &setting](const CLI::results_t& values) {
-            request.settings[setting.name] = values;
-            return true;
-        };
-        std::string help = setting.help + (setting.repeats && setting.placeholder != "A,B" ? "; may be repeated" : "");
-        if (!setting.byDefault.empty())
-            help += " [" + absl::StrJoin(setting.byDefault, ", ") + "]";
-        command.add_option(flag, keep, help)
-            ->type_name(setting.placeholder)
-            ->group(group)
-            ->multi_option_policy(setting.repeats ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::TakeLast);
-    }
+Flag flagOf(const SettingInfo& setting) {
+    const bool showsDefault = setting.type != SettingType::Switch && !setting.byDefault.empty();
+    return {setting.name, setting.placeholder,
+            setting.help + (showsDefault ? " [" + absl::StrJoin(setting.byDefault, ", ") + "]" : ""), 1,
+            setting.repeats};
 }
 
-void addOwnFlag(CLI::App& command, const Flag& flag, Request& request) {
+std::vector<Flag> underHeading(const std::string& group, std::vector<Flag> flags, const std::vector<Flag>& others) {
+    for (Flag& flag : flags)
+        flag.group = group;
+    flags.insert(flags.end(), others.begin(), others.end());
+    return flags;
+}
+
+namespace {
+
+const std::string commonGroup = "Common flags";
+/// In the order of SettingGroup.
+constexpr std::array pipelineGroups{
+    "Windows",           "Figures", "Filters and guards", "Engine and watermark", "Late events and publishing",
+    "The job's history", "Output"};
+
+/// Its values go to `given`, under its name.
+void addFlag(CLI::App& command, const Flag& flag, decltype(Request::flags)& given, bool isSetting = false) {
     if (flag.placeholder.empty()) {
-        const auto keep = [&request, &flag](std::int64_t count) {
-            if (count > 0)
-                request.flags[flag.name] = {"true"};
+        // Only a setting needs to be switched off, which overrides a scenario.
+        const auto keep = [&given, name = flag.name, isSetting](std::int64_t count) {
+            if (count > 0 || isSetting)
+                given[name] = {count > 0 ? "true" : "false"};
         };
-        command.add_flag_function("--" + flag.name, keep, flag.help);
+        command.add_flag_function("--" + flag.name, keep, flag.help)->group(flag.group);
         return;
     }
-    const auto keep = [&request, &flag](const CLI::results_t& values) {
-        request.flags[flag.name] = values;
+    const auto keep = [&given, name = flag.name](const CLI::results_t& values) {
+        given[name] = values;
         return true;
     };
-    command.add_option("--" + flag.name, keep, flag.help + (flag.repeats ? "; may be repeated" : ""))
-        ->type_name(flag.placeholder)
+    command.add_option("--" + flag.name, keep, flag.helpText())
+        ->type_name(flag.valueText())
+        ->group(flag.group)
         ->type_size(flag.words)
         ->multi_option_policy(flag.repeats ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::TakeLast);
 }
 
-const std::string commonGroup = "Common flags";
-
-/// The settings that nearly every job needs. A command names others that bear on it among its common flags.
-constexpr auto everydaySettings =
-    std::to_array<std::string_view>({"--event-time", "--arrival-time", "--id", "--key", "--job", "--engine", "--window",
-                                     "--figure", "--delay", "--policy", "--grace", "--report-zone"});
+template <typename Settings>
+void addSettingFlags(CLI::App& command, Request& request, bool formatOnly = false) {
+    for (const SettingInfo& setting : settingTable<Settings>()) {
+        const bool alters = setting.name == "fault" || setting.name == "edit" || setting.name == "deleted";
+        if (formatOnly && (alters || setting.type == SettingType::Column || setting.type == SettingType::Switch))
+            continue;
+        Flag flag = flagOf(setting);
+        flag.group = setting.type == SettingType::Column || setting.name == "deleted" ? "Columns" : "Reading";
+        if constexpr (std::is_same_v<Settings, PipelineSettings>)
+            flag.group = pipelineGroups.at(static_cast<std::size_t>(groupOf(setting.name)));
+        addFlag(command, flag, request.settings, true);
+    }
+}
 
 /// Leads with an example and the common flags, which are then left out of the groups below.
 class HelpFormatter : public CLI::Formatter {
@@ -97,19 +99,48 @@ public:
         std::vector<const CLI::Option*> common;
         for (const std::string& name : commands().at(app->get_name()).common)
             common.push_back(app->get_option("--" + name));
-        return description + exampleOf(app->get_name()) + Formatter::make_group(commonGroup, false, common) + "\n";
+        return description + exampleOf(app->get_name()) + make_group(commonGroup, false, common) + "\n";
     }
 
-    std::string make_group(std::string group, bool positional, std::vector<const CLI::Option*> options) const override {
-        if (!showsAll_ && !positional && group != "Options")
-            std::erase_if(options, [](const CLI::Option* option) {
-                return std::ranges::count(everydaySettings, option->get_name()) == 0;
+    std::string make_help(const CLI::App* app, std::string name, CLI::AppFormatMode mode) const override {
+        std::vector<std::string> groups = app->get_groups();
+        std::erase(groups, commonGroup);
+        std::ranges::stable_sort(groups, {}, [](const std::string& group) {
+            const auto* place = std::ranges::find(pipelineGroups, group);
+            return place == pipelineGroups.end() ? -1 : place - pipelineGroups.begin();
+        });
+        std::string text = make_description(app) + make_usage(app, name) + make_positionals(app);
+        for (const std::string& group : groups) {
+            const std::vector<const CLI::Option*> options = app->get_options([&](const CLI::Option* option) {
+                return option->get_group() == group && option->nonpositional() && isShown(*app, *option);
             });
-        return group == commonGroup || options.empty() ? ""
-                                                       : Formatter::make_group(group, positional, std::move(options));
+            text += options.empty() ? "" : make_group(group, false, options);
+        }
+        return text + make_subcommands(app, mode) + (showsAll_ ? "" : "\n" + make_footer(app));
+    }
+
+    std::string make_option_desc(const CLI::Option* option) const override {
+        constexpr std::size_t lineWidth = 100;
+        const std::size_t room = lineWidth - get_column_width();
+        std::string text = option->get_description();
+        for (std::size_t start = 0; text.size() - start > room; ++start) {
+            const std::size_t space = text.rfind(' ', start + room);
+            if (space == std::string::npos || space < start)
+                break;
+            text[start = space] = '\n';
+        }
+        return text;
     }
 
 private:
+    bool isShown(const CLI::App& app, const CLI::Option& option) const {
+        const std::string& name = option.get_single_name();
+        const bool isSetting = findSetting<SourceSettings>(name) || findSetting<PipelineSettings>(name) ||
+                               name == "job" || name == "sink" || name == "preset";
+        return showsAll_ || !app.get_parent() || !isSetting ||
+               std::ranges::count(commands().at(app.get_name()).usualSettings, name) > 0;
+    }
+
     static std::string exampleOf(const std::string& name) {
         return "  tideline " + name + " " + commands().at(name).example + "\n";
     }
@@ -119,27 +150,18 @@ private:
 
 void addCommand(CLI::App& app, const Command& described, Request& request) {
     CLI::App& command = *app.add_subcommand(described.name, described.help);
-    command.allow_extras();
+    command.allow_extras()->footer("--help-all lists every setting.");
     command.add_option("input", request.inputs, described.inputHelp)->type_name("");
     for (const Flag& flag : described.flags)
-        addOwnFlag(command, flag, request);
+        addFlag(command, flag, request.flags);
     if (described.inputs == Inputs::Tables) {
-        addSettingFlags<SourceSettings>(command, request, "Reading a file of figures", true);
+        addSettingFlags<SourceSettings>(command, request, true);
         return;
     }
-    command.add_option("--pipeline", request.pipeline, "Which of a scenario's pipelines to use")
-        ->type_name("NAME")
-        ->take_last();
-    command
-        .add_option("--save-scenario", request.saveScenario, "Writes the source and the settings to a scenario file")
-        ->type_name("FILE")
-        ->take_last();
-    command.add_flag("--force", request.force, forceHelp);
-    command.add_option("--job", request.job, jobHelp)->type_name("FILE")->group("Pipeline")->take_last();
-    command.add_option("--sink", request.sink, sinkHelp)->type_name("TABLE")->group("Pipeline")->take_last();
-    command.add_option("--preset", request.preset, presetHelp)->type_name("PRESET")->group("Pipeline")->take_last();
-    addSettingFlags<SourceSettings>(command, request, "Source");
-    addSettingFlags<PipelineSettings>(command, request, "Pipeline");
+    for (const Flag& flag : underHeading("Scenarios and jobs", scenarioFlags, {}))
+        addFlag(command, flag, request.flags);
+    addSettingFlags<SourceSettings>(command, request);
+    addSettingFlags<PipelineSettings>(command, request);
 }
 
 void refuseUnknownFlags(const CLI::App& command) {
@@ -205,8 +227,7 @@ std::optional<Request> parseFlags(std::vector<std::string> words) {
     app.formatter(std::make_shared<HelpFormatter>(std::ranges::count(words, "--help-all") > 0));
     std::ranges::replace(words, std::string("--help-all"), std::string("--help"));
     app.get_formatter()->column_width(34);
-    app.footer("With no command it opens the desktop app. 'tideline COMMAND --help' lists a command's main flags, and\n"
-               "--help-all every setting too.");
+    app.footer("With no command it opens the desktop app. 'tideline COMMAND --help' lists a command's main flags.");
 
     for (const auto& [name, command] : commands()) {
         addCommand(app, command, request);

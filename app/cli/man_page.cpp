@@ -24,28 +24,24 @@ std::string entry(const std::string& term, const std::string& value, const std::
            roff(help) + ".\n";
 }
 
+std::string entries(const std::vector<Flag>& flags) {
+    std::string text;
+    for (const Flag& flag : flags)
+        text += entry("--" + flag.name, flag.valueText(), flag.helpText());
+    return text;
+}
+
 std::string commandSection(const Command& command) {
     std::string text = ".SS " + roff("tideline " + command.name) + "\n" + roff(command.help) + ".\n";
     text += ".PP\nExample: \\fB" + roff("tideline " + command.name + " " + command.example) + "\\fR\n";
-    text += entry("INPUT", "", command.inputHelp);
-    for (const Flag& flag : command.flags) {
-        const std::string value =
-            absl::StrJoin(std::vector(static_cast<std::size_t>(flag.words), flag.placeholder), " ");
-        text += entry("--" + flag.name, value, flag.help + (flag.repeats ? "; may be repeated" : ""));
-    }
-    return text;
+    return text + entry("INPUT", "", command.inputHelp) + entries(command.flags);
 }
 
 template <typename Settings>
 std::string settingEntries() {
-    std::string text;
-    for (const SettingInfo& setting : settingTable<Settings>()) {
-        std::string help = setting.help + (setting.repeats && setting.placeholder != "A,B" ? "; may be repeated" : "");
-        if (!setting.byDefault.empty() && setting.type != SettingType::Switch)
-            help += " [" + absl::StrJoin(setting.byDefault, ", ") + "]";
-        text += entry("--" + setting.name, setting.placeholder, help);
-    }
-    return text;
+    std::vector<Flag> flags;
+    std::ranges::transform(settingTable<Settings>(), std::back_inserter(flags), flagOf);
+    return entries(flags);
 }
 
 } // namespace
@@ -71,13 +67,10 @@ Defaults stand in square brackets.
 )";
     for (const auto& [name, command] : commands())
         page += commandSection(command);
-    page += ".SH SCENARIO FLAGS\n" + entry("--pipeline", "NAME", "Which of a scenario's pipelines to use") +
-            entry("--save-scenario", "FILE", "Writes the source and the settings to a scenario file") +
-            entry("--force", "", forceHelp);
+    page += ".SH SCENARIO FLAGS\n" + entries(scenarioFlags);
     page += ".SH SOURCE FLAGS\nCOL is a header name or a dotted JSON path.\n" + settingEntries<SourceSettings>();
     page += ".SH PIPELINE FLAGS\nA DURATION is written 250ms, 20s, 1h30m, 2d or PT8M29S.\n" +
-            entry("--job", "FILE", jobHelp) + entry("--sink", "TABLE", sinkHelp) +
-            entry("--preset", "PRESET", presetHelp) + settingEntries<PipelineSettings>();
+            settingEntries<PipelineSettings>();
     page += ".SH EXIT STATUS\n" + entry("0", "", "Done") + entry("1", "", "diff found differences, or match no match") +
             entry("2", "", "Bad flags or input") + entry("130", "", "Interrupted");
     return page + R"(.SH FILES

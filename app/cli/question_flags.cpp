@@ -52,17 +52,13 @@ ExplainRequest explainRequestOf(const Request& request, const Replay& replay) {
 std::vector<Flag> withSweepFlags(const std::vector<Flag>& others) {
     std::vector<Flag> flags;
     for (const SettingInfo& setting : settingTable<Target>()) {
-        const bool showsDefault = setting.type != SettingType::Switch && !setting.byDefault.empty();
         // Each command has an --of of its own.
         if (setting.name != "of")
-            flags.push_back({setting.name, setting.placeholder,
-                             setting.help + (showsDefault ? " [" + setting.byDefault.front() + "]" : ""), 1,
-                             setting.repeats});
+            flags.push_back(flagOf(setting));
     }
     flags.push_back({"delays", "A,B", "The only delays to try [a search]"});
     flags.push_back({"graces", "A,B", "The only graces to try [a search]"});
-    flags.insert(flags.end(), others.begin(), others.end());
-    return flags;
+    return underHeading("Limits of a design, and the search", flags, others);
 }
 
 SweepPlan sweepPlanOf(const Request& request, const PipelineSettings& pipeline, const Target& target) {

@@ -41,7 +41,8 @@ Scenario scenarioOf(const Request& request) {
     // Until the program ends. The app can go on to other files, so it protects its own.
     static std::vector<ProtectedInputs> inputs;
     if (request.command != "open")
-        inputs = {protectInputsOf(scenario), {request.inputs, InputKind::Scenario}, {{request.job}, InputKind::Data}};
+        inputs = {
+            protectInputsOf(scenario), {request.inputs, InputKind::Scenario}, {{request.text("job")}, InputKind::Data}};
     return scenario;
 }
 
@@ -51,17 +52,17 @@ FlinkJob jobOf(const Request& request, SourceSettings source, PipelineSettings p
             inContext(std::string("--") + name, [&] { setByName(name, request.settings.at(name), source, pipeline); });
     }
     JobChoices choices = jobChoicesOf(source, pipeline);
-    choices.sink = request.sink;
+    choices.sink = request.text("sink");
     if (request.settings.contains("report-zone"))
         choices.reportZone = pipeline.reportZone;
-    return inContext("--job", [&] { return loadFlinkJob(request.job, choices); });
+    return inContext("--job", [&] { return loadFlinkJob(request.text("job"), choices); });
 }
 
 void applyFlags(const Request& request, Scenario& scenario) {
     const std::optional<std::size_t> chosen = chosenPipeline(request, scenario);
-    if (request.job.empty() && !request.sink.empty())
+    if (!request.has("job") && request.has("sink"))
         throw Error("--sink chooses among the queries of a --job");
-    if (!request.job.empty()) {
+    if (request.has("job")) {
         const FlinkJob job = jobOf(request, scenario.source, scenario.pipelines[chosen.value_or(0)]);
         for (const std::string& warning : job.warnings)
             std::cerr << "tideline: warning: " << warning << '\n';
@@ -74,35 +75,35 @@ void applyFlags(const Request& request, Scenario& scenario) {
     for (std::size_t i = 0; i < scenario.pipelines.size(); ++i) {
         if (chosen.value_or(i) != i)
             continue;
-        if (!request.preset.empty())
-            inContext("--preset", [&] { applyPreset(request.preset, scenario.pipelines[i]); });
+        if (request.has("preset"))
+            inContext("--preset", [&] { applyPreset(request.text("preset"), scenario.pipelines[i]); });
         apply(request, scenario.pipelines[i]);
     }
     validate(scenario);
 }
 
 std::optional<std::size_t> chosenPipeline(const Request& request, const Scenario& scenario) {
-    if (request.pipeline.empty())
+    if (!request.has("pipeline"))
         return std::nullopt;
     std::vector<std::string> names;
     for (const PipelineSettings& pipeline : scenario.pipelines) {
-        if (pipeline.name == request.pipeline)
+        if (pipeline.name == request.text("pipeline"))
             return names.size();
         names.push_back(pipeline.name);
     }
-    throw Error("--pipeline: there is no pipeline " + inQuotes(request.pipeline) +
+    throw Error("--pipeline: there is no pipeline " + inQuotes(request.text("pipeline")) +
                 "; the pipelines are: " + listed(names, 20));
 }
 
 const PipelineSettings& onePipeline(const Request& request, const Scenario& scenario) {
     const PipelineSettings& pipeline = scenario.pipelines[chosenPipeline(request, scenario).value_or(0)];
-    if (scenario.pipelines.size() > 1 && request.pipeline.empty())
+    if (scenario.pipelines.size() > 1 && !request.has("pipeline"))
         std::cerr << "tideline: using the pipeline " << pipeline.name << "; --pipeline names another\n";
     return pipeline;
 }
 
 void saveIfAsked(const Request& request, Scenario scenario, const EventLog& log) {
-    if (request.saveScenario.empty())
+    if (!request.has("save-scenario"))
         return;
     scenario.source = withGuessesFixed(scenario.source, log);
     saveIfAsked(request, scenario);
@@ -110,13 +111,13 @@ void saveIfAsked(const Request& request, Scenario scenario, const EventLog& log)
 
 void saveIfAsked(const Request& request, const Scenario& scenario) {
     requireSavable(request, scenario);
-    if (!request.saveScenario.empty())
-        saveScenario(scenario, request.saveScenario);
+    if (request.has("save-scenario"))
+        saveScenario(scenario, request.text("save-scenario"));
 }
 
 void requireSavable(const Request& request, const Scenario& scenario) {
-    const std::string& path = request.saveScenario;
-    if (request.force || !isScenarioPath(path) || !holdsAnything(path))
+    const std::string path = request.text("save-scenario");
+    if (request.has("force") || !isScenarioPath(path) || !holdsAnything(path))
         return;
     std::error_code absent;
     if (!request.inputs.empty() && std::filesystem::equivalent(request.inputs.front(), path, absent))
@@ -129,7 +130,7 @@ void requireSavable(const Request& request, const Scenario& scenario) {
 void requireOutReplaceable(const Request& request) {
     const std::string path = request.text("out");
     requireReplaceable(path);
-    if (!request.force && holdsAnything(path) && !isOwnOutput(path))
+    if (!request.has("force") && holdsAnything(path) && !isOwnOutput(path))
         refuseUnforced(path, "something that Tideline did not write");
 }
 

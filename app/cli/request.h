@@ -16,13 +16,7 @@ struct Request {
     std::vector<std::string> inputs;
     /// Source and pipeline flags by name.
     std::map<std::string, SettingValue> settings;
-    std::string pipeline;
-    std::string preset;
-    std::string job;
-    std::string sink;
-    std::string saveScenario;
-    bool force = false;
-    /// The command's own flags by name.
+    /// All other flags by name.
     std::map<std::string, SettingValue> flags;
 
     bool has(const std::string& flag) const { return flags.contains(flag); }

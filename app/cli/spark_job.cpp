@@ -79,7 +79,7 @@ bool wantsSpark(const Request& request) {
 }
 
 int runOnSpark(const Request& request, const Scenario& scenario) {
-    if (request.command == "run" && scenario.pipelines.size() > 1 && request.pipeline.empty())
+    if (request.command == "run" && scenario.pipelines.size() > 1 && !request.has("pipeline"))
         throw Error("Spark takes one pipeline at a time; name one with --pipeline");
     if (request.has("save-watermarks"))
         throw Error(

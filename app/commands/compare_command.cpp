@@ -15,7 +15,7 @@ int compareCommand(const Request& request) {
         if (request.has(answer.name))
             inContext("--" + answer.name, [&] { answer.set(scenario.review, request.all(answer.name)); });
     }
-    const ComparisonAxis usual = request.pipeline.empty() ? defaultAxis(scenario) : ComparisonAxis::Policies;
+    const ComparisonAxis usual = !request.has("pipeline") ? defaultAxis(scenario) : ComparisonAxis::Policies;
     const std::optional<ComparisonAxis> choice =
         request.has("across") ? enumNamed<ComparisonAxis>(request.text("across")) : usual;
     if (!choice)

@@ -39,6 +39,7 @@ const Registration diffRegistration({
     .run = diffCommand,
     .inputs = Inputs::Tables,
     .inputHelp = "A, a run folder; and B, another or a file of figures",
+    .usualSettings = {"zone", "date-order", "decimal-mark", "sheet"},
 });
 
 } // namespace

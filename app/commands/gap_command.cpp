@@ -26,6 +26,7 @@ const Registration gapRegistration({
     .common = {"key", "event-time", "json"},
     .flags = {jsonFlag},
     .run = gapCommand,
+    .usualSettings = {"window", "where"},
 });
 
 } // namespace

@@ -15,7 +15,7 @@ int inspectCommand(const Request& request) {
     const Inspection inspection = inspect(log, pipeline, progress);
     saveIfAsked(request, scenario, *log);
     progress.clear();
-    if (!request.job.empty() && !request.has("json"))
+    if (request.has("job") && !request.has("json"))
         print(plainText(jobTable(jobOf(request, scenario.source, pipeline))) + "\n");
     print((request.has("json") ? inspectionJson(inspection, *log, pipeline)
                                : inspectionText(inspection, *log, pipeline)));
@@ -26,7 +26,7 @@ const Registration inspectRegistration({
     .name = "inspect",
     .help = "Shows what was read and how, the delays, and findings",
     .example = "events.csv",
-    .common = {"event-time", "arrival-time", "key", "id", "json"},
+    .common = {"event-time", "arrival-time", "key", "id", "partition", "zone", "encoding", "json"},
     .flags = {jsonFlag},
     .run = inspectCommand,
 });

@@ -29,7 +29,7 @@ ui::OpenRequest openingOf(const Request& request) {
         opening.scenario = scenarioOf(request);
         if (isScenarioPath(request.inputs.front())) {
             opening.path = QString::fromStdString(request.inputs.front());
-            opening.modified = !request.settings.empty() || !request.preset.empty() || !request.job.empty();
+            opening.modified = !request.settings.empty() || request.has("preset") || request.has("job");
         }
     }
     opening.pipeline = chosenPipeline(request, opening.scenario).value_or(0);
@@ -37,7 +37,7 @@ ui::OpenRequest openingOf(const Request& request) {
     const Scenario& scenario = opening.scenario;
     const TerminalProgress progress;
     // With no flags to blame, a doubt about the format or the columns is better settled in the import dialog.
-    const bool dialogAsks = request.settings.empty() && request.saveScenario.empty();
+    const bool dialogAsks = request.settings.empty() && !request.has("save-scenario");
     try {
         opening.table = {scenario.source, openTable(scenario.source, progress)};
     } catch (const Error& error) {
@@ -49,9 +49,9 @@ ui::OpenRequest openingOf(const Request& request) {
         return opening;
     const EventLog start =
         readTable(opening.table.table, scenario.source, scenario.pipelines[opening.pipeline], progress, rowsChecked);
-    if (!request.saveScenario.empty()) {
+    if (request.has("save-scenario")) {
         saveIfAsked(request, scenario, start);
-        opening.path = QString::fromStdString(request.saveScenario);
+        opening.path = QString::fromStdString(request.text("save-scenario"));
         opening.modified = false;
     }
     return opening;
@@ -74,8 +74,7 @@ void explainMissingDisplay(QtMsgType type, const QMessageLogContext& /*context*/
 }
 
 int openCommand(const Request& request) {
-    const bool asksNothing = request.inputs.empty() && request.settings.empty() && request.preset.empty() &&
-                             request.job.empty() && request.saveScenario.empty();
+    const bool asksNothing = request.inputs.empty() && request.settings.empty() && request.flags.empty();
     const ui::OpenRequest opening = openingOf(request);
     std::string name = "tideline";
     std::array<char*, 2> arguments{name.data()};

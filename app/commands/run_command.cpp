@@ -42,7 +42,7 @@ int runCommand(const Request& request) {
         const PipelineSettings& pipeline = pipelines[i];
         if (i == 0 || !readsSameLog(pipelines[i - 1], pipeline))
             log = std::make_shared<const EventLog>(readTable(table, scenario.source, pipeline, progress));
-        if (i == 0 && !request.saveScenario.empty()) {
+        if (i == 0 && request.has("save-scenario")) {
             Scenario saved = scenario;
             saved.source = withGuessesFixed(scenario.source, *log);
             requireSavable(request, saved);

@@ -45,7 +45,7 @@ void writeLog(const Request& request, const Scenario& scenario, const std::funct
         write([](std::string_view text) { std::cout << text; });
     } else {
         requireReplaceable(out);
-        if (!request.force && holdsAnything(out))
+        if (!request.has("force") && holdsAnything(out))
             requireSameLog(out, write);
         replaceFile(out, [&write](File& file) { write([&file](std::string_view text) { file.write(text); }); });
     }
@@ -126,8 +126,8 @@ void alterLog(const Request& request) {
 int simulateCommand(const Request& request) {
     if (request.text("out").empty())
         throw Error("simulate needs --out FILE, the log to write");
-    if (!request.saveScenario.empty() &&
-        (!isScenarioPath(request.saveScenario) || (request.inputs.empty() && request.text("out") == "-")))
+    if (request.has("save-scenario") &&
+        (!isScenarioPath(request.text("save-scenario")) || (request.inputs.empty() && request.text("out") == "-")))
         throw Error("--save-scenario needs a name that ends in .tideline.json, and a file as --out");
     (request.inputs.empty() ? makeLog : alterLog)(request);
     return 0;
@@ -135,11 +135,7 @@ int simulateCommand(const Request& request) {
 
 std::vector<Flag> flags() {
     std::vector<Flag> all{{"out", "FILE", "The log to write: .csv, .jsonl, or - for standard output"}};
-    for (const SettingInfo& setting : settingTable<Simulation>()) {
-        all.push_back(
-            {setting.name, setting.placeholder,
-             setting.help + (setting.byDefault.empty() ? "" : " [" + absl::StrJoin(setting.byDefault, ", ") + "]")});
-    }
+    std::ranges::transform(settingTable<Simulation>(), std::back_inserter(all), flagOf);
     return all;
 }
 
@@ -152,6 +148,7 @@ const Registration simulateRegistration({
     .run = simulateCommand,
     .inputs = Inputs::OptionalLog,
     .inputHelp = "A log or a scenario to write out with its --fault and --edit flags carried out; none for a new log",
+    .usualSettings = {"event-time", "arrival-time", "key", "partition", "edit"},
 });
 
 } // namespace

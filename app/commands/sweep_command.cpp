@@ -31,7 +31,7 @@ const Registration sweepRegistration({
     .name = "sweep",
     .help = "Replays under many delays and graces, and recommends one that meets every limit",
     .example = "events.csv --window tumbling:1h --target 99.9% --max-wait 5m --max-final 6h",
-    .common = {"target", "max-wait", "max-final", "rehearse", "of", "window", "json"},
+    .common = {"target", "max-wait", "max-final", "rehearse", "of", "window", "partition", "json"},
     .flags = withSweepFlags({{"of", "FIGURE", "Whose completeness counts [the first sum, or the first figure]"},
                              {"rehearse", "",
                               "Holds the setting in force against the limits on bad days, in place of the search"},

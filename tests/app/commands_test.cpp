@@ -103,6 +103,15 @@ private Q_SLOTS:
             VERIFY_CONTAINS(brief, flag);
         QVERIFY(brief.find("--late-fire") == std::string::npos);
         VERIFY_CONTAINS(tideline("periods --help-all").out, "--late-fire");
+        QVERIFY(tideline("gap --help").out.find("--grace") == std::string::npos);
+        VERIFY_CONTAINS(tideline("diff --help").out, "--decimal-mark");
+    }
+
+    void helpStandsInGroupsWithinTheLine() {
+        const QString help = QString::fromStdString(tideline("report --help-all").out);
+        for (const QString group : {"A complaint and its reply", "Columns", "Windows", "The job's history"})
+            QVERIFY2(help.contains("\n\n" + group + ":\n  --"), qPrintable(group));
+        QVERIFY(!help.trimmed().contains("\n\n\n") && !help.contains(QRegularExpression(".{101}")));
     }
 
     void periodsReconcileAndCompareAgreeOnWhatWasMissed() {
