@@ -20,7 +20,7 @@ int matchCommand(const Request& request) {
             throw Error("--save-scenario keeps one report's settings, so match each export by itself for that");
         const TwoReports reports = compareReports(known, scenario.published, scenario.complaint, progress);
         progress.clear();
-        print(request.has("json") ? twoReportsJson(reports) : twoReportsText(reports));
+        print(request.has("json") ? twoReportsJson(reports) : twoReportsText(reports).plain());
         return std::ranges::all_of(reports.fits, [](const Fit& own) { return own.match.verdict() == Verdict::Matches; })
                    ? 0
                    : 1;
@@ -44,7 +44,7 @@ const Registration matchRegistration({
     .name = "match",
     .help = "Compares the replay with exports of what production showed",
     .example = "events.csv --published dashboard.csv --fit",
-    .common = {"published", "fit", "column", "save-scenario", "json"},
+    .common = {"published", "fit", "two-reports", "column", "restart", "save-scenario", "json"},
     .flags = {publishedFlag,
               {"fit", "", "Searches for the settings that are not given"},
               {"two-reports", "", "The two exports are of different reports: fits each, and splits their difference"},

@@ -11,6 +11,7 @@
 #include <QRegularExpression>
 #include <QScrollArea>
 #include <QScrollBar>
+#include <QSignalSpy>
 #include <QTabBar>
 #include <QTextDocumentFragment>
 
@@ -200,6 +201,27 @@ private Q_SLOTS:
             QVERIFY(app.window.page() == page && app.window.header().pageTabs()->isVisible());
             QTRY_VERIFY(!app.window.findChild<QWidget*>("startPage"));
         }
+    }
+
+    void theStartPageComesBackAndLosesNoEdit() {
+        Driver app(withoutStops("lesson-02-sessions-merge"));
+        app.type("grace", "45m");
+        const auto follow = [&app](const char* link) {
+            app.window.findChild<QAction*>("showStartPage")->trigger();
+            QVERIFY(app.find("startPage")->isVisible() && !app.window.header().pageTabs()->isVisible());
+            for (QPushButton* button : app.find("startPage")->findChildren<QPushButton*>()) {
+                if (button->text().startsWith(link))
+                    button->click();
+            }
+        };
+        app.answerWith(QMessageBox::Cancel);
+        follow("Start the first lesson");
+        QCOMPARE(app.questionsAsked, 1);
+        const QSignalSpy pageChanges(&app.workspace, &Workspace::pageWanted);
+        follow("Back to");
+        QVERIFY(pageChanges.isEmpty());
+        QTRY_VERIFY(!app.window.findChild<QWidget*>("startPage"));
+        QVERIFY(app.find<LanesView>()->isVisible() && app.workspace.document.modified());
     }
 
     void everyPageFitsASmallWindow() {

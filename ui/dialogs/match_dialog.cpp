@@ -1,5 +1,6 @@
 #include "ui/dialogs/match_dialog.h"
 
+#include "ui/dialogs/two_reports_dialog.h"
 #include "ui/forms/export_columns_form.h"
 #include "ui/forms/setting_editor.h"
 #include "ui/widgets/qt_text.h"
@@ -15,8 +16,8 @@ namespace tideline::ui {
 namespace {
 
 /// How the log is read stays, and what an earlier fit or guess may have got wrong is searched for again.
-Known knownOf(const Scenario& scenario, const PipelineSettings& pipeline) {
-    Known known{.source = scenario.source, .pipeline = {.name = pipeline.name}, .doubted = {"event-time"}};
+Known knownOf(const OpenTable& table, const Scenario& scenario, const std::string& name) {
+    Known known{.table = table.table, .source = scenario.source, .pipeline = {.name = name}, .doubted = {"event-time"}};
     SourceSettings& source = known.source;
     source.keys = source.record = {};
     source.version.clear();
@@ -39,14 +40,20 @@ QStringList inLikelyOrder(QStringList paths) {
 } // namespace
 
 MatchDialog::MatchDialog(Workspace& workspace, std::optional<SourceSettings> newLog, const QStringList& paths,
-                         QWidget* parent)
+                         QWidget* parent, Task task)
     : Dialog(tr("What production showed"), "fitProblem", parent), workspace_(workspace), newLog_(std::move(newLog)),
-      rows_(new QFormLayout), choices_(new QWidget),
+      earlierTable_(newLog_ ? OpenTable() : workspace.document.snapshot()->origin), rows_(new QFormLayout),
+      choices_(new QWidget),
       columnsButton_(makeLinkButton(tr("Columns of the exports…"), tr("Say what a column holds, or ignore it"))) {
     setMinimumWidth(92 * fontMetrics().horizontalAdvance('0'));
+    const bool isOneReport = task == Task::OneReport;
     QLabel* hint = makeParagraph(
-        tr("Tideline holds its replay of %1 against these exports. If you know when one was taken, say so, "
-           "in the report's own time zone. Otherwise list the earliest first, and the moments that fit best are found.")
+        (isOneReport
+             ? tr("Tideline holds its replay of %1 against these exports. If you know when one was taken, say so, "
+                  "in the report's own time zone. Otherwise list the earliest first, and the moments that fit best are "
+                  "found.")
+             : tr("List one export of each of two reports on %1. Tideline finds the settings of each, and splits their "
+                  "difference among those that differ. If you know when one was taken, say so, in its own time zone."))
             .arg(newLog_ ? QFileInfo(qs(newLog_->paths.front())).fileName() : workspace.document.title()));
     QPushButton* add = makeLinkButton(tr("Add an export…"));
     auto* choices = new QVBoxLayout(choices_);
@@ -64,12 +71,17 @@ MatchDialog::MatchDialog(Workspace& workspace, std::optional<SourceSettings> new
     layout->addWidget(choices_);
     layOut(layout);
     check_ = addButton("keepSettings", tr("Keep my settings"), [this] { adopt(chosenScenario(), {}); });
+    split_ = addButton("splitDifference", tr("Compare as two reports"), [this] { splitDifference(); });
+    split_->setToolTip(tr("For one export of each of two different reports, such as two teams' numbers"));
     fit_ = addButton("findSettings", tr("Find the settings"), [this] { fit(); });
-    fit_->setDefault(true);
-    check_->setVisible(!newLog_);
+    (isOneReport ? fit_ : split_)->setDefault(true);
+    fit_->setVisible(isOneReport);
+    check_->setVisible(isOneReport && !newLog_);
 
-    for (const PublishedFile& file : newLog_ ? std::vector<PublishedFile>() : workspace.document.scenario().published)
-        addRow(file);
+    if (isOneReport && !newLog_) {
+        for (const PublishedFile& file : workspace.document.scenario().published)
+            addRow(file);
+    }
     for (const QString& path : inLikelyOrder(paths))
         addRow({path.toStdString()});
     showProblem({});
@@ -89,7 +101,7 @@ void MatchDialog::addRow(const PublishedFile& file) {
     QPushButton* remove = makeLinkButton(tr("Remove"));
     auto* row = new QHBoxLayout;
     row->addWidget(taken, 1);
-    QPushButton* first = makeLinkButton(tr("Move up"), tr("It was taken before the one above it"));
+    QPushButton* first = makeLinkButton(tr("Move up"), tr("It comes before the one above it"));
     first->setObjectName("moveUp");
     row->addWidget(first);
     row->addWidget(remove);
@@ -189,14 +201,11 @@ Scenario MatchDialog::chosenScenario() const {
 }
 
 void MatchDialog::fit() {
-    const Document& document = workspace_.document;
-    const auto job = [this, given = chosenScenario(), index = newLog_ ? 0 : document.pipelineIndex(),
-                      earlier = newLog_ ? OpenTable() : document.snapshot()->origin](
-                         const Progress& progress) -> JobRunner::Delivery {
+    const auto job = [this, given = chosenScenario(), index = newLog_ ? 0 : workspace_.document.pipelineIndex(),
+                      earlier = earlierTable_](const Progress& progress) -> JobRunner::Delivery {
         Scenario scenario = given;
         const OpenTable table = earlier.reopenedFor(scenario.source, progress);
-        Known known = knownOf(scenario, scenario.pipelines[index]);
-        known.table = table.table;
+        const Known known = knownOf(table, scenario, scenario.pipelines[index].name);
         const Fit found = fitExports(known, scenario.published, scenario.complaint, progress);
         // Nothing of an earlier search is kept.
         scenario.complaint.searchBits = 0;
@@ -207,6 +216,18 @@ void MatchDialog::fit() {
         };
     };
     startJob(job);
+    showProblem({});
+}
+
+void MatchDialog::splitDifference() {
+    startJob([this, given = chosenScenario(), earlier = earlierTable_](const Progress& progress) {
+        const Known known = knownOf(earlier.reopenedFor(given.source, progress), given, given.pipelines.front().name);
+        const TwoReports reports = compareReports(known, given.published, given.complaint, progress);
+        return [this, split = twoReportsText(reports, reports.differences.size()), json = twoReportsJson(reports)] {
+            showProblem({});
+            (new TwoReportsDialog(split, json, this))->open();
+        };
+    });
     showProblem({});
 }
 
@@ -222,6 +243,7 @@ void MatchDialog::showProblem(const QString& problem) {
     choices_->setEnabled(!busy());
     columnsButton_->setEnabled(rows_->rowCount() > 0);
     check_->setEnabled(!busy());
+    split_->setEnabled(!busy() && rows_->rowCount() == 2);
     fit_->setEnabled(!busy() && rows_->rowCount() > 0);
     const QList<QPushButton*> movers = findChildren<QPushButton*>("moveUp");
     for (QPushButton* mover : movers)

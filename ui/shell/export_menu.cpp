@@ -14,7 +14,6 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QMenu>
-#include <QMessageBox>
 #include <QPushButton>
 #include <QStackedWidget>
 
@@ -112,9 +111,7 @@ void saveView(MainWindow& window, QWidget& view, const QString& name) {
         rememberExportFolder(path);
         Q_EMIT window.workspace().remark(tr("Exported %1").arg(path));
     } catch (const Error& error) {
-        QMessageBox box(QMessageBox::Warning, tr("Cannot export"), sentenceOf(error), QMessageBox::Ok, &window);
-        box.setTextFormat(Qt::PlainText);
-        box.exec();
+        showWarning(&window, tr("Cannot export"), sentenceOf(error));
     }
 }
 

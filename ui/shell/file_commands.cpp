@@ -164,6 +164,17 @@ void FileCommands::changeExports() {
         (new MatchDialog(workspace_, std::nullopt, paths, &window_))->open();
 }
 
+void FileCommands::compareReports() {
+    if (!workspace_.snapshot()) {
+        chooseFiles();
+        return;
+    }
+    const QStringList paths =
+        QFileDialog::getOpenFileNames(&window_, tr("Choose an export of each report"), lastFolder());
+    if (!paths.isEmpty())
+        (new MatchDialog(workspace_, std::nullopt, paths, &window_, MatchDialog::Task::TwoReports))->open();
+}
+
 bool FileCommands::save() {
     return workspace_.document.path().isEmpty() ? saveAs() : saveTo(workspace_.document.path());
 }

@@ -26,6 +26,8 @@ public:
     void changeSource();
     /// Asks for files first if the scenario has no exports yet.
     void changeExports();
+    /// Asks for the log too if none is open.
+    void compareReports();
     /// These give false if nothing was saved.
     bool save();
     bool saveAs();

@@ -165,9 +165,13 @@ QWidget* MainWindow::makePages(HeaderBar& header, ReplayPage& replay, QWidget& t
 }
 
 void MainWindow::showStartPage() {
+    if (stage_ || findChild<StartPage*>())
+        return;
+    workspace_.playback.pause();
     auto* start = new StartPage(*this);
     static_cast<QBoxLayout*>(centralWidget()->layout())->addWidget(start, 1);
     const auto setStarting = [this, start](bool starting) {
+        desk_->setVisible(!starting);
         start->setVisible(starting);
         header_->showOnlyOpen(starting);
         for (QAction* menu : menuBar()->actions().mid(1, 3)) // Edit, View and Replay
@@ -175,10 +179,13 @@ void MainWindow::showStartPage() {
     };
     setStarting(true);
     start->setFocus();
-    connect(&workspace_.document, &Document::snapshotChanged, start, [start, setStarting] {
+    const auto leave = [start, setStarting] {
         setStarting(false);
         start->deleteLater();
-    });
+    };
+    connect(&workspace_.document, &Document::snapshotChanged, start, leave);
+    connect(&workspace_, &Workspace::pageWanted, start, leave);
+    connect(start, &StartPage::backWanted, start, leave);
 }
 
 void MainWindow::togglePresenting() {
@@ -257,6 +264,7 @@ void MainWindow::addFileMenu(HeaderBar& header) {
     for (std::size_t i = 0; i < samples().size(); ++i)
         sampleMenu->addAction(qs(samples()[i].title), this, [this, i] { files_.openSample(i); });
     file->addAction(tr("Check against e&xports…"), &files_, &FileCommands::changeExports);
+    file->addAction(tr("Compare &two reports…"), &files_, &FileCommands::compareReports)->setObjectName("twoReports");
     file->addAction(tr("Read the log a&gain"), Qt::Key_F5, &workspace_.document, &Document::reload);
     file->addSeparator();
     file->addAction(tr("&Save scenario"), QKeySequence::Save, &files_, &FileCommands::save);
@@ -271,6 +279,7 @@ void MainWindow::addFileMenu(HeaderBar& header) {
                     })
         ->setObjectName("toProduction");
     file->addSeparator();
+    file->addAction(tr("&Back to the start page"), this, &MainWindow::showStartPage)->setObjectName("showStartPage");
     file->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
 
     connect(header.addButton(tr("Columns…")), &QPushButton::clicked, &files_, &FileCommands::changeSource);

@@ -23,7 +23,7 @@ public:
     LessonController& lesson() { return lesson_; }
     Page page() const;
     HeaderBar& header() { return *header_; }
-    /// Until something is opened.
+    /// Until something is opened, or the user goes back.
     void showStartPage();
     /// Goes to the stage, full screen, or back.
     void togglePresenting();

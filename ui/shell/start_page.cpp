@@ -69,7 +69,10 @@ StartPage::StartPage(MainWindow& window) : window_(window) {
                           [&window, path] { window.files().openPaths({path}); }});
     auto* bottom = new QHBoxLayout;
     bottom->addWidget(makeLabel(recent.empty() ? QString() : tr("Recent:"), "words"));
-    bottom->addLayout(rowOfLinks(recent));
+    bottom->addLayout(rowOfLinks(recent), 1);
+    if (const Document& open = window.workspace().document; open.snapshot())
+        bottom->addLayout(rowOfLinks(
+            {{tr("Back to %1").arg(qs(printable(open.title().toStdString(), 40))), [this] { Q_EMIT backWanted(); }}}));
     layout->addLayout(bottom);
     connect(&window.workspace().document, &Document::snapshotChanged, this, [this] {
         if (destination_)
@@ -148,6 +151,8 @@ QLayout* StartPage::makePolicyChart(Policy policy, const QString& promise) {
 QLayout* StartPage::makeWaysIn() {
     const auto open = [this](const Scenario& scenario, std::optional<Page> page = {}) {
         return [this, scenario, page] {
+            if (!window_.files().confirmLeaving())
+                return;
             destination_ = page;
             window_.workspace().document.open({withExportsOnDisk(scenario)});
         };

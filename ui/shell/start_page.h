@@ -17,6 +17,9 @@ public:
     explicit StartPage(MainWindow& window);
     ~StartPage() override;
 
+Q_SIGNALS:
+    void backWanted();
+
 private:
     QWidget* makeReplay();
     QLayout* makePolicyChart(Policy policy, const QString& promise);

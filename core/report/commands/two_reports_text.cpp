@@ -28,16 +28,16 @@ std::vector<std::size_t> stepsThatMatter(const TwoReports& reports) {
 
 } // namespace
 
-std::string twoReportsText(const TwoReports& reports) {
-    constexpr std::size_t mostListed = 12;
+TwoReportsText twoReportsText(const TwoReports& reports, std::size_t mostListed) {
     std::string text;
     for (const Fit& fit : reports.fits)
-        text += fmt::format("{}\n{}.\n\n", agreementText(agreementOf(&fit.match, nullptr), &fit.match, std::nullopt),
+        text += fmt::format("{} report\n{}\n{}.\n\n", text.empty() ? "First" : "Second",
+                            agreementText(agreementOf(&fit.match, nullptr), &fit.match, std::nullopt),
                             settingsOfReport(fit));
     if (!reports.fits[0].match.isBeyondChance() || !reports.fits[1].match.isBeyondChance())
-        return text + "The difference is split only once the settings of both reports are known.\n";
+        return {text + "The difference is split only once the settings of both reports are known.\n"};
     if (reports.differences.empty())
-        return text + "The two show the same wherever both have a number.\n";
+        return {text + "The two show the same wherever both have a number.\n"};
     TextTable table{.header = {"Row", "Figure", "First"}, .firstNumber = 2};
     text += "From the first report to the second, in this order:\n";
     const std::vector<std::size_t> steps = stepsThatMatter(reports);
@@ -64,7 +64,7 @@ std::string twoReportsText(const TwoReports& reports) {
         row.push_back(amountText(own.shown[1]));
     }
     table.omitted = reports.differences.size() - table.rows.size();
-    return text + "\n" + plainText(table);
+    return {text, table};
 }
 
 std::string twoReportsJson(const TwoReports& reports) {
