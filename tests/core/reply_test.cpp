@@ -198,6 +198,11 @@ private Q_SLOTS:
         QVERIFY2(!contains(later, "may still change") && contains(later, "should be final by now"), later.c_str());
     }
 
+    void noZoneIsClaimedForTimesThatNameNone() {
+        VERIFY_CONTAINS(Replied("", {}, germanMonday).text(), "Times are as our records give them.");
+        VERIFY_CONTAINS(Replied("", {}, germanMonday, {{"zone", "Europe/Berlin"}}).text(), "Times are in UTC.");
+    }
+
     void ownWordsLastOnlyAsLongAsTheirSentence() {
         Complaint complaint = germanMonday;
         const ReplyText plain = Replied("", {mondaysRows, laterRows("1334.67")}, complaint).writer().text();
@@ -207,7 +212,7 @@ private Q_SLOTS:
         const std::string own = Replied("", {mondaysRows, laterRows("1334.67")}, complaint).text();
         VERIFY_CONTAINS(own, "It is 1,334.67 now.");
         VERIFY_CONTAINS(own, "1 order was stuck in a till.");
-        QVERIFY(!contains(own, "Times are in"));
+        QVERIFY(!contains(own, "Times are"));
         QVERIFY(!contains(Replied("", {mondaysRows, laterRows("1534.67")}, complaint).text(), "It is 1,334.67 now."));
     }
 

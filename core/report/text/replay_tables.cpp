@@ -217,8 +217,11 @@ std::pair<std::string, Tone> paneLabel(const Replay& replay, RevisionId id, std:
 std::string earlierValueText(const Replay& replay, const WindowState& state, std::size_t figure) {
     if (!state.stands() || !replay.history.continues(replay.history[*state.revision]))
         return {};
-    return amountText(replay.figures[figure].value(
-        replay.history.accumulatorsOf(replay.history.replaced[*state.revision].front())[figure]));
+    const auto textOf = [&](auto revision) {
+        return amountText(replay.figures[figure].value(replay.history.accumulatorsOf(revision)[figure]));
+    };
+    const std::string earlier = textOf(replay.history.replaced[*state.revision].front());
+    return earlier == textOf(*state.revision) ? std::string() : earlier;
 }
 
 } // namespace tideline

@@ -211,7 +211,12 @@ ReplyWriter::Lines ReplyWriter::check() const {
     if (inquiry_.isReplayed() && countsEventsTwice(replay_, selection))
         lines.push_back(
             fmt::format("The report's periods overlap, so a total of several counts some {}s again.", noun_));
-    lines.push_back("Times are in " + times_.zone().name() + ".");
+    // UTC is then only the default for times that name no zone.
+    const std::string& forms = replay_.log->report.roles.front().detail;
+    const bool isZoneUnknown =
+        times_.zone().name() == "UTC" && contains(forms, "no offset, read as UTC") && !contains(forms, "with offset");
+    lines.push_back(isZoneUnknown ? "Times are as our records give them."
+                                  : "Times are in " + times_.zone().name() + ".");
     return lines;
 }
 

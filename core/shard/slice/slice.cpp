@@ -229,7 +229,7 @@ void requireSliceable(const SourceSettings& source, const PipelineSettings& pipe
 Slice cutSlice(const SourceSettings& source, const PipelineSettings& pipeline, const SliceChoice& choice,
                const Progress& progress) {
     refuseRecords(source);
-    refuseHistory(pipeline, "A slice");
+    refuseHistory(pipeline, "a slice");
     const auto table = openTable(source, progress);
     const EventLog preview = readTable(table, source, pipeline, progress, previewRows);
     if (!choice.keys.empty() && preview.keyColumns.empty())
