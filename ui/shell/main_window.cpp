@@ -173,12 +173,12 @@ void MainWindow::showStartPage() {
     const auto setStarting = [this, start](bool starting) {
         desk_->setVisible(!starting);
         start->setVisible(starting);
+        (starting ? start : desk_)->setFocus();
         header_->showOnlyOpen(starting);
         for (QAction* menu : menuBar()->actions().mid(1, 3)) // Edit, View and Replay
             menu->setEnabled(!starting);
     };
     setStarting(true);
-    start->setFocus();
     const auto leave = [start, setStarting] {
         setStarting(false);
         start->deleteLater();
