@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 namespace tideline {
 namespace {
@@ -15,9 +16,11 @@ std::string_view textAt(const JaggedArray<char>& texts, std::size_t index) {
     return {texts.items.data() + texts.starts[index], texts.starts[index + 1] - texts.starts[index]};
 }
 
-/// Never zero, which marks a free slot.
-std::uint32_t hashOf(std::string_view text) {
-    return static_cast<std::uint32_t>(absl::Hash<absl::string_view>()({text.data(), text.size()})) | (1U << 31U);
+template <typename Word>
+Word wordAt(const char* bytes) {
+    Word word = 0;
+    std::memcpy(&word, bytes, sizeof word);
+    return word;
 }
 
 /// The ids in the byte order of their texts.
@@ -60,11 +63,39 @@ std::optional<TextId> TextColumn::find(std::string_view wanted) const {
     return low < distinct() && text(low) == wanted ? std::optional(low) : std::nullopt;
 }
 
-/// A hash table of our own, since a look-up is three dependent cache misses and only this way can many overlap.
+/// A hash table of our own, since a look-up waits for memory and only this way can many overlap.
 struct TextColumnBuilder::State {
+    /// A place in the hash table. A short text is told from all others by its slot alone, and a long one has its hash
+    /// there.
     struct Slot {
-        std::uint32_t hash = 0;
+        static constexpr std::uint32_t longSize = 12;
+
+        std::uint64_t head = 0;
+        /// Three more bytes, and above them the size plus one. It is zero in a free slot.
+        std::uint32_t tail = 0;
         TextId id = 0;
+
+        static Slot of(std::string_view text) {
+            const auto size = static_cast<std::uint32_t>(std::min<std::size_t>(text.size(), longSize));
+            const auto byteAt = [text](std::size_t at) { return std::uint32_t{static_cast<unsigned char>(text[at])}; };
+            Slot slot{.tail = (size + 1) << 24U};
+            if (size == longSize)
+                slot.head = absl::Hash<absl::string_view>()({text.data(), text.size()});
+            else if (size >= 8)
+                slot.head = wordAt<std::uint64_t>(text.data());
+            else if (size >= 4)
+                slot.head = wordAt<std::uint32_t>(text.data());
+            // The last three bytes, or all of a shorter text.
+            if (size > 0 && size < longSize)
+                slot.tail |=
+                    byteAt(std::max(size, 3U) - 3) << 16U | byteAt(std::max(size, 2U) - 2) << 8U | byteAt(size - 1);
+            return slot;
+        }
+
+        bool isFree() const { return tail == 0; }
+        bool isLong() const { return tail >> 24U > longSize; }
+        bool matches(const Slot& other) const { return head == other.head && tail == other.tail; }
+        std::size_t hash() const { return absl::HashOf(head, tail); }
     };
 
     std::vector<Slot> slots = std::vector<Slot>(16);
@@ -72,25 +103,25 @@ struct TextColumnBuilder::State {
     JaggedArray<char> texts;
     PerRow<TextId> ids;
 
-    Slot& slotOf(std::uint32_t hash) { return slots[hash & (slots.size() - 1)]; }
+    Slot* homeOf(std::size_t hash) { return &slots[hash & (slots.size() - 1)]; }
     Slot* after(Slot* slot) { return slot == &slots.back() ? slots.data() : slot + 1; }
 
-    /// The id that a text of this hash very likely has, or else 0.
-    TextId likelyId(std::uint32_t hash) {
-        Slot* slot = &slotOf(hash);
-        while (slot->hash != hash && slot->hash != 0)
+    /// The first from `slot` on that matches or is free.
+    Slot* probe(Slot* slot, const Slot& wanted) {
+        while (!slot->matches(wanted) && !slot->isFree())
             slot = after(slot);
-        return slot->id;
+        return slot;
     }
 
-    TextId intern(std::string_view text, std::uint32_t hash) {
-        Slot* slot = &slotOf(hash);
-        for (; slot->hash != 0; slot = after(slot)) {
-            if (slot->hash == hash && textAt(texts, slot->id) == text)
-                return slot->id;
-        }
-        const auto id = static_cast<TextId>(texts.groups());
-        *slot = {hash, id};
+    TextId intern(std::string_view text, const Slot& wanted, std::size_t hash) {
+        Slot* slot = probe(homeOf(hash), wanted);
+        while (slot->isLong() && textAt(texts, slot->id) != text)
+            slot = probe(after(slot), wanted);
+        return slot->isFree() ? add(text, *slot = wanted) : slot->id;
+    }
+
+    TextId add(std::string_view text, Slot& slot) {
+        const TextId id = slot.id = static_cast<TextId>(texts.groups());
         texts.items.insert(texts.items.end(), text.begin(), text.end());
         texts.closeGroup();
         if (texts.groups() * 3 > slots.size() * 2)
@@ -99,16 +130,12 @@ struct TextColumnBuilder::State {
     }
 
     void grow() {
-        requireMemory(2 * (slots.size() * 3 * sizeof(Slot) + texts.items.size()), "keeping this many different values");
+        requireMemory(2 * (slots.size() * 2 * sizeof(Slot) + texts.items.size()), "keeping this many different values");
         reserveLarge(texts.starts, 2 * texts.starts.size() + 2);
         reserveLarge(texts.items, texts.items.size() / 2 * 5);
         for (const Slot old : std::exchange(slots, largeVector<Slot>(2 * slots.size()))) {
-            if (old.hash == 0)
-                continue;
-            Slot* slot = &slotOf(old.hash);
-            while (slot->hash != 0)
-                slot = after(slot);
-            *slot = old;
+            if (!old.isFree())
+                *probe(homeOf(old.hash()), Slot()) = old;
         }
     }
 };
@@ -123,27 +150,32 @@ void TextColumnBuilder::reserve(std::size_t rows) {
 }
 
 void TextColumnBuilder::append(std::string_view text) {
-    state_->ids.values.push_back(state_->intern(text, hashOf(text)));
+    const State::Slot wanted = State::Slot::of(text);
+    state_->ids.values.push_back(state_->intern(text, wanted, wanted.hash()));
 }
 
 void TextColumnBuilder::append(const JaggedArray<char>& texts) {
     State& state = *state_;
-    std::array<std::uint32_t, 64> hashes{};
-    std::array<TextId, hashes.size()> likely{};
-    for (std::size_t first = 0; first < texts.groups(); first += hashes.size()) {
-        const std::size_t count = std::min(hashes.size(), texts.groups() - first);
+    std::array<State::Slot, 64> wanted{};
+    std::array<std::size_t, wanted.size()> hashes{};
+    for (std::size_t first = 0; first < texts.groups(); first += wanted.size()) {
+        const std::size_t count = std::min(wanted.size(), texts.groups() - first);
+        bool anyLong = false;
         for (std::size_t i = 0; i < count; ++i) {
-            hashes[i] = hashOf(textAt(texts, first + i));
-            __builtin_prefetch(&state.slotOf(hashes[i]));
+            wanted[i] = State::Slot::of(textAt(texts, first + i));
+            hashes[i] = wanted[i].hash();
+            anyLong = anyLong || wanted[i].isLong();
+            __builtin_prefetch(state.homeOf(hashes[i]));
         }
-        for (std::size_t i = 0; i < count; ++i) {
-            likely[i] = state.likelyId(hashes[i]);
-            __builtin_prefetch(&state.texts.starts[likely[i]]);
+        // A long text is compared with the one that its slot names, which is two more look-ups away.
+        for (std::size_t i = 0; anyLong && i < count; ++i) {
+            wanted[i].id = state.probe(state.homeOf(hashes[i]), wanted[i])->id;
+            __builtin_prefetch(&state.texts.starts[wanted[i].id]);
         }
+        for (std::size_t i = 0; anyLong && i < count; ++i)
+            __builtin_prefetch(state.texts.items.data() + state.texts.starts[wanted[i].id]);
         for (std::size_t i = 0; i < count; ++i)
-            __builtin_prefetch(state.texts.items.data() + state.texts.starts[likely[i]]);
-        for (std::size_t i = 0; i < count; ++i)
-            state.ids.values.push_back(state.intern(textAt(texts, first + i), hashes[i]));
+            state.ids.values.push_back(state.intern(textAt(texts, first + i), wanted[i], hashes[i]));
     }
 }
 

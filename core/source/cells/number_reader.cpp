@@ -99,13 +99,10 @@ NumberReader::NumberReader(std::string column, std::optional<DecimalMark> chosen
 std::optional<Decimal> NumberReader::read(std::string_view cell, std::size_t file) {
     if (std::exchange(file_, file) != file)
         decided_ = chosen_;
-    if (chosen_ != DecimalMark::Comma) {
-        const std::optional<Decimal> plain = parseDecimal(cell, &rounded_);
-        if (plain && (decided_ == DecimalMark::Point || !couldBeGrouped(*plain)))
-            return plain;
-    }
-    cell = trimmed(cell);
-    return isMissing(cell) ? std::nullopt : readDecorated(cell);
+    std::optional<Decimal> value = chosen_ == DecimalMark::Comma ? std::nullopt : parseDecimal(cell, &rounded_);
+    if (!value || (decided_ != DecimalMark::Point && couldBeGrouped(*value)))
+        value = isMissing(trimmed(cell)) ? std::nullopt : readDecorated(trimmed(cell));
+    return value;
 }
 
 std::optional<Decimal> NumberReader::readDecorated(std::string_view cell) {

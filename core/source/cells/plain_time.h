@@ -18,7 +18,7 @@ namespace tideline {
 class PlainTimeParser {
 public:
     /// The time without its "Z", which the caller has taken off if there was one.
-    std::optional<LocalTime> parse(std::string_view text) {
+    [[gnu::always_inline]] std::optional<LocalTime> parse(std::string_view text) {
         if (text.size() < secondsEnd || text.size() > secondsEnd + 7 || std::endian::native != std::endian::little)
             return std::nullopt;
         if (std::memcmp(text.data(), date_.data(), date_.size()) != 0 && !turnTo(text))

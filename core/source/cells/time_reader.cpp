@@ -14,20 +14,28 @@ TimeReader::TimeReader(std::string column, const SourceSettings& source, CellSca
       clockChange_(source.clockChange), ownCells_(std::move(ownCells)), dateCells_(std::move(dateCells)) {}
 
 std::optional<Zone::Meaning> TimeReader::read(std::string_view cell, std::size_t file) {
+    std::optional<Zone::Meaning> time;
+    readInto(time, cell, file);
+    return time;
+}
+
+void TimeReader::readInto(std::optional<Zone::Meaning>& time, std::string_view cell, std::size_t file) {
     if (file != file_.index)
         file_ = {file};
+    time.reset();
     // Once a form has been read the long way, it has nothing more to teach.
     if (forms_[WithOffset] && cell.ends_with('Z')) {
         if (const std::optional<LocalTime> utc = plain_.parse(cell.substr(0, cell.size() - 1)))
-            return Zone::Meaning{Instant(utc->time_since_epoch()), Instant(utc->time_since_epoch())};
+            time = Zone::Meaning{Instant(utc->time_since_epoch()), Instant(utc->time_since_epoch())};
     } else if (forms_[WithoutOffset] && !clockChange_) {
         if (const std::optional<LocalTime> local = plain_.parse(cell))
-            return zone_.meaningOf(*local);
+            time = zone_.meaningOf(*local);
     } else if (file_.sawEpoch) {
         if (const std::optional<Instant> epoch = readPlainEpoch(cell))
-            return Zone::Meaning{*epoch, *epoch};
+            time = Zone::Meaning{*epoch, *epoch};
     }
-    return readAnyForm(cell);
+    if (!time)
+        time = readAnyForm(cell);
 }
 
 void TimeReader::note(Form form) {

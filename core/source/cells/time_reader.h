@@ -23,6 +23,8 @@ public:
     /// Nothing for a missing value. The two instants differ for a local time at a change of the clocks.
     /// Throws BadCell, or Error when the column is ambiguous.
     std::optional<Zone::Meaning> read(std::string_view cell, std::size_t file = 0);
+    /// The same without a copy of the result, which takes as long as reading a plain time.
+    void readInto(std::optional<Zone::Meaning>& time, std::string_view cell, std::size_t file);
     /// As read(), for a column that nothing else in the file can settle.
     std::optional<Instant> readCertain(std::string_view cell, std::size_t file = 0);
 

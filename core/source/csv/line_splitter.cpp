@@ -11,6 +11,8 @@ namespace tideline {
 namespace {
 
 constexpr std::size_t blockBytes = 32;
+/// The processor does not read ahead from one page into the next by itself.
+constexpr std::size_t readAhead = 2048;
 constexpr std::size_t longestLine = std::size_t{1} << 16U;
 
 /// A bit for each byte of a block.
@@ -27,6 +29,7 @@ inline std::size_t splitWith(std::string_view text, char separator, char newline
     const char* cell = first;
     cells.clear();
     for (std::size_t at = 0; at + blockBytes <= std::min(text.size(), longestLine); at += blockBytes) {
+        __builtin_prefetch(first + at + readAhead);
         const Marks marks = marksOf(first + at, separator, newline);
         const std::uint32_t beforeStop = (marks.stops & (0 - marks.stops)) - 1;
         for (std::uint32_t left = marks.separators & beforeStop; left != 0; left &= left - 1) {

@@ -178,7 +178,7 @@ void RowParser::parseCells(const Record& record) {
             throw BadCell(source_->rowNumber, record.cells[*rowCell], "is not a row's number");
     }
     for (Time& time : times) {
-        time.value = time.reader.read(record.cells[time.cell], record.file);
+        time.reader.readInto(time.value, record.cells[time.cell], record.file);
         if (!time.value && time.role <= TimeRole::Arrival)
             throw BadCell(time.column, "", "is empty");
     }
