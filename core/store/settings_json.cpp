@@ -36,7 +36,7 @@ template void addSettings(Json&, const Complaint&, Defaults);
 Json toJson(const ReadReport& report) {
     Json files = Json::array();
     for (const InputFile& file : report.files)
-        files.push_back({{"name", file.name}, {"bytes", file.bytes}, {"sha256", file.sha256}});
+        files.push_back({{"name", file.name}, {"bytes", file.bytes}, {"sha256", file.sha256()}});
     Json roles = Json::array();
     for (const ColumnRole& role : report.roles)
         roles.push_back(

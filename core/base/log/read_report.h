@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <future>
 #include <string>
 #include <vector>
 
@@ -10,8 +11,12 @@ namespace tideline {
 struct InputFile {
     std::string name;
     std::uint64_t bytes = 0;
-    /// Of the bytes as stored, before any decompression.
-    std::string sha256;
+    /// A large file's may still be under way.
+    std::shared_future<std::string> digest;
+
+    /// Of the bytes as stored, before any decompression. Empty if only a part was read. Throws Error if the file
+    /// changed before it was known.
+    std::string sha256() const { return digest.valid() ? digest.get() : ""; }
 };
 
 /// The column that plays a part such as "event-time".

@@ -292,7 +292,7 @@ ReadReport KeyMask::maskedReport(const ReadReport& report) {
                       .arrivalCandidates = columns(report.arrivalCandidates)};
     for (const InputFile& file : report.files)
         masked.files.push_back(
-            {maskedFileName(file.name, masked.files.size(), report.files.size()), file.bytes, file.sha256});
+            {maskedFileName(file.name, masked.files.size(), report.files.size()), file.bytes, file.digest});
     for (const ColumnRole& role : report.roles)
         masked.roles.push_back({role.setting, column(role.column), role.guessed, role.detail});
     for (const UnreadableRow& row : report.unreadable)

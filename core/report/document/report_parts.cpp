@@ -100,8 +100,8 @@ void addProvenance(ReportDocument& report, const ReportInput& input, const std::
     Summary facts = readingSummary(log);
     const std::vector<InputFile>& files = log.report.files;
     for (std::size_t i = 0; i < std::min(files.size(), maxFilesListed); ++i)
-        facts.push_back(
-            {i == 0 ? "SHA-256" : "", files[i].sha256 + (files.size() > 1 ? " " + printable(files[i].name, 200) : "")});
+        facts.push_back({i == 0 ? "SHA-256" : "",
+                         files[i].sha256() + (files.size() > 1 ? " " + printable(files[i].name, 200) : "")});
     if (files.size() > maxFilesListed)
         facts.push_back(
             {"", "and " + counted(files.size() - maxFilesListed, "more file") + ", which a run's manifest lists"});

@@ -26,6 +26,13 @@ std::string sha256Of(const Bytes& bytes) {
     return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
+/// Nothing needs it before the results are written, so it gives way to other threads and fills the time that they
+/// leave.
+std::string sha256InSpareTime(const Bytes& bytes) {
+    [[maybe_unused]] const int niceness = ::nice(10); // of this thread alone
+    return sha256Of(bytes);
+}
+
 /// Standard input can be read only once, but the desktop app reads its log again when a source setting changes.
 Bytes standardInput(const Progress& progress) {
     static std::mutex mutex;
@@ -85,7 +92,8 @@ std::vector<InputText> textsOf(const std::string& name, Bytes bytes, const Sourc
     file.name = name;
     file.storedBytes = bytes.view().size();
     const bool worthAThread = file.storedBytes > (std::size_t{8} << 20U);
-    file.sha256 = std::async(worthAThread ? std::launch::async : std::launch::deferred, sha256Of, bytes);
+    file.sha256 = worthAThread ? std::async(std::launch::async, sha256InSpareTime, bytes)
+                               : std::async(std::launch::deferred, sha256Of, bytes);
     bytes = unpacked(bytes, name, file.wrappers, progress);
     if (isWorkbook(bytes.view())) {
         return inContext(inQuotes(name), [&] { return sheetsOf(file, bytes.view(), source.sheet, progress); });

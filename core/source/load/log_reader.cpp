@@ -252,7 +252,7 @@ private:
         for (const InputText& file : table_.input().files) {
             if (file.sheet.empty() || report.files.empty() || report.files.back().name != file.name)
                 report.files.push_back(
-                    {file.name, file.storedBytes, whole && file.sha256.valid() ? file.sha256.get() : ""});
+                    {file.name, file.storedBytes, whole ? file.sha256 : std::shared_future<std::string>()});
         }
         report.format = table_.format();
         report.columns = table_.sample().columns;
