@@ -29,15 +29,14 @@ inline std::vector<KeyBatch> keyBatches(const JaggedArray<Row>& rowsByKey) {
     return batches;
 }
 
-/// A key's rows lie all over the log, so each would wait for memory unless they were touched together beforehand.
-inline void warmEvents(const EventLog& log, const WatermarkedLog& watermarked, const std::vector<Figure>& figures,
-                       std::span<const Row> rows) {
-    for (const Row row : rows) {
-        warmCache(log.eventTime[row]);
-        warmCache(watermarked.verdictOf(row));
-    }
+/// A key's rows lie all over the log, so each would wait for memory unless it was asked for beforehand.
+inline void prefetchEvent(const EventLog& log, const WatermarkedLog& watermarked, const std::vector<Figure>& figures,
+                          Row row) {
+    prefetch(&log.eventTime[row]);
+    if (!watermarked.passesAll)
+        prefetch(&watermarked.verdicts[row]);
     for (const Figure& figure : figures)
-        figure.warmRows(rows);
+        figure.prefetchRow(row);
 }
 
 } // namespace tideline

@@ -11,27 +11,56 @@
 #include "core/settings/deploys.h"
 #include "core/settings/engines.h"
 #include "core/settings/scenario.h"
+#include "core/settings/setting_table.h"
 
 #include <fmt/format.h>
+
+#include <bit>
 
 namespace tideline {
 namespace {
 
-/// Sessions end at all times, so each would wait for memory to learn at which steps it fires and closes.
-void warmSessionEnds(const Replay& setup, std::span<const Row> rows) {
-    const WindowAssigner assigner(setup.pipeline);
-    const Trigger& trigger = setup.epochs.front().trigger;
-    const PerRow<Instant>& times = setup.log->eventTime;
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        const Span own = assigner.sessionOf(times[rows[i]]);
-        if (i + 1 < rows.size() && assigner.mergeable(own, assigner.sessionOf(times[rows[i + 1]])))
-            continue;
-        const std::size_t epoch =
-            setup.epochs.size() == 1 ? 0 : setup.watermarks().epochAt(setup.watermarks().takingOf(rows[i]));
-        setup.watermarks().warmReaching(own.end, epoch);
-        setup.watermarks().warmReaching(trigger.closesAt(own.end), epoch);
+/// Asks for what the next rows will need, a few at a time: the processor drops more, and fewer do not overlap.
+/// The second stage reads what the first has fetched.
+class Lookahead {
+public:
+    Lookahead(const Replay& setup, std::span<const Row> rows)
+        : setup_(setup), trace_(setup.watermarks()), assigner_(setup.pipeline), rows_(rows) {}
+
+    void reach(std::size_t index) const {
+        if (index % atOnce == 0 && index + 3 * atOnce <= rows_.size())
+            fetch(rows_.subspan(index + atOnce - 1, 2 * atOnce + 1));
     }
-}
+
+private:
+    static constexpr std::size_t atOnce = 8;
+
+    [[gnu::flatten]] void fetch(std::span<const Row> coming) const {
+        for (const Row row : coming.last(atOnce)) {
+            prefetchEvent(*setup_.log, *setup_.watermarked, setup_.figures, row);
+            trace_.prefetchTaking(row);
+        }
+        for (const Row row : coming.first(atOnce))
+            trace_.prefetchMet(row);
+        // Sessions end at all times, so each would wait for memory to learn at which steps it fires and closes.
+        const PerRow<Instant>& times = setup_.log->eventTime;
+        unsigned ends = 0;
+        for (std::size_t i = 0; assigner_.merges() && i < atOnce; ++i)
+            ends |= (abs(times[coming[i + 1]] - times[coming[i]]) >= assigner_.spacing() ? 1U : 0U) << i;
+        for (; ends != 0; ends &= ends - 1) {
+            const Row last = coming[static_cast<std::size_t>(std::countr_zero(ends))];
+            const std::size_t epoch = setup_.epochs.size() == 1 ? 0 : trace_.epochAt(trace_.takingOf(last));
+            const Instant end = assigner_.sessionOf(times[last]).end;
+            trace_.prefetchReaching(end, epoch);
+            trace_.prefetchReaching(setup_.epochs[epoch].trigger.closesAt(end), epoch);
+        }
+    }
+
+    const Replay& setup_;
+    const WatermarkTrace& trace_;
+    const WindowAssigner assigner_;
+    std::span<const Row> rows_;
+};
 
 /// Where the keys' tasks note what became of their events.
 struct Fates {
@@ -55,15 +84,11 @@ RevisionHistory replayBatch(const Replay& setup, const JaggedArray<Row>& rowsByK
     const WatermarkedLog& watermarked = *setup.watermarked;
     const WatermarkTrace& trace = watermarked.watermarks;
     WindowOperator keys(*setup.log, setup.epochs, trace, watermarked.incidents, addedEvents);
+    const Lookahead lookahead(setup, rowsByKey.items);
     std::size_t done = rowsByKey.starts[batch.first];
     const auto read = [&](Row row) {
-        if (const std::span<const Row> coming = blockStartingAt(rowsByKey.items, done++); !coming.empty()) {
-            progress.tick("Replaying", done - 1, rowsByKey.items.size());
-            warmEvents(*setup.log, watermarked, setup.figures, coming);
-            trace.warmRows(coming);
-            if (setup.pipeline.window.isSession())
-                warmSessionEnds(setup, coming);
-        }
+        progress.tick("Replaying", done, rowsByKey.items.size());
+        lookahead.reach(done++);
         if (const Fate verdict = watermarked.verdictOf(row); verdict == Fate::OnTime) {
             // Most stay as they are, and not writing those keeps the threads out of each other's caches.
             if (const Fate fate = keys.take(row); fate != Fate::OnTime && fates)
@@ -82,6 +107,7 @@ RevisionHistory replayBatch(const Replay& setup, const JaggedArray<Row>& rowsByK
             fates->again[index] = fate;
     };
     for (KeyId key = batch.first; key < batch.end; ++key) {
+        keys.beginKey(key);
         forEachReading(watermarked, key, rowsByKey[key], trace.end(), read, readAgain);
         keys.endKey(trace.steps());
     }
@@ -166,6 +192,13 @@ RevisionHistory replayBatches(const Replay& setup, const JaggedArray<Row>& rowsB
     return whole;
 }
 
+/// Under another delay a generated watermark takes the same steps, each further or less far behind.
+bool onlyShiftsWatermark(const Replay& earlier, PipelineSettings pipeline) {
+    pipeline.delay = earlier.pipeline.delay;
+    return sameSettings(pipeline, earlier.pipeline) && !earlier.isBatch() && earlier.epochs.size() == 1 &&
+           pipeline.watermarks.empty() && !earlier.watermarks().streamTimes() && !pipeline.dedupeBy;
+}
+
 } // namespace
 
 void requireReplayable(const EventLog& log, const PipelineSettings& pipeline) {
@@ -245,6 +278,11 @@ AddedRows addedEvents(const Replay& replay, std::optional<KeyId> key, const Prog
 std::shared_ptr<const WatermarkedLog> watermarksUnder(const Replay& earlier, const PipelineSettings& pipeline,
                                                       const Progress& progress) {
     requireReplayable(*earlier.log, pipeline);
+    if (onlyShiftsWatermark(earlier, pipeline)) {
+        const auto shifted = std::make_shared<WatermarkedLog>(*earlier.watermarked);
+        shifted->watermarks.shift(earlier.pipeline.delay - pipeline.delay);
+        return shifted;
+    }
     return std::make_shared<const WatermarkedLog>(
         assignWatermarks(*earlier.log, pipeline, progress, &earlier.watermarked->rowsByKey));
 }

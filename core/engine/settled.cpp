@@ -67,8 +67,7 @@ Settled settleBatch(const EventLog& log, const PipelineSettings& pipeline, const
         events.clear();
         reserveLarge(events, rowsByKey[key].size());
         for (std::size_t i = rowsByKey.starts[key]; i < rowsByKey.starts[key + 1]; ++i) {
-            if (const std::span<const Row> coming = blockStartingAt(rowsByKey.items, i); !coming.empty())
-                warmEvents(log, watermarked, settled.figures, coming);
+            prefetchEvent(log, watermarked, settled.figures, itemAhead(rowsByKey.items, i, 24));
             if (const Row row = rowsByKey.items[i]; counts(row))
                 events.emplace_back(assigner.placeOf(log.eventTime[row]), row);
         }

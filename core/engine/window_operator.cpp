@@ -34,27 +34,56 @@ public:
         enter(0);
     }
 
+    void beginKey(KeyId key) { key_ = key; }
+
     Fate take(Row row) { return take(row, watermarks_.takingOf(row)); }
 
-    Fate take(Row row, Position now) {
+    /// All that most events need is inlined here, and what few need is kept out with `noinline`.
+    [[gnu::flatten]] Fate take(Row row, Position now) {
         const Instant time = log_.eventTime[row];
-        if (!key_)
-            key_ = log_.keyOf(row);
-        if (now != halfwayAt_)
+        if (!halfway_.empty() && now != halfwayAt_)
             publishHalfway();
-        if (!comingMarks_.empty() && comingMarks_.front().position < now) {
-            takeSlices(watermark_, Instant::max());
-            passMarks([now](const Mark& mark) { return mark.position < now; });
-        }
+        if (!comingMarks_.empty() && comingMarks_.front().position < now)
+            passMarksBefore(now);
         catchUp(now.steps);
-        // An event that is on time and continues its key's newest session is never refused.
-        if (LiveWindow* session = time < watermark_ || byPanes() ? nullptr : state_.live.extendNewestSession(time)) {
-            add(*session, row);
-            if (trigger_->firesOnEvent(session->span.end, watermark_))
-                fireFor(row, *session, now);
-            return Fate::OnTime;
-        }
+        LiveWindow* newest = overlaps_ || byPanes() ? nullptr : state_.live.newestHolding(time);
+        if (!newest || newest->span.end <= watermark_ || trigger_->refuses(time, newest->span.end, watermark_) ||
+            (state_.strands && time < watermark_))
+            return offerToWindows(row, time, now);
+        state_.live.extend(*newest, time);
+        add(*newest, row);
+        if (trigger_->firesOnEvent(newest->span.end, watermark_))
+            fireFor(row, *newest, now);
+        return time < watermark_ ? Fate::Behind : Fate::OnTime;
+    }
 
+    void missStale(Row row) {
+        const Epoch& its = epochs_[epochs_.size() == 1 ? 0 : watermarks_.epochAt(watermarks_.takingOf(row))];
+        WindowAssigner(its.settings).forEachWindow(log_.eventTime[row], [&](Span span) { out.miss(span, row); });
+    }
+
+    void endKey(std::uint32_t steps) {
+        publishHalfway();
+        takeSlices(watermark_, Instant::max());
+        if (!state_.live.empty() || !checkpoints_.empty())
+            passMarks([steps](const Mark& mark) { return mark.position.steps <= steps; });
+        catchUp(steps);
+        state_.live.forEach([this](const LiveWindow& window) { out.leave(window); });
+        out.endKey();
+        for (auto& [restart, state] : checkpoints_) {
+            WindowContents& contents = out.contentsOf(epochs_[watermarks_.epochAt(*restart->restored)]);
+            state.live.forEach([&contents](const LiveWindow& window) { contents.release(window); });
+        }
+        checkpoints_.clear();
+        comingMarks_ = marks_;
+        enter(0);
+        batch_.clear();
+    }
+
+private:
+    bool byPanes() const { return trigger_->firing() == Firing::ByPanes; }
+
+    [[gnu::noinline]] Fate offerToWindows(Row row, Instant time, Position now) {
         bool taken = false;
         bool refused = false;
         bool overdue = false;
@@ -88,33 +117,6 @@ public:
         return overdue ? Fate::InGrace : Fate::Behind;
     }
 
-    void missStale(Row row) {
-        const Epoch& its = epochs_[epochs_.size() == 1 ? 0 : watermarks_.epochAt(watermarks_.takingOf(row))];
-        WindowAssigner(its.settings).forEachWindow(log_.eventTime[row], [&](Span span) { out.miss(span, row); });
-    }
-
-    void endKey(std::uint32_t steps) {
-        publishHalfway();
-        takeSlices(watermark_, Instant::max());
-        if (!state_.live.empty() || !checkpoints_.empty())
-            passMarks([steps](const Mark& mark) { return mark.position.steps <= steps; });
-        catchUp(steps);
-        state_.live.forEach([this](const LiveWindow& window) { out.leave(window); });
-        out.endKey();
-        for (auto& [restart, state] : checkpoints_) {
-            WindowContents& contents = out.contentsOf(epochs_[watermarks_.epochAt(*restart->restored)]);
-            state.live.forEach([&contents](const LiveWindow& window) { contents.release(window); });
-        }
-        checkpoints_.clear();
-        comingMarks_ = marks_;
-        enter(0);
-        batch_.clear();
-        key_.reset();
-    }
-
-private:
-    bool byPanes() const { return trigger_->firing() == Firing::ByPanes; }
-
     /// With no state and no watermark.
     void enter(std::size_t epoch) {
         if (epochs_[epoch].definition != epochs_[epoch_].definition)
@@ -123,19 +125,25 @@ private:
         trigger_ = &epochs_[epoch].trigger;
         out.enter(epochs_[epoch]);
         state_ = OperatorState(assigner_);
+        overlaps_ = assigner_.overlaps();
         bySlices_ = trigger_->firing() == Firing::OnWatermark && WindowSlices::serve(assigner_, log_);
         watermark_ = noWatermark;
         lastFinalEnd_ = Instant::min();
     }
 
     /// Gives the windows that end in that range the events that have waited in slices.
-    void takeSlices(Instant from, Instant to) {
+    [[gnu::noinline]] void takeSlices(Instant from, Instant to) {
         slices_.handOver(out.contents(), from, to, [this](Span span, WindowSlices::Range slices) {
             LiveWindow& window = out.contents().apply(state_.live, state_.live.plan(span));
             slices.addTo(out.contents(), window);
             window.stranded = false;
             window.open = true;
         });
+    }
+
+    [[gnu::noinline]] void passMarksBefore(Position now) {
+        takeSlices(watermark_, Instant::max());
+        passMarks([now](const Mark& mark) { return mark.position < now; });
     }
 
     template <typename IsDue>
@@ -216,7 +224,7 @@ private:
     }
 
     /// One event changes a window once, so the first half of an amendment waits for the second.
-    void fireFor(Row row, LiveWindow& window, Position now) {
+    [[gnu::noinline]] void fireFor(Row row, LiveWindow& window, Position now) {
         if (!log_.isFirstHalf(row)) {
             publish(window, now, timingAt(window, watermark_));
             return;
@@ -225,7 +233,7 @@ private:
         halfwayAt_ = now;
     }
 
-    void publishHalfway() {
+    [[gnu::noinline]] void publishHalfway() {
         for (const Span span : halfway_) {
             if (LiveWindow& window = state_.live.at(span); window.open)
                 publish(window, halfwayAt_, timingAt(window, watermark_));
@@ -271,11 +279,14 @@ private:
             takeSlices(before, watermark);
         if (!state_.ticks.empty())
             fireTicks(before);
-        if (state_.live.empty() || state_.live.oldest().span.end > watermark)
-            return;
+        if (!state_.live.empty() && state_.live.oldest().span.end <= watermark)
+            fireAndClose(before);
+    }
+
+    [[gnu::noinline]] void fireAndClose(Instant before) {
         // One that waits until it closes publishes there.
         if (trigger_->wait() == Duration::zero() && !trigger_->ticks()) {
-            state_.live.forEachEnding(before, watermark, [this](LiveWindow& window) {
+            state_.live.forEachEnding(before, watermark_, [this](LiveWindow& window) {
                 if (window.open || byPanes())
                     publish(window, stepReaching(window.span.end), Timing::OnTime);
             });
@@ -292,7 +303,7 @@ private:
         return merge.first == merge.last ? nullptr : &merge.first->window;
     }
 
-    void fireTimers(std::uint32_t steps) {
+    [[gnu::noinline]] void fireTimers(std::uint32_t steps) {
         for (; !state_.timers.empty(); state_.timers.pop()) {
             const auto [due, span] = state_.timers.top();
             const std::optional<Position> position = watermarks_.paneTimerAt(due);
@@ -306,7 +317,7 @@ private:
     }
 
     /// A tick that was already overdue when it was set has waited for the watermark to rise above `before`.
-    void fireTicks(Instant before) {
+    [[gnu::noinline]] void fireTicks(Instant before) {
         while (!state_.ticks.empty() && Trigger::dueAt(state_.ticks.top().first) <= watermark_) {
             const auto [tick, span] = state_.ticks.top();
             state_.ticks.pop();
@@ -325,7 +336,7 @@ private:
     }
 
     /// Every micro-batch ends with a step.
-    void publishBatch(Position end) {
+    [[gnu::noinline]] void publishBatch(Position end) {
         std::ranges::sort(batch_);
         for (const Span span : batch_) {
             LiveWindow& window = state_.live.at(span);
@@ -362,7 +373,7 @@ private:
     void publish(LiveWindow& window, Position now, Timing timing) {
         if (byPanes())
             Trigger::onPane(out.contents().triggerStateOf(window), timing);
-        out.publish(*key_, window, now, timing);
+        out.publish(key_, window, now, timing);
     }
 
     void finalise(LiveWindow& window, Position now) {
@@ -385,13 +396,14 @@ private:
     OperatorState state_{assigner_};
     /// They are emptied into the state before a checkpoint or a restart.
     WindowSlices slices_{assigner_};
+    bool overlaps_ = false;
     bool bySlices_ = false;
     /// By the restart that will go on from each. One that holds nothing is left out.
     std::map<const Incident*, OperatorState> checkpoints_;
     /// The windows that are to fire for the first half of an amendment, and where.
     std::vector<Span> halfway_;
     Position halfwayAt_;
-    std::optional<KeyId> key_;
+    KeyId key_ = 0;
     /// The windows that will publish when this micro-batch ends.
     std::vector<Span> batch_;
     std::uint32_t steps_ = 0;
@@ -412,6 +424,10 @@ WindowOperator::WindowOperator(const EventLog& log, std::span<const Epoch> epoch
     : windows_(std::make_unique<Windows>(log, epochs, watermarks, incidents, addedEvents)) {}
 
 WindowOperator::~WindowOperator() = default;
+
+void WindowOperator::beginKey(KeyId key) {
+    windows_->beginKey(key);
+}
 
 Fate WindowOperator::take(Row row) {
     return windows_->take(row);

@@ -23,6 +23,7 @@ public:
                    std::span<const Incident> incidents, AddedEvents addedEvents = AddedEvents::Forget);
     ~WindowOperator();
 
+    void beginKey(KeyId key);
     /// The key's next event that passed the guards, as it arrives or where it is read again.
     Fate take(Row row);
     Fate take(Row row, Position position);

@@ -9,6 +9,7 @@
 #include <QDir>
 
 #include <random>
+#include <set>
 #include <sys/resource.h>
 
 using namespace tideline;
@@ -127,6 +128,46 @@ private Q_SLOTS:
             std::ranges::sort(expected);
             radixSort(items, [](const auto& item) { return item.first; });
             QVERIFY(items == expected);
+        }
+    }
+
+    void textsThatDifferInOneByteStayApart() {
+        JaggedArray<char> texts;
+        std::vector<std::string> all;
+        for (std::size_t size = 0; size <= 20; ++size) {
+            for (std::size_t odd = 0; odd <= 2 * size + 1; ++odd) {
+                std::string& text = all.emplace_back(size, '\0');
+                if (odd < 2 * size)
+                    text[odd / 2] = odd % 2 == 0 ? 'a' : '\xFF';
+                texts.items.insert(texts.items.end(), text.begin(), text.end());
+                texts.closeGroup();
+            }
+        }
+        TextColumnBuilder builder;
+        builder.append(texts);
+        for (const std::string& text : all)
+            builder.append(text);
+        const TextColumn column = builder.finish();
+        QCOMPARE(column.distinct(), std::set(all.begin(), all.end()).size());
+        for (Row row; row.index < 2 * all.size(); ++row.index)
+            QCOMPARE(column.text(column.ids[row]), all[row.index % all.size()]);
+    }
+
+    void aShiftedWatermarkEqualsOneMadeAnew() {
+        for (unsigned seed = 1; seed <= 300 && !QTest::currentTestFailed(); ++seed) {
+            const auto run = runOf(RandomCase(seed, static_cast<RandomCase::Rules>(seed % 2)).scenario);
+            PipelineSettings pipeline = run.pipeline;
+            if (pipeline.engine == Engine::KafkaStreams)
+                continue; // it has no delay
+            pipeline.delay = seed % 3 == 0 ? 0s : pipeline.delay + 7s;
+            const auto shifted = watermarksUnder(*run.replay, pipeline, Progress());
+            const WatermarkTrace anew = assignWatermarks(*run.log, pipeline, Progress()).watermarks;
+            QVERIFY(shifted->watermarks.end() == anew.end());
+            for (std::uint32_t step = 1; step <= anew.steps(); ++step) {
+                QVERIFY(shifted->watermarks.ofStep(step) == anew.ofStep(step));
+                QVERIFY(shifted->watermarks.valueAfter(step) == anew.valueAfter(step));
+                QVERIFY(shifted->watermarks.reaching(anew.valueAfter(step)) == anew.reaching(anew.valueAfter(step)));
+            }
         }
     }
 

@@ -103,12 +103,16 @@ void AsOfIndex::addOpenWindows(KeyId key, Span range, Position position, std::un
     const std::span<const Row> all = watermarked.rowsByKey[key];
     const std::span<const Row> rows(std::ranges::lower_bound(all, items.front().minRow),
                                     std::ranges::lower_bound(all, Row{position.rows}));
+    engine->beginKey(key);
     std::size_t done = 0;
     const auto read = [&](Row row) {
         const std::span<const Row> coming = blockStartingAt(rows, done++);
+        for (const Row each : coming) {
+            prefetch(&replay.log->eventTime[each]);
+            replay.watermarks().prefetchTaking(each);
+        }
         for (const Row each : coming)
-            warmCache(replay.log->eventTime[each]);
-        replay.watermarks().warmRows(coming);
+            replay.watermarks().prefetchMet(each);
         if (replay.isBatch()           ? watermarked.countsInBatch(row, epoch)
             : replay.epochs.size() > 1 ? watermarked.verdictOf(row) == Fate::OnTime
                                        : isTaken(replay.fates[row]))

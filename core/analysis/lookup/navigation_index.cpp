@@ -47,25 +47,29 @@ std::vector<Position> runsThatWrote(const Replay& replay) {
 
 NavigationIndex::NavigationIndex(const Replay& replay) {
     const EventLog& log = *replay.log;
-    std::optional<Span> times;
-    for (Row row; row.index < log.size(); ++row.index) {
-        const Fate fate = replay.fates[row];
-        if (row.index % blockRows == 0)
-            blockTimes.push_back({Instant::max(), Instant::min()});
-        if (isNotable(fate) || fate == Fate::Skipped)
-            byFate[static_cast<std::size_t>(fate)].push_back(row);
-        if (isNotable(fate)) {
-            notable.push_back(row);
-        } else {
-            blockTimes.back() = hullOf(blockTimes.back(), {log.eventTime[row], log.eventTime[row]});
+    constexpr Span noTimes{Instant::max(), Instant::min()};
+    eventTimes = noTimes;
+    for (std::uint32_t first = 0; first < log.size(); first += blockRows) {
+        Span times = noTimes;
+        for (Row row{first}; row.index < std::min(first + blockRows, log.size()); ++row.index) {
+            const Fate fate = replay.fates[row];
+            const Span own{log.eventTime[row], log.eventTime[row]};
+            if (isNotable(fate) || fate == Fate::Skipped)
+                byFate[static_cast<std::size_t>(fate)].push_back(Row{row});
+            if (!isNotable(fate)) {
+                times = hullOf(times, own);
+                continue;
+            }
+            notable.push_back(Row{row});
+            if (isGuarded(fate))
+                guarded.push_back(Row{row});
+            if (!isInvalid(fate))
+                eventTimes = hullOf(eventTimes, own);
         }
-        if (isGuarded(fate))
-            guarded.push_back(row);
-        if (const Instant time = log.eventTime[row]; !isInvalid(fate))
-            times = times ? Span{std::min(times->start, time), std::max(times->end, time)} : Span{time, time};
+        eventTimes = hullOf(eventTimes, blockTimes.emplace_back(Span{times}));
     }
-    const Instant fallback = log.lastArrival().value_or(Instant{});
-    eventTimes = times.value_or(Span{fallback, fallback});
+    if (const Instant fallback = log.lastArrival().value_or(Instant{}); eventTimes == noTimes)
+        eventTimes = {fallback, fallback};
 
     notableByTime = byEventTime(notable, log);
     const JaggedArray<Row>& rowsByKey = replay.watermarked->rowsByKey;

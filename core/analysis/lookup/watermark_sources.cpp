@@ -24,6 +24,11 @@ WatermarkSourceIndex::WatermarkSourceIndex(const Replay& replay)
 
 void WatermarkSourceIndex::follow(std::vector<Clock>& clocks, Row first, std::uint32_t end) const {
     const EventLog& log = *replay_.log;
+    if (clocks.size() == 1 && first.index < end && replay_.watermarked->passesAll && !log.hasRecords()) {
+        const Instant newest = std::ranges::max(std::span(log.eventTime.values).first(end).subspan(first.index));
+        clocks[0] = {std::max(clocks[0].newest, newest), log.arrivalTime[Row{end - 1}]};
+        return;
+    }
     for (Row row = first; row.index < end; ++row.index) {
         if (!movesWatermark(log, replay_.watermarked->verdicts, row))
             continue;

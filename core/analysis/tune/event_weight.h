@@ -32,7 +32,7 @@ public:
     void warm(Row row) const {
         warmCache(log_.eventTime[row]);
         if (figure_)
-            figure_->warmRows({&row, 1});
+            figure_->prefetchRow(row);
     }
 
 private:

@@ -22,8 +22,11 @@ public:
     int scale() const { return scale_; }
     bool has(Row row) const { return complete_ || present_[row]; }
     Int128 units(Row row) const { return wide_.empty() ? narrow_[row] : wide_[row]; }
+    /// Every row's units. Null unless they all fit 64 bits.
+    const std::int64_t* narrowUnits() const { return narrow_.empty() ? nullptr : narrow_.values.data(); }
+    bool isComplete() const { return complete_; }
 
-    void warmRow(Row row) const { wide_.empty() ? warmCache(narrow_[row]) : warmCache(wide_[row]); }
+    void prefetchRow(Row row) const { wide_.empty() ? prefetch(&narrow_[row]) : prefetch(&wide_[row]); }
 
 private:
     void rescale(int scale);

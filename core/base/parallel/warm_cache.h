@@ -4,14 +4,21 @@
 #include <cstddef>
 #include <span>
 
-// For loops that jump about large arrays. Each jump waits for memory, but in a loop that only touches what the next
-// hundred items need, the waits overlap. Where an item needs only one or two places, prefetch() is faster.
+// For loops that jump about large arrays, where each jump waits for memory. A loop with work to do hides the waits by
+// calling prefetch() for an item some way ahead. One with little work touches a block of items first, so that they
+// overlap.
 namespace tideline {
 
 /// g++ takes a function that only calls __builtin_prefetch for one without effect, and removes the calls to it.
 inline void prefetch(const void* address) {
     __builtin_prefetch(address);
     asm volatile("");
+}
+
+/// The item `distance` after `index`, or else the last.
+template <typename Items>
+const auto& itemAhead(const Items& items, std::size_t index, std::size_t distance) {
+    return items[std::min(index + distance, items.size() - 1)];
 }
 
 /// Reads a byte of it into the cache.

@@ -26,6 +26,8 @@ AccumulatorPool::AccumulatorPool(std::vector<Figure> figures)
                              [this](const Figure& side) { return side.place() >= published_; });
     }
     roundsSums_ = std::ranges::any_of(figures_, &Figure::roundsSum);
+    addsPlainly_ =
+        !withdraws_ && ratios_.empty() && std::ranges::count(figures_, FigureKind::Distinct, &Figure::kind) == 0;
 }
 AccumulatorPool::~AccumulatorPool() = default;
 
@@ -91,21 +93,13 @@ void AccumulatorPool::addOrWithdraw(Slot slot, Row row) {
     }
 }
 
-void AccumulatorPool::add(Slot slot, Row row) {
-    if (withdraws_) {
-        addOrWithdraw(slot, row);
-        return;
-    }
+void AccumulatorPool::addToAnyKind(Slot slot, Row row) {
     for (std::size_t i = 0, at = firstOf(slot); i < figures_.size(); ++i, ++at) {
         const Figure& figure = figures_[i];
-        if (figure.kind() == FigureKind::Ratio || !figure.counts(row))
-            continue;
-        if (figure.kind() != FigureKind::Distinct) {
+        if (figure.kind() != FigureKind::Distinct && figure.kind() != FigureKind::Ratio)
             figure.add(accumulators_[at], row);
-            if (const Int128 amount = accumulators_[at].amount; amount != static_cast<std::int64_t>(amount))
-                checkedSum(amount, 0); // throws beyond 38 digits
+        if (figure.kind() != FigureKind::Distinct || !figure.counts(row))
             continue;
-        }
         if (!sets_[at])
             sets_[at] = std::make_unique<DistinctSet>();
         sets_[at]->values.insert(figure.textOf(row));

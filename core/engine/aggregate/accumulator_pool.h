@@ -19,7 +19,15 @@ public:
     Slot acquire();
     void release(Slot slot);
     /// A withdrawal makes the slot forget its version.
-    void add(Slot slot, Row row);
+    void add(Slot slot, Row row) {
+        if (!addsPlainly_) {
+            withdraws_ ? addOrWithdraw(slot, row) : addToAnyKind(slot, row);
+            return;
+        }
+        Accumulator* next = accumulators_.data() + firstOf(slot);
+        for (const Figure& figure : figures_)
+            figure.add(*next++, row);
+    }
     /// Adds what `from` holds. Not for a log with records.
     void include(Slot into, Slot from);
     /// The same, and releases `from`.
@@ -39,6 +47,7 @@ private:
     struct DistinctSet;
     struct ValueUses;
 
+    void addToAnyKind(Slot slot, Row row);
     void addOrWithdraw(Slot slot, Row row);
     std::span<const Accumulator> finished(std::span<const Accumulator> running) const;
 
@@ -56,6 +65,8 @@ private:
     /// In place of the sets, for a log with records.
     std::vector<ValueUses> uses_;
     bool withdraws_;
+    /// No figure needs more than its accumulator.
+    bool addsPlainly_ = false;
     std::vector<Slot> free_;
     std::uint32_t slots_ = 0;
 };

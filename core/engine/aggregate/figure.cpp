@@ -14,6 +14,9 @@ Figure::Figure(const FigureSpec& spec, const EventLog& log, std::size_t place)
         texts_ = &log.textsOf(spec.column);
         emptyText_ = texts_->find("");
     }
+    countsAll_ = !matches_ && !texts_ && (!numbers_ || numbers_->isComplete());
+    if (numbers_ && (kind_ == FigureKind::Sum || kind_ == FigureKind::Mean))
+        summands_ = numbers_->narrowUnits();
     if (kind_ == FigureKind::Mean) {
         sides_ = {*this, *this};
         sides_[0].kind_ = FigureKind::Sum;
@@ -35,16 +38,6 @@ Accumulator Figure::accumulatorOf(Row row) const {
     case FigureKind::Mean: break;
     }
     return {numbers_->units(row), {}, 1};
-}
-
-void Figure::warmRows(std::span<const Row> rows) const {
-    if (numbers_) {
-        for (const Row row : rows)
-            numbers_->warmRow(row);
-    } else if (texts_) {
-        for (const Row row : rows)
-            warmCache(texts_->ids[row]);
-    }
 }
 
 void Figure::merge(Accumulator& into, const Accumulator& other) const {

@@ -53,19 +53,23 @@ public:
     /// What makes an event distinct.
     TextId textOf(Row row) const { return texts_->ids[row]; }
 
-    /// Brings what these events add into the cache.
-    void warmRows(std::span<const Row> rows) const;
-    /// Adds an event that counts. Not for `distinct` or a ratio.
+    /// Asks for what the event adds to be brought into the cache.
+    void prefetchRow(Row row) const {
+        if (numbers_)
+            numbers_->prefetchRow(row);
+        else if (texts_)
+            prefetch(&texts_->ids[row]);
+    }
+    /// Adds the event if it counts. Not for `distinct` or a ratio.
     void add(Accumulator& into, Row row) const {
-        if (kind_ == FigureKind::Count) {
-            into.amount = ++into.count;
-        } else if (Int128 sum = 0; (kind_ == FigureKind::Sum || kind_ == FigureKind::Mean) &&
-                                   !__builtin_add_overflow(into.amount, numbers_->units(row), &sum)) {
-            into.amount = sum;
-            ++into.count;
-        } else {
+        if (!countsAll_ && !countsItself(row))
+            return;
+        if (kind_ != FigureKind::Count && !summands_) {
             merge(into, accumulatorOf(row));
+            return;
         }
+        into.amount += kind_ == FigureKind::Count ? 1 : summands_[row.index];
+        ++into.count;
     }
     /// Not for `distinct`, which needs the values themselves, or for a ratio.
     void merge(Accumulator& into, const Accumulator& other) const;
@@ -110,6 +114,9 @@ private:
     const NumberColumn* numbers_ = nullptr;
     const TextColumn* texts_ = nullptr;
     std::optional<TextId> emptyText_;
+    bool countsAll_ = false;
+    /// Set for a sum of amounts that fit 64 bits, which no log has enough of to overflow.
+    const std::int64_t* summands_ = nullptr;
 };
 
 /// A figure's state over windows that can also be withdrawn. `sign` is 1 to add and -1 to take away again.

@@ -47,6 +47,8 @@ std::optional<Instant> PartitionClocks::fireTimersBefore(Instant arrival) {
 
 void PartitionClocks::observe(TextId partition, Instant time, Instant arrival) {
     Partition& state = partitions_[partition];
+    if (time <= state.clock && !idleAfter_)
+        return;
     state.clock = std::max(state.clock, time);
     newest_ = std::max(newest_, state.clock);
     setHold(partition, state.clock);

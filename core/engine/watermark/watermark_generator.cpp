@@ -99,7 +99,7 @@ void WatermarkGenerator::endBatch(Instant newest) {
     rowsInBatch_ = 0;
 }
 
-void WatermarkGenerator::follow(Instant frontier, std::optional<Instant> timer) {
+void WatermarkGenerator::follow(Instant frontier, const std::optional<Instant>& timer) {
     if (frontier == PartitionClocks::noEvent || watermarkBehind(frontier, pipeline_) <= watermark_)
         return;
     watermark_ = watermarkBehind(frontier, pipeline_);

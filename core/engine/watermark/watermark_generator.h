@@ -34,7 +34,7 @@ private:
     void fireTriggers(std::optional<Instant> nextArrival);
     void tickUntil(Instant arrival);
     void endBatch(Instant newest);
-    void follow(Instant frontier, std::optional<Instant> timer);
+    void follow(Instant frontier, const std::optional<Instant>& timer);
 
     const PipelineSettings& pipeline_;
     const std::size_t partitions_;

@@ -9,8 +9,7 @@
 namespace tideline {
 namespace {
 
-constexpr std::size_t stepsPerStretch = 32;
-constexpr std::size_t nearSteps = 7;
+constexpr std::size_t stepsPerStretch = 8;
 
 /// Unsigned, since the distance from `noWatermark` would overflow.
 std::uint64_t distance(Instant from, Instant to) {
@@ -21,7 +20,7 @@ std::uint64_t distance(Instant from, Instant to) {
 std::size_t countBelow(const Instant* first, std::size_t count, Instant value) {
     const Instant* base = first;
     for (; count > 1; count -= count / 2)
-        base += base[count / 2 - 1] < value ? count / 2 : 0;
+        base += static_cast<std::size_t>(base[count / 2 - 1] < value) * (count / 2);
     return static_cast<std::size_t>(base - first) + (count == 1 && *base < value ? 1 : 0);
 }
 
@@ -42,7 +41,20 @@ void WatermarkTrace::step(Instant value, std::optional<Instant> timer, std::opti
         rowNumbers_.push_back(*rowNumber);
     }
     values_.push_back(std::max(value, valueAfter(steps())));
-    rows_.push_back(end().rows);
+    rows_.push_back(arrived_);
+    if (arrived_ > 0) {
+        RowBlock& block = blocks_.back();
+        const std::uint64_t last = std::uint64_t{1} << (arrived_ - 1) % RowBlock::rows;
+        block.crowded = block.crowded || (block.followed & last) != 0;
+        block.followed |= last;
+    }
+}
+
+std::uint32_t WatermarkTrace::searchStepsBefore(Row row) const {
+    const std::size_t block = row.index / RowBlock::rows;
+    const auto end = block + 1 < blocks_.size() ? rows_.begin() + blocks_[block + 1].stepsBefore : rows_.end();
+    return static_cast<std::uint32_t>(std::upper_bound(rows_.begin() + blocks_[block].stepsBefore, end, row.index) -
+                                      rows_.begin());
 }
 
 void WatermarkTrace::runJob(Instant at) {
@@ -88,7 +100,7 @@ void WatermarkTrace::joinHalves(const EventLog& log) {
 }
 
 void WatermarkTrace::reserve(std::size_t rows) {
-    reserveLarge(stepsBefore_.values, rows);
+    reserveLarge(blocks_, rows / RowBlock::rows + 1);
     reserveLarge(values_, rows + 1);
     reserveLarge(rows_, rows + 1);
 }
@@ -98,6 +110,12 @@ void WatermarkTrace::finish() {
     for (std::size_t epoch = 0; epoch <= restarts_.size(); ++epoch)
         directories_.push_back(directoryOf(epoch == 0 ? 0 : restarts_[epoch - 1] - 1,
                                            epoch < restarts_.size() ? restarts_[epoch] - 1 : values_.size()));
+}
+
+void WatermarkTrace::shift(Duration by) {
+    for (Instant& value : values_)
+        value += value == noWatermark || value == flushedWatermark ? Duration() : by;
+    finish();
 }
 
 WatermarkTrace::Directory WatermarkTrace::directoryOf(std::size_t first, std::size_t end) const {
@@ -111,9 +129,11 @@ WatermarkTrace::Directory WatermarkTrace::directoryOf(std::size_t first, std::si
     directory.origin = own[strays];
     directory.shift =
         std::min<unsigned>(std::bit_width(distance(directory.origin, own[own.size() - 1 - strays]) / stretches), 63);
-    for (auto value = std::ranges::lower_bound(own, directory.origin); value != own.end(); ++value)
-        directory.starts.resize(std::min(directory.stretchOf(*value), stretches) + 1,
-                                static_cast<std::uint32_t>(&*value - values_.data()));
+    directory.starts.reserve(stretches + 1);
+    for (auto value = std::ranges::lower_bound(own, directory.origin); value != own.end(); ++value) {
+        while (directory.starts.size() <= std::min(directory.stretchOf(*value), stretches))
+            directory.starts.push_back(static_cast<std::uint32_t>(&*value - values_.data()));
+    }
     return directory;
 }
 
@@ -121,34 +141,19 @@ std::size_t WatermarkTrace::Directory::stretchOf(Instant value) const {
     return distance(origin, value) >> shift;
 }
 
-void WatermarkTrace::warmRows(std::span<const Row> rows) const {
-    for (const Row row : rows)
-        warmCache(stepsBefore_[row]);
-    for (const Row row : rows) {
-        if (stepsBefore_[row] > 0)
-            warmCache(values_[stepsBefore_[row] - 1]);
-    }
+std::pair<std::size_t, std::size_t> WatermarkTrace::Directory::around(Instant value) const {
+    if (starts.empty() || value < origin)
+        return {first, end};
+    const std::size_t stretch = std::min(stretchOf(value), starts.size() - 1);
+    return {starts[stretch], stretch + 1 < starts.size() ? starts[stretch + 1] : end};
 }
 
-void WatermarkTrace::warmReaching(Instant value, std::size_t epoch) const {
-    const Directory& directory = directories_[epoch];
-    if (const std::size_t stretch = directory.stretchOf(value);
-        value >= directory.origin && stretch + 1 < directory.starts.size()) {
-        const std::size_t guess = directory.guessStep(stretch, value);
-        for (const std::size_t step :
-             {std::max(guess, nearSteps) - nearSteps, guess, std::min(guess + nearSteps, values_.size() - 1)}) {
-            __builtin_prefetch(&values_[step]);
-            __builtin_prefetch(&rows_[step]);
-        }
+void WatermarkTrace::prefetchReaching(Instant value, std::size_t epoch) const {
+    const auto [first, last] = directories_[epoch].around(value);
+    for (const std::size_t index : {first, last}) {
+        prefetch(values_.data() + index);
+        prefetch(rows_.data() + index);
     }
-}
-
-/// Where it would be at an even pace through its stretch.
-std::size_t WatermarkTrace::Directory::guessStep(std::size_t stretch, Instant value) const {
-    const std::uint64_t into = distance(origin, value) - (stretch << shift);
-    const double along = static_cast<double>(into) / static_cast<double>(1ULL << shift);
-    return starts[stretch] +
-           static_cast<std::size_t>(along * static_cast<double>(starts[stretch + 1] - starts[stretch]));
 }
 
 Position WatermarkTrace::after(Row row) const {
@@ -170,63 +175,34 @@ Position WatermarkTrace::previous(Position position) const {
     const std::optional<Row> row = position.lastRow();
     if (!row)
         return position;
-    return {row->index - (row->index > 0 && isFirstHalf(Row{row->index - 1}) ? 1 : 0), stepsBefore_[*row]};
+    return {row->index - (row->index > 0 && isFirstHalf(Row{row->index - 1}) ? 1 : 0), stepsBefore(*row)};
 }
 
-std::optional<Position> WatermarkTrace::reaching(Instant value, std::optional<KeyId> key, std::size_t epoch) const {
-    // What the key's own partition never reaches, only the flush does.
-    if (const auto own = streamTimes_ && key ? streamTimes_->stepReaching(value, *key) : std::nullopt)
-        return ofStep(*own);
-    const Directory& directory = directories_[epoch];
-    std::size_t first = directory.first;
-    std::size_t end = directory.end;
-    if (!directory.starts.empty() && value >= directory.origin) {
-        const std::size_t stretch = std::min(directory.stretchOf(value), directory.starts.size() - 1);
-        first = directory.starts[stretch];
-        if (stretch + 1 < directory.starts.size()) {
-            end = directory.starts[stretch + 1];
-            // The step is usually near the guess, and checking that costs one wait for memory instead of three.
-            const std::size_t guess = directory.guessStep(stretch, value);
-            const std::size_t low = std::max(guess, first + nearSteps) - nearSteps;
-            const std::size_t high = std::min(guess + nearSteps, end);
-            warmCache(rows_[low]);
-            warmCache(rows_[high]);
-            first = values_[low] < value ? low : first;
-            end = values_[high] >= value ? high : end;
-        }
-    }
-    const std::size_t below = first + countBelow(values_.data() + first, end - first, value);
-    if (below == directory.end)
-        return std::nullopt;
-    return ofStep(static_cast<std::uint32_t>(below) + 1);
-}
-
-std::optional<Instant> WatermarkTrace::timerAt(Position position) const {
-    if (position.steps == 0 || position.steps > timers_.size() || timers_[position.steps - 1] == Instant::min() ||
-        ofStep(position.steps) != position)
-        return std::nullopt;
-    return timers_[position.steps - 1];
+std::uint32_t WatermarkTrace::stepReaching(Instant value, std::size_t epoch) const {
+    const auto [first, last] = directories_[epoch].around(value);
+    prefetch(rows_.data() + first);
+    const std::size_t below = first + countBelow(values_.data() + first, last - first, value);
+    return below == directories_[epoch].end ? 0 : static_cast<std::uint32_t>(below) + 1;
 }
 
 Instant WatermarkTrace::timeOf(Position position, const EventLog& log) const {
     // The flush comes at the instant of whatever went before it.
     if (isFlush(position))
         --position.steps;
-    return timerAt(position).value_or(log.arrivalTime[position.lastRow().value_or(Row{})]);
+    return isTimer(position) ? timers_[position.steps - 1] : log.arrivalTime[Row{std::max(position.rows, 1U) - 1}];
 }
 
 std::uint64_t WatermarkTrace::rowNumberAt(Position position, const EventLog& log) const {
     if (position.steps <= rowNumbers_.size() && isTimer(position) && rowNumbers_[position.steps - 1] != 0)
         return rowNumbers_[position.steps - 1];
-    const std::optional<Row> row = position.lastRow();
-    return row ? log.numberOf(*row) : 0;
+    return position.rows == 0 ? 0 : log.numberOf(Row{position.rows - 1});
 }
 
 Position WatermarkTrace::at(Instant moment, const EventLog& log) const {
     const std::vector<Instant>& arrivals = log.arrivalTime.values;
     const auto rows = static_cast<std::uint32_t>(std::ranges::upper_bound(arrivals, moment) - arrivals.begin());
     Position position = rows == 0 ? Position{} : after(Row{rows - 1});
-    while (timerAt({rows, position.steps + 1}).value_or(Instant::max()) <= moment)
+    while (isTimer({rows, position.steps + 1}) && timers_[position.steps] <= moment)
         ++position.steps;
     return position;
 }

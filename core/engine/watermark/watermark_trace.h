@@ -1,9 +1,11 @@
 #pragma once
 
 #include "core/base/log/event_log.h"
-
+#include "core/base/parallel/warm_cache.h"
 #include "core/engine/watermark/stream_times.h"
+
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -41,7 +43,10 @@ struct Rereading {
 class WatermarkTrace {
 public:
     /// The next row arrives; the steps that follow carry it.
-    void nextRow() { stepsBefore_.values.push_back(steps()); }
+    void nextRow() {
+        if (arrived_++ % RowBlock::rows == 0)
+            blocks_.push_back({.stepsBefore = steps()});
+    }
     /// Does nothing unless `value` is above the watermark. `timer` is set for a step that no arrival caused.
     void raise(Instant value, std::optional<Instant> timer = std::nullopt);
     /// A step even if the watermark stays. `rowNumber` is set when it follows a row that this log was cut without.
@@ -60,6 +65,8 @@ public:
     void reserve(std::size_t rows);
     /// Call after the last step, for `reaching`.
     void finish();
+    /// Adds to every value of a finished trace.
+    void shift(Duration by);
 
     std::uint32_t steps() const { return static_cast<std::uint32_t>(values_.size()); }
     Instant valueAfter(std::uint32_t steps) const { return steps == 0 ? noWatermark : values_[steps - 1]; }
@@ -95,30 +102,40 @@ public:
     /// The step for a trigger's timer, unless nothing happens after it is due.
     std::optional<Position> paneTimerAt(Instant due) const;
     bool isPaneTimer(Position position) const {
-        return isTimer(position) && paneTimerAt(*timerAt(position)) == position;
+        return isTimer(position) && paneTimerAt(timers_[position.steps - 1]) == position;
     }
-    /// Brings what takingOf and metBy read for these rows into the cache.
-    void warmRows(std::span<const Row> rows) const;
-    /// The same for what reaching() will read.
-    void warmReaching(Instant value, std::size_t epoch) const;
+    /// These ask for what takingOf(), metBy() and reaching() will read. The second reads what the first asks for.
+    void prefetchTaking(Row row) const { prefetch(&blocks_[row.index / RowBlock::rows]); }
+    void prefetchMet(Row row) const { prefetch(values_.data() + std::max(stepsBefore(row), 1U) - 1); }
+    void prefetchReaching(Instant value, std::size_t epoch) const;
 
     /// Where windows take or refuse the row, before it moves the watermark.
-    Position takingOf(Row row) const { return {row.number() + (isFirstHalf(row) ? 1 : 0), stepsBefore_[row]}; }
+    Position takingOf(Row row) const { return {row.number() + (isFirstHalf(row) ? 1 : 0), stepsBefore(row)}; }
     /// The row with all that it causes itself, but no timer after it.
     Position after(Row row) const;
     Position ofStep(std::uint32_t step) const { return {rows_[step - 1], step}; }
     /// The epoch's first step at or above `value`, if there is one.
     std::optional<Position> reaching(Instant value, std::optional<KeyId> key = std::nullopt,
-                                     std::size_t epoch = 0) const;
-    Position end() const { return {static_cast<std::uint32_t>(stepsBefore_.values.size()), steps()}; }
-    bool isFlush(Position position) const { return valueAt(position) == flushedWatermark; }
+                                     std::size_t epoch = 0) const {
+        // What the key's own partition never reaches, only the flush does.
+        const std::uint32_t own = streamTimes_ && key ? streamTimes_->stepReaching(value, *key).value_or(0) : 0;
+        const std::uint32_t step = own != 0 ? own : stepReaching(value, epoch);
+        return step == 0 ? std::nullopt : std::optional(ofStep(step));
+    }
+    Position end() const { return {arrived_, steps()}; }
+    bool isFlush(Position position) const {
+        return position.rows >= end().rows && valueAt(position) == flushedWatermark;
+    }
 
     /// One event, timer or flush further on or back. They stop at the ends.
     Position next(Position position) const;
     Position previous(Position position) const;
 
     /// Whether the latest thing to happen by `position` is a step that no arrival caused, other than the flush.
-    bool isTimer(Position position) const { return timerAt(position).has_value(); }
+    bool isTimer(Position position) const {
+        return position.steps != 0 && position.steps <= timers_.size() &&
+               timers_[position.steps - 1] != Instant::min() && ofStep(position.steps) == position;
+    }
     /// On the arrival clock. The log must have a row.
     Instant timeOf(Position position, const EventLog& log) const;
     /// The row that a change there carries, as users count.
@@ -138,15 +155,36 @@ private:
         std::vector<std::uint32_t> starts;
 
         std::size_t stretchOf(Instant value) const;
-        std::size_t guessStep(std::size_t stretch, Instant value) const;
+        /// The first and the last index that the first value at or above `value` can have.
+        std::pair<std::size_t, std::size_t> around(Instant value) const;
     };
 
+    /// Where the steps lie among some consecutive rows. It is small enough for all to stay in the cache.
+    struct RowBlock {
+        static constexpr std::uint32_t rows = 64;
+
+        /// A bit for each row that a step follows.
+        std::uint64_t followed = 0;
+        std::uint32_t stepsBefore = 0;
+        /// Several steps follow one of its rows, so the bits do not count them.
+        bool crowded = false;
+    };
+
+    std::uint32_t stepsBefore(Row row) const {
+        const RowBlock& block = blocks_[row.index / RowBlock::rows];
+        const std::uint64_t earlier = (std::uint64_t{1} << row.index % RowBlock::rows) - 1;
+        return block.crowded ? searchStepsBefore(row)
+                             : block.stepsBefore + static_cast<std::uint32_t>(std::popcount(block.followed & earlier));
+    }
+    std::uint32_t searchStepsBefore(Row row) const;
     Directory directoryOf(std::size_t first, std::size_t end) const;
-    std::optional<Instant> timerAt(Position position) const;
+    /// Zero if there is none.
+    std::uint32_t stepReaching(Instant value, std::size_t epoch) const;
 
     bool isFirstHalf(Row row) const { return !firstHalves_.empty() && firstHalves_[row]; }
 
-    PerRow<std::uint32_t> stepsBefore_;
+    std::uint32_t arrived_ = 0;
+    std::vector<RowBlock> blocks_;
     PerRow<bool> firstHalves_;
     std::vector<Instant> values_;
     std::vector<std::uint32_t> rows_;

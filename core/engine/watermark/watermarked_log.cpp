@@ -15,8 +15,8 @@
 namespace tideline {
 namespace {
 
-void generateWatermarks(WatermarkedLog& watermarked, const EventLog& log, const PipelineSettings& pipeline,
-                        JobClock& clock, const Progress& progress) {
+[[gnu::flatten]] void generateWatermarks(WatermarkedLog& watermarked, const EventLog& log,
+                                         const PipelineSettings& pipeline, JobClock& clock, const Progress& progress) {
     WatermarkTrace& trace = watermarked.watermarks;
     WatermarkGenerator generator(pipeline, partitionNames(log, pipeline).size(),
                                  [&](Instant value, std::optional<Instant> timer) {

@@ -87,15 +87,15 @@ public:
             visit(entry.window);
     }
 
-    /// A shortcut for most events of a session: stretches the newest if `time` lies in it, and otherwise gives null.
-    Window* extendNewestSession(Instant time) {
-        if (!assigner_->merges() || entries_.empty())
-            return nullptr;
-        Window& newest = entries_.rbegin()->window;
-        if (!assigner_->holds(newest.span, time))
-            return nullptr;
-        newest.span.end = std::max(newest.span.end, assigner_->sessionOf(time).end);
-        return &newest;
+    /// A shortcut for most events where windows do not overlap. Null unless `time` lies in the newest window.
+    Window* newestHolding(Instant time) {
+        Window* newest = entries_.empty() ? nullptr : &std::prev(entries_.end())->window;
+        return newest && assigner_->holds(newest->span, time) ? newest : nullptr;
+    }
+    /// The window must be what newestHolding() gave.
+    void extend(Window& newest, Instant time) {
+        if (assigner_->merges())
+            newest.span.end = std::max(newest.span.end, assigner_->sessionOf(time).end);
     }
 
     Merge plan(Span added) {

@@ -25,7 +25,7 @@ public:
 
 private:
     /// The first instant that shows the reading, or the one after the last. A skipped one gives the change itself.
-    Instant instantOf(Instant reading, bool afterLast) const {
+    [[gnu::noinline]] Instant instantOf(Instant reading, bool afterLast) const {
         auto [earlier, later, skipped] = zone_.meaningOf(LocalTime(reading.time_since_epoch()));
         if (!skipped)
             return afterLast ? later + Duration(1) : earlier;
