@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstring>
 #include <mutex>
 
 namespace tideline {
@@ -66,20 +65,15 @@ CsvWriter& CsvWriter::number(const std::optional<Decimal>& value) {
     char* out = room(2 * longestNumber);
     if (value->units < 0)
         *out++ = '-';
-    auto rest = static_cast<std::uint64_t>(value->units < 0 ? -value->units : value->units);
-    std::array<char, maxInputScale> fraction{};
-    const auto places = static_cast<std::size_t>(value->scale);
-    for (std::size_t place = places; place > 0; rest /= 10)
-        fraction[--place] = static_cast<char>('0' + rest % 10);
-    out = std::to_chars(out, out + longestNumber, rest).ptr;
-    *out = '.';
-    std::memcpy(out + 1, fraction.data(), fraction.size());
-    return endCell(places == 0 ? out : out + 1 + places);
-}
-
-CsvWriter& CsvWriter::time(std::optional<Instant> value) {
-    char* out = room(IsoTimeWriter::maxBytes);
-    return endCell(value ? times_.put(out, *value) : out);
+    const auto rest = static_cast<std::uint64_t>(value->units < 0 ? -value->units : value->units);
+    if (value->scale == 0)
+        return endCell(std::to_chars(out, out + longestNumber, rest).ptr);
+    // The 1 before the fraction keeps its zeros, and then makes way for the point.
+    const auto one = static_cast<std::uint64_t>(powerOfTen(value->scale));
+    char* point = std::to_chars(out, out + longestNumber, rest / one).ptr;
+    out = std::to_chars(point, point + longestNumber, rest % one + one).ptr;
+    *point = '.';
+    return endCell(out);
 }
 
 void CsvWriter::endRow() {

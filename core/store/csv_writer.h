@@ -28,7 +28,8 @@ public:
     }
     CsvWriter& number(const std::optional<Decimal>& value);
     CsvWriter& count(std::size_t value);
-    CsvWriter& time(std::optional<Instant> value);
+    CsvWriter& time(Instant value) { return endCell(times_.put(room(IsoTimeWriter::maxBytes), value)); }
+    CsvWriter& time(const std::optional<Instant>& value) { return value ? time(*value) : word(""); }
     CsvWriter& span(Span value) { return time(value.start).time(value.end); }
     void endRow();
     /// Writes the rows of `count` items in their order, formatting them on all threads.

@@ -20,8 +20,19 @@ std::optional<Instant> shown(Instant watermark) {
     return watermark == noWatermark || watermark == flushedWatermark ? std::nullopt : std::optional(watermark);
 }
 
-/// The tables are in order of time and the results in order of key, so what a row needs is asked for this far ahead.
-constexpr std::size_t ahead = 8;
+/// The tables are in order of time and the results in order of key, so each row would wait for memory. This takes a
+/// block of indexes through each stage in turn. The last writes, and each before it asks for what the next one reads.
+template <typename... Stages>
+void inStages(std::size_t first, std::size_t end, Stages... stages) {
+    constexpr std::size_t atOnce = 64;
+    for (; first < end; first += atOnce) {
+        const auto pass = [first, last = std::min(first + atOnce, end)](auto& stage) {
+            for (std::size_t i = first; i < last; ++i)
+                stage(i);
+        };
+        (pass(stages), ...);
+    }
+}
 
 template <typename T>
 void prefetchAll(std::span<const T> items) {
@@ -30,11 +41,6 @@ void prefetchAll(std::span<const T> items) {
     const auto* bytes = reinterpret_cast<const char*>(items.data());
     prefetch(bytes);
     prefetch(bytes + items.size_bytes() - 1);
-}
-
-void prefetchRevision(const RevisionHistory& history, RevisionId id) {
-    prefetchAll(std::span(&history[id], 1));
-    prefetchAll(history.accumulatorsOf(id));
 }
 
 using FileMaker = std::function<File(const std::string& name)>;
@@ -50,21 +56,20 @@ public:
         CsvWriter table =
             tableWithFigures("ledger.csv", hasTimings ? "row,at,watermark,change,timing,key,window_start,window_end"
                                                       : "row,at,watermark,change,key,window_start,window_end");
-        table.rows(ledger.size(), progress_, "Writing the ledger", [&](CsvWriter& out, std::size_t i, std::size_t end) {
-            for (; i < end; ++i) {
-                if (i + 2 * ahead < end) {
-                    prefetchRevision(replay.history, ledger[i + 2 * ahead].revision);
-                    prefetchKey(replay.history[ledger[i + ahead].revision].key,
-                                replay.history[ledger[i + ahead / 2].revision].key);
-                }
-                const auto& [position, id, change] = ledger[i];
-                writePosition(out, replay, position, replay.history[id].key).word(nameOf(change));
-                if (hasTimings)
-                    out.word(change == Change::Publish || change == Change::Restate ? nameOf(replay.history[id].timing)
-                                                                                    : "");
-                writeWindow(out, replay.history[id].key, replay.history[id].window);
-                endWithFigures(out, replay.history.paneOf(id));
-            }
+        const RevisionHistory& history = replay.history;
+        const auto fetch = [&](std::size_t i) {
+            prefetchAll(std::span(&history[ledger[i].revision], 1));
+            prefetchAll(history.paneOf(ledger[i].revision));
+            prefetchTime(ledger[i].position);
+        };
+        const auto keyAt = [&](std::size_t i) { return history[ledger[i].revision].key; };
+        writeRows(table, ledger.size(), "Writing the ledger", fetch, keyAt, [&](CsvWriter& out, std::size_t i) {
+            const auto& [position, id, change] = ledger[i];
+            writePosition(out, replay, position, history[id].key).word(nameOf(change));
+            if (hasTimings)
+                out.word(change == Change::Publish || change == Change::Restate ? nameOf(history[id].timing) : "");
+            writeWindow(out, history[id].key, history[id].window);
+            endWithFigures(out, history.paneOf(id));
         });
         table.close();
     }
@@ -89,19 +94,14 @@ public:
     void writeFigures(const Replay& replay) {
         const std::vector<WindowState>& all = run_.finalState.windows;
         CsvWriter table = tableWithFigures("figures.csv", "key,window_start,window_end,status,missed");
-        table.rows(all.size(), progress_, "Writing the figures", [&](CsvWriter& out, std::size_t i, std::size_t end) {
-            const auto accumulatorsAt = [&](std::size_t at) {
-                return all[at].revision ? replay.history.accumulatorsOf(*all[at].revision)
-                                        : std::span<const Accumulator>();
-            };
-            for (; i < end; ++i) {
-                if (i + ahead < end) {
-                    prefetchAll(accumulatorsAt(i + ahead));
-                    prefetchKey(all[i + ahead].key, all[i + ahead / 2].key);
-                }
-                writeWindow(out, all[i].key, all[i].window).word(nameOf(all[i].status)).count(all[i].missed);
-                endWithFigures(out, accumulatorsAt(i));
-            }
+        const auto accumulatorsAt = [&](std::size_t i) {
+            return all[i].revision ? replay.history.accumulatorsOf(*all[i].revision) : std::span<const Accumulator>();
+        };
+        const auto fetch = [&](std::size_t i) { prefetchAll(accumulatorsAt(i)); };
+        const auto keyAt = [&](std::size_t i) { return all[i].key; };
+        writeRows(table, all.size(), "Writing the figures", fetch, keyAt, [&](CsvWriter& out, std::size_t i) {
+            writeWindow(out, all[i].key, all[i].window).word(nameOf(all[i].status)).count(all[i].missed);
+            endWithFigures(out, accumulatorsAt(i));
         });
         table.close();
     }
@@ -119,18 +119,15 @@ public:
 
         CsvWriter table = tableWithFigures("settled.csv", "key,window_start,window_end,status");
         const auto windowAt = [&](std::size_t i) -> const SettledWindow& { return settled.windows[order[i].second]; };
-        const auto writePart = [&](CsvWriter& out, std::size_t i, std::size_t end) {
-            for (; i < end; ++i) {
-                if (i + 2 * ahead < end) {
-                    prefetchAll(std::span(&windowAt(i + 2 * ahead), 1));
-                    prefetchAll(settled.accumulatorsOf(order[i + 2 * ahead].second));
-                    prefetchKey(windowAt(i + ahead).key, windowAt(i + ahead / 2).key);
-                }
-                writeWindow(out, windowAt(i).key, windowAt(i).window).word(nameOf(Status::Settled));
-                endWithFigures(out, settled.accumulatorsOf(order[i].second));
-            }
+        const auto fetch = [&](std::size_t i) {
+            prefetchAll(std::span(&windowAt(i), 1));
+            prefetchAll(settled.accumulatorsOf(order[i].second));
         };
-        table.rows(order.size(), progress_, "Writing the settled answer", writePart);
+        const auto keyAt = [&](std::size_t i) { return windowAt(i).key; };
+        writeRows(table, order.size(), "Writing the settled answer", fetch, keyAt, [&](CsvWriter& out, std::size_t i) {
+            writeWindow(out, windowAt(i).key, windowAt(i).window).word(nameOf(Status::Settled));
+            endWithFigures(out, settled.accumulatorsOf(order[i].second));
+        });
         table.close();
     }
 
@@ -141,20 +138,17 @@ public:
         if (log_.hasRecords())
             table.word("half");
         table.endRow();
-        table.rows(late.size(), progress_, "Writing late events", [&](CsvWriter& out, std::size_t i, std::size_t end) {
-            for (RowFetcher source(log_); i < end; ++i) {
-                source.prefetch(late[std::min(i + ahead, end - 1)].row);
-                const auto& [row, window, published] = late[i];
-                const Instant time = log_.eventTime[row];
-                const Instant watermark = replay.judgementOf(row).watermark;
-                out.count(log_.numberOf(row)).text(log_.lineOf(row)).text(source.idOf(row));
-                out.text(log_.keys.text(log_.keyOf(row))).time(time).time(log_.arrivalTime[row]);
-                (window ? out.span(*window) : out.word("").word("")).time(shown(watermark));
-                out.word(time < watermark ? isoDuration(watermark - time) : "").word(nameOf(replay.fates[row]));
-                if (log_.hasRecords())
-                    out.word(log_.withdraws(row) ? "withdraws" : "adds");
-                out.endRow();
-            }
+        writeLateRows(table, replay, "Writing late events", [&](CsvWriter& out, RowFetcher& source, std::size_t i) {
+            const auto& [row, window, published] = late[i];
+            const Instant time = log_.eventTime[row];
+            const Instant watermark = replay.judgementOf(row).watermark;
+            out.count(log_.numberOf(row)).text(log_.lineOf(row)).text(source.idOf(row));
+            out.text(log_.keys.text(log_.keyOf(row))).time(time).time(log_.arrivalTime[row]);
+            (window ? out.span(*window) : out.word("").word("")).time(shown(watermark));
+            out.word(time < watermark ? isoDuration(watermark - time) : "").word(nameOf(replay.fates[row]));
+            if (log_.hasRecords())
+                out.word(log_.withdraws(row) ? "withdraws" : "adds");
+            out.endRow();
         });
         table.close();
     }
@@ -163,28 +157,24 @@ public:
         const std::vector<LateRecord>& late = run_.finalState.late;
         // Each record is a row of one cell.
         CsvWriter lines(create_("repair.jsonl"));
-        const auto writePart = [&](CsvWriter& out, std::size_t i, std::size_t end) {
-            std::string record;
-            for (const RowFetcher source(log_); i < end; ++i) {
-                source.prefetch(late[std::min(i + ahead, end - 1)].row);
-                // Of a sliding event's windows the record names the last, whose closing left it nowhere to go.
-                const bool lastOfRow = i + 1 == late.size() || late[i + 1].row != late[i].row;
-                if (!lastOfRow)
-                    continue;
-                const auto write = [&](Instant watermark) {
-                    record.clear();
-                    appendRepairRecord(record, replay, late[i], watermark, source.json(late[i].row));
-                    out.word(record).endRow();
-                };
-                if (replay.fates[late[i].row] == Fate::Diverted)
-                    write(replay.judgementOf(late[i].row).watermark);
-                for (const SecondReading& again : replay.secondReadingsOf(late[i].row)) {
-                    if (again.fate == Fate::Diverted && !again.decides)
-                        write(replay.watermarks().valueAt(again.position));
-                }
+        const auto writeRow = [&replay, &late, record = std::string()](CsvWriter& out, RowFetcher& source,
+                                                                       std::size_t i) mutable {
+            // Of a sliding event's windows the record names the last, whose closing left it nowhere to go.
+            if (i + 1 < late.size() && late[i + 1].row == late[i].row)
+                return;
+            const auto write = [&](Instant watermark) {
+                record.clear();
+                appendRepairRecord(record, replay, late[i], watermark, source.json(late[i].row));
+                out.word(record).endRow();
+            };
+            if (replay.fates[late[i].row] == Fate::Diverted)
+                write(replay.judgementOf(late[i].row).watermark);
+            for (const SecondReading& again : replay.secondReadingsOf(late[i].row)) {
+                if (again.fate == Fate::Diverted && !again.decides)
+                    write(replay.watermarks().valueAt(again.position));
             }
         };
-        lines.rows(late.size(), progress_, "Writing the repair channel", writePart);
+        writeLateRows(lines, replay, "Writing the repair channel", writeRow);
         lines.close();
     }
 
@@ -219,10 +209,45 @@ private:
         return out.time(shown(replay.watermarks().valueAt(position, key)));
     }
 
-    /// A key's text is two look-ups away.
-    void prefetchKey(KeyId later, KeyId sooner) const {
-        prefetch(&log_.keys.texts.starts[later]);
-        prefetchAll(log_.keys.texts[sooner]);
+    void prefetchTime(Position position) const {
+        prefetch(log_.arrivalTime.values.data() + std::max(position.rows, 1U) - 1);
+    }
+
+    /// `fetch` asks for what `keyAt` and `write` read. A key's text is two more look-ups away.
+    template <typename Fetch, typename KeyAt, typename Write>
+    void writeRows(CsvWriter& table, std::size_t count, std::string_view stage, Fetch fetch, KeyAt keyAt, Write write) {
+        const JaggedArray<char>& texts = log_.keys.texts;
+        table.rows(count, progress_, stage, [&](CsvWriter& out, std::size_t first, std::size_t end) {
+            inStages(
+                first, end, fetch, [&](std::size_t i) { prefetch(&texts.starts[keyAt(i)]); },
+                [&](std::size_t i) { prefetchAll(texts[keyAt(i)]); }, [&](std::size_t i) { write(out, i); });
+        });
+    }
+
+    /// Each task has a copy of `write`.
+    template <typename Write>
+    void writeLateRows(CsvWriter& table, const Replay& replay, std::string_view stage, const Write& write) {
+        const std::vector<LateRecord>& late = run_.finalState.late;
+        const auto fetchColumns = [&](std::size_t i) {
+            const Row row = late[i].row;
+            for (const void* cell :
+                 std::initializer_list<const void*>{&log_.eventTime[row], &log_.arrivalTime[row], &log_.keys.ids[row],
+                                                    &log_.sourceOffset[row], &log_.line[row], &replay.fates[row]})
+                prefetch(cell);
+            replay.watermarks().prefetchTaking(row);
+            if (late[i].published)
+                prefetchTime(*late[i].published);
+        };
+        table.rows(late.size(), progress_, stage, [&](CsvWriter& out, std::size_t first, std::size_t end) {
+            RowFetcher source(log_);
+            const auto fetchTexts = [&](std::size_t i) {
+                source.prefetch(late[i].row);
+                replay.watermarks().prefetchMet(late[i].row);
+                prefetchAll(log_.keys.texts[log_.keyOf(late[i].row)]);
+            };
+            inStages(first, end, fetchColumns, fetchTexts,
+                     [&, own = write](std::size_t i) mutable { own(out, source, i); });
+        });
     }
 
     CsvWriter& writeWindow(CsvWriter& out, KeyId key, Span window) const {
