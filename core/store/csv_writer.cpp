@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <fcntl.h>
 #include <mutex>
 
 namespace tideline {
@@ -89,9 +90,12 @@ void CsvWriter::rows(std::size_t count, const Progress& progress, std::string_vi
     parallelInOrder((count + each - 1) / each, progress, stage, [&](std::size_t index) -> OrderedStep {
         CsvWriter out(spare.take());
         part(out, index * each, std::min(count, (index + 1) * each));
-        return [this, &spare, buffer = std::move(out.buffer_), used = out.used_]() mutable {
+        return [this, &spare, index, buffer = std::move(out.buffer_), used = out.used_]() mutable {
             file_->write({buffer.data(), used});
             spare.give(std::move(buffer));
+            // What has reached the disk gives its memory to what follows, and does not crowd out the log.
+            if (index % 16 == 15)
+                ::posix_fadvise(file_->descriptor(), 0, 0, POSIX_FADV_DONTNEED);
         };
     });
 }

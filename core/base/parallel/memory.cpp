@@ -62,6 +62,15 @@ std::size_t leftOfLimit(int resource, std::string_view usedLabel) {
     return leftOf(limit.rlim_cur, numberIn("/proc/self/status", usedLabel).value_or(0) * 1024);
 }
 
+/// A virtual machine may hand its free huge pages back to its host. Getting one again then takes a hundred times as
+/// long as clearing it, while small pages mostly come from the gaps that the machine keeps.
+bool hostTakesFreeHugePages() {
+    constexpr std::size_t hugePageOrder = 9;
+    static const bool takes =
+        numberIn("/sys/module/page_reporting/parameters/page_reporting_order").value_or(unlimited) <= hugePageOrder;
+    return takes;
+}
+
 } // namespace
 
 void requireMemory(std::size_t bytes, std::string_view purpose, std::string_view advice) {
@@ -86,7 +95,7 @@ void returnFreeMemory() {
 }
 
 void preferHugePages(void* start, std::size_t bytes) {
-    if (bytes < 4 * megabyte)
+    if (bytes < 4 * megabyte || hostTakesFreeHugePages())
         return;
     const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
     const std::size_t skipped = page - reinterpret_cast<std::uintptr_t>(start) % page;
