@@ -10,6 +10,7 @@
 #include "core/store/run_folder.h"
 
 #include <algorithm>
+#include <future>
 #include <iostream>
 
 namespace tideline::app {
@@ -50,18 +51,21 @@ int runCommand(const Request& request) {
         const RunScope scope = request.has("settled-only") ? RunScope::SettledOnly : RunScope::Whole;
         const std::string subfolder = pipelines.size() > 1 ? pipeline.name + "/" : "";
         Run run = settleRun(log, pipeline, scope, progress);
+        // Totals take one thread, so they are added up while the tables are written.
+        auto adding = std::async([&run] { return settledTotals(run); });
         stageSettled(run, folder, subfolder, progress);
         if (request.has("session-index") && hasSessions(pipeline))
             writeSessionIndex(run, folder.create(subfolder + "session_index.csv"), progress);
-        const SettledTotals totals = settledTotals(run);
+        const SettledTotals totals = adding.get();
         forgetSettledWindows(run);
         replayRun(run, progress);
+        auto outcome = std::async([&] { return runSummary(run, totals, Progress()); });
         stageRest(run, scenario.source, folder, subfolder, progress);
         if (request.has("save-watermarks"))
             writeWatermarks(recordingOf(run.replay->watermarks(), *log), folder.create(subfolder + "watermarks.csv"));
         if (!subfolder.empty())
             summary += (i == 0 ? "" : "\n") + pipeline.name + ":\n";
-        summary += plainText(readingSummary(*log)) + plainText(runSummary(run, totals, progress));
+        summary += plainText(readingSummary(*log)) + plainText(outcome.get());
     }
     saveIfAsked(request, scenario, *log);
     folder.commit();

@@ -39,6 +39,8 @@ private:
         for (const Row row : coming.last(atOnce)) {
             prefetchEvent(*setup_.log, *setup_.watermarked, setup_.figures, row);
             trace_.prefetchTaking(row);
+            if (setup_.epochs.front().trigger.firing() == Firing::ByPanes)
+                prefetch(&setup_.log->arrivalTime[row]);
         }
         for (const Row row : coming.first(atOnce))
             trace_.prefetchMet(row);

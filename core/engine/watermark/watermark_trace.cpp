@@ -17,8 +17,9 @@ std::uint64_t distance(Instant from, Instant to) {
 }
 
 /// Without a branch to mispredict.
-std::size_t countBelow(const Instant* first, std::size_t count, Instant value) {
-    const Instant* base = first;
+template <typename T>
+std::size_t countBelow(const T* first, std::size_t count, T value) {
+    const T* base = first;
     for (; count > 1; count -= count / 2)
         base += static_cast<std::size_t>(base[count / 2 - 1] < value) * (count / 2);
     return static_cast<std::size_t>(base - first) + (count == 1 && *base < value ? 1 : 0);
@@ -52,9 +53,12 @@ void WatermarkTrace::step(Instant value, std::optional<Instant> timer, std::opti
 
 std::uint32_t WatermarkTrace::searchStepsBefore(Row row) const {
     const std::size_t block = row.index / RowBlock::rows;
-    const auto end = block + 1 < blocks_.size() ? rows_.begin() + blocks_[block + 1].stepsBefore : rows_.end();
-    return static_cast<std::uint32_t>(std::upper_bound(rows_.begin() + blocks_[block].stepsBefore, end, row.index) -
-                                      rows_.begin());
+    const std::uint32_t first = blocks_[block].stepsBefore;
+    const std::uint32_t count = (block + 1 < blocks_.size() ? blocks_[block + 1].stepsBefore : steps()) - first;
+    // It is most likely where an even pace would put it, and those waits for memory then overlap with the search's.
+    const std::size_t likely = first + std::size_t{count} * (row.index % RowBlock::rows) / RowBlock::rows;
+    prefetch(rows_.data() + likely);
+    return first + static_cast<std::uint32_t>(countBelow(rows_.data() + first, count, row.number()));
 }
 
 void WatermarkTrace::runJob(Instant at) {
