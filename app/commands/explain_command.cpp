@@ -25,7 +25,10 @@ int explainCommand(const Request& given) {
     const std::string groupBy =
         !request.has("group-by") ? "" : table->resolve(request.text("group-by"), "group-by", progress);
     const auto log = std::make_shared<const EventLog>(readTable(table, scenario.source, pipeline, progress));
-    const auto replayed = std::make_shared<const Replay>(replay(log, pipeline, progress));
+    // Keeping every key's events spares a second replay, but is wasted on a question that may be about one key.
+    const bool keeps = !request.has("for-key") && !request.has("saw") && scenario.published.empty();
+    const auto replayed = std::make_shared<const Replay>(
+        replay(log, pipeline, progress, keeps ? AddedEvents::Keep : AddedEvents::Forget));
     ExplainRequest explainRequest = explainRequestOf(request, *replayed);
     explainRequest.searchBits = scenario.complaint.searchBits;
     const Settled settled = settle(*log, pipeline, *replayed->watermarked, progress);

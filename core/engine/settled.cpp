@@ -1,7 +1,6 @@
 #include "core/engine/settled.h"
 
 #include "core/base/parallel/radix_sort.h"
-#include "core/engine/aggregate/window_filter.h"
 #include "core/engine/key_batches.h"
 #include "core/engine/window/batch_windows.h"
 #include "core/engine/window_slices.h"
@@ -30,23 +29,6 @@ void sortByTime(std::vector<TimedRow>& events) {
     }
 }
 
-/// Gives the figures of one key's overlapping windows, which are the last in `settled` and have none yet.
-void accumulateBySlice(Settled& settled, std::size_t firstWindow, const EventLog& log, const WindowAssigner& assigner,
-                       WindowContents& contents) {
-    WindowSlices slices(assigner);
-    for (const Row row : settled.rowsByTime.openGroup())
-        slices.add(contents, log.eventTime[row], row);
-    slices.handOver(contents, Instant::min(), Instant::max(), [&](Span, WindowSlices::Range own) {
-        LiveState window = contents.create();
-        own.addTo(contents, window);
-        settled.windows.at(firstWindow++).events = contents.shownEvents(window);
-        const std::span<const Accumulator> accumulators = contents.figures().accumulators(window.slot);
-        makeRoom(settled.accumulators, accumulators.size(), 0.5);
-        settled.accumulators.insert(settled.accumulators.end(), accumulators.begin(), accumulators.end());
-        contents.release(window);
-    });
-}
-
 template <typename Counts>
 Settled settleBatch(const EventLog& log, const PipelineSettings& pipeline, const WatermarkedLog& watermarked,
                     const Counts& counts, KeyBatch batch, const Progress& progress) {
@@ -55,12 +37,9 @@ Settled settleBatch(const EventLog& log, const PipelineSettings& pipeline, const
     std::vector<Row>& ordered = settled.rowsByTime.items;
     reserveLarge(ordered, rowsByKey.starts[batch.end] - rowsByKey.starts[batch.first]);
     WindowAssigner assigner(pipeline);
-    AccumulatorPool pool(settled.figures);
-    const std::unique_ptr<WindowFilter> filter = WindowFilter::of(pipeline, log);
+    WindowContents contents(log, pipeline, AddedEvents::Forget);
+    WindowSlices slices(assigner);
     const bool inUtc = WallClock(pipeline.windowZone).isUtc();
-    std::optional<WindowContents> sliced;
-    if (WindowSlices::serve(assigner, log))
-        sliced.emplace(log, pipeline, AddedEvents::Forget);
     std::size_t unreported = 0;
     std::vector<TimedRow> events;
     for (KeyId key = batch.first; key < batch.end; ++key) {
@@ -77,8 +56,7 @@ Settled settleBatch(const EventLog& log, const PipelineSettings& pipeline, const
         const std::span<const Row> rows = settled.rowsByTime.openGroup();
         const std::size_t before = ordered.size() - rows.size();
         const auto timeAt = [&](std::size_t i) { return inUtc ? events[i].first : log.eventTime[events[i].second]; };
-        const std::size_t firstWindow = settled.windows.size();
-        forEachBatchWindow(assigner, rows.size(), timeAt, [&](Span window, std::size_t first, std::size_t end) {
+        const auto keep = [&](Span window, std::size_t first, std::size_t end, const LiveState& state) {
             unreported += end - first;
             if (unreported >= Progress::tickEvery) {
                 unreported = 0;
@@ -86,15 +64,26 @@ Settled settleBatch(const EventLog& log, const PipelineSettings& pipeline, const
             }
             makeRoom(settled.windows, 1, 0.5);
             makeRoom(settled.accumulators, accumulatorsPerWindow(settled.figures), 0.5);
-            const std::span<const Row> own = rows.subspan(first, sliced ? 0 : end - first);
             settled.windows.push_back({window, key, static_cast<std::uint32_t>(before + first),
-                                       static_cast<std::uint32_t>(before + end),
-                                       filter && !filter->passes(own) ? 0 : netEventsOf(log, own)});
-            if (!sliced)
-                pool.accumulate(own, settled.accumulators);
-        });
-        if (sliced)
-            accumulateBySlice(settled, firstWindow, log, assigner, *sliced);
+                                       static_cast<std::uint32_t>(before + end), contents.shownEvents(state)});
+            contents.finish(state, settled.accumulators);
+        };
+        if (WindowSlices::serve(assigner, log)) {
+            for (const Row row : rows)
+                slices.add(contents, log.eventTime[row], row);
+            slices.handOver(contents, Instant::min(), Instant::max(), [&](Span window, const auto& fill) {
+                LiveState state = contents.create();
+                fill(state);
+                const auto end = static_cast<std::size_t>(
+                    std::ranges::lower_bound(events, assigner.placeOfEnd(window), {}, &TimedRow::first) -
+                    events.begin());
+                keep(window, end - state.events, end, state);
+            });
+        } else {
+            forEachBatchWindow(assigner, rows.size(), timeAt, [&](Span window, std::size_t first, std::size_t end) {
+                keep(window, first, end, contents.create(rows.subspan(first, end - first)));
+            });
+        }
         settled.rowsByTime.closeGroup();
     }
     return settled;

@@ -10,11 +10,13 @@ WindowContents::WindowContents(const EventLog& log, const PipelineSettings& pipe
         panes_.emplace(bindFigures(pipeline.figures, log));
 }
 
-LiveState WindowContents::create() {
+LiveState WindowContents::create(std::span<const Row> rows) {
     LiveState window;
     forEachPool([&window](AccumulatorPool& pool) { window.slot = pool.acquire(); });
     if (hasExtras_ && static_cast<std::size_t>(window.slot) == extras_.size())
         extras_.emplace_back();
+    for (const Row row : rows)
+        add(window, row);
     return window;
 }
 
@@ -32,6 +34,11 @@ void WindowContents::release(const LiveState& window) {
         triggerStateOf(window) = {};
         addedTo(window).clear();
     }
+}
+
+void WindowContents::finish(const LiveState& window, std::vector<Accumulator>& out) {
+    std::ranges::copy(figures_.accumulators(window.slot), std::back_inserter(out));
+    release(window);
 }
 
 void WindowContents::absorb(LiveState& kept, LiveState& later) {

@@ -33,10 +33,12 @@ class WindowContents {
 public:
     WindowContents(const EventLog& log, const PipelineSettings& pipeline, AddedEvents addedEvents);
 
-    LiveState create();
+    LiveState create(std::span<const Row> rows = {});
     /// Gives the window a copy of what it holds, and leaves the original to whoever else refers to it.
     void detach(LiveState& window);
     void release(const LiveState& window);
+    /// Appends its accumulators, and releases it.
+    void finish(const LiveState& window, std::vector<Accumulator>& out);
     void add(LiveState& window, Row row) {
         forEachPool([&](AccumulatorPool& pool) { pool.add(window.slot, row); });
         // A replay that starts in the middle of a key can meet a withdrawal without its version.

@@ -133,9 +133,9 @@ private:
 
     /// Gives the windows that end in that range the events that have waited in slices.
     [[gnu::noinline]] void takeSlices(Instant from, Instant to) {
-        slices_.handOver(out.contents(), from, to, [this](Span span, WindowSlices::Range slices) {
+        slices_.handOver(out.contents(), from, to, [this](Span span, const auto& fill) {
             LiveWindow& window = out.contents().apply(state_.live, state_.live.plan(span));
-            slices.addTo(out.contents(), window);
+            fill(window);
             window.stranded = false;
             window.open = true;
         });

@@ -9,20 +9,7 @@ namespace tideline {
 /// One key's events for the sliding or cumulating windows that have not ended. Those that have all their windows in
 /// common form a slice, so an event is added once, and a window is put together from its slices when it ends.
 class WindowSlices {
-    /// By their starts, which are readings of the windows' clock.
-    using Slices = absl::btree_map<Instant, LiveState>;
-
 public:
-    struct Range {
-        Slices::const_iterator first;
-        Slices::const_iterator end;
-
-        void addTo(WindowContents& contents, LiveState& window) const {
-            for (auto slice = first; slice != end; ++slice)
-                contents.include(window, slice->second);
-        }
-    };
-
     /// Slices cannot take a withdrawal, since its version may have been merged into another.
     static bool serve(const WindowAssigner& assigner, const EventLog& log) {
         return assigner.overlaps() && !log.hasRecords();
@@ -34,18 +21,14 @@ public:
     bool empty() const { return slices_.empty(); }
 
     void add(WindowContents& contents, Instant time, Row row) {
-        const Instant start = assigner_.sliceOf(time);
-        auto slice = slices_.empty() ? slices_.end() : std::prev(slices_.end());
-        if (slice == slices_.end() || slice->first != start) {
-            bool isNew = false;
-            if (std::tie(slice, isNew) = slices_.try_emplace(start); isNew)
-                slice->second = contents.create();
-        }
+        const auto [slice, isNew] = slices_.try_emplace(assigner_.sliceOf(time));
+        if (isNew)
+            slice->second = contents.create();
         contents.add(slice->second, row);
     }
 
-    /// Calls visit(window, slices) for each window that ends after `from` and no later than `to`, in
-    /// ascending order. Those that ended by `from` have had their events. With no end to `to` it is left empty.
+    /// Calls visit(window, fill) for each window that ends after `from` and no later than `to`, in
+    /// ascending order. fill(state) adds its events. With no end to `to`, no slice is left.
     template <typename Visit>
     void handOver(WindowContents& contents, Instant from, Instant to, Visit visit) {
         for (Span last; !slices_.empty();) {
@@ -64,7 +47,10 @@ public:
                 continue;
             if (assigner_.cumulates())
                 foldUpTo(contents, readings.end);
-            visit(window, Range{slices_.begin(), slices_.lower_bound(readings.end)});
+            visit(window, [&](LiveState& own) {
+                for (auto slice = slices_.begin(); slice != slices_.end() && slice->first < readings.end; ++slice)
+                    contents.include(own, slice->second);
+            });
         }
         handedUpTo_ = Instant::min();
     }
@@ -79,7 +65,8 @@ private:
     }
 
     const WindowAssigner& assigner_;
-    Slices slices_;
+    /// By their starts, which are readings of the windows' clock.
+    absl::btree_map<Instant, LiveState> slices_;
     Instant handedUpTo_ = Instant::min();
 };
 

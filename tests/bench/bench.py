@@ -273,6 +273,7 @@ class Parts:
             "a changed delay, the keys in view": 0.05,
             "a changed delay, with the other policies": 0.5,
         }
+        targets |= dict.fromkeys(re.findall(r"^(the amounts, .*):", printed, re.MULTILINE), 0.025)
         for what, target in targets.items():
             (millis,) = re.findall(rf"{what}: (?:median )?(\d+) ms", printed)
             report(f"{what} / run", int(millis) / 1000 / run, target, f"run {run:.2f} s")

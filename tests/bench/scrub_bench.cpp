@@ -1,6 +1,7 @@
 // Times the real window on one scenario: frames, a changed setting, explanations, stalls and memory.
 #include "core/base/error.h"
 #include "core/store/scenario_file.h"
+#include "ui/charts/waterfall.h"
 #include "ui/pages/explain_page.h"
 #include "ui/shell/main_window.h"
 
@@ -153,25 +154,45 @@ public:
 
     void timeExplaining() {
         ui::ExplainController& controller = window_.findChild<ui::ExplainPage*>()->controller();
-        const auto timeOf = [&](Duration apart) {
+        const ui::Waterfall& waterfall = *window_.findChild<ui::Waterfall*>();
+        const auto amountsShown = [&waterfall] {
+            std::vector<std::string> amounts;
+            for (const WaterfallStep& step : waterfall.steps()) {
+                if (step.from != step.to)
+                    amounts.push_back(step.amount);
+            }
+            return amounts;
+        };
+        // Until the waterfall has painted, and until the whole answer has.
+        const auto timeOf = [&](Duration apart, const QString& last) {
             const Instant from = anyMoment();
             const ui::ExplainInput asked{QString::fromStdString(isoTime(from)),
-                                         apart == endless ? "end" : QString::fromStdString(isoTime(from + apart))};
-            const double millis = untilShown([&] {
-                controller.ask(asked);
-                Q_EMIT workspace_.pageWanted(Page::Explain, "changes");
-                waitFor([&controller] { return !controller.busy(); });
-            });
-            if (controller.asked() != asked || !controller.result())
-                throw Error("the question was not answered as it was asked");
-            return millis;
+                                         apart == endless ? last : QString::fromStdString(isoTime(from + apart))};
+            bool found = false;
+            const QObject listener;
+            QObject::connect(&controller, &ui::ExplainController::amountsFound, &listener, [&found] { found = true; });
+            QElapsedTimer timer;
+            timer.start();
+            controller.ask(asked);
+            Q_EMIT workspace_.pageWanted(Page::Explain, "changes");
+            waitFor([&] { return found || !controller.busy(); });
+            waitForPaint();
+            const double amounts = millisOf(timer);
+            const std::vector<std::string> first = amountsShown();
+            untilShown([&] { waitFor([&controller] { return !controller.busy(); }); });
+            if (controller.asked() != asked || !controller.result() || first != amountsShown())
+                throw Error("the question was not answered as it was asked, or its amounts changed");
+            return std::pair(amounts, millisOf(timer));
         };
-        const auto timeMany = [&](const char* label, Duration apart) {
-            std::vector<double> millis(15);
-            std::ranges::generate(millis, [&] { return timeOf(apart); });
-            report(std::string("explain, ") + label, millis);
+        const auto timeMany = [&](const char* label, Duration apart, std::size_t count = 15, const char* last = "end") {
+            std::vector<double> amounts(count);
+            std::vector<double> whole(count);
+            for (std::size_t i = 0; i < count; ++i)
+                std::tie(amounts[i], whole[i]) = timeOf(apart, last);
+            report(std::string("the amounts, ") + label, amounts);
+            report(std::string("explain, ") + label, whole);
         };
-        std::cout << "explain, the first question: " << qRound(timeOf(1min)) << " ms\n";
+        timeMany("the first question", 1min, 1);
         timeMany("all keys, 5 min apart", 5min);
         timeMany("all keys, 1 h apart", 1h);
         untilShown([&] { document_.show({.figure = document_.pipeline().figures.back().name}); });
@@ -180,13 +201,15 @@ public:
         timeMany("the last figure, all keys, 1 h apart", 1h);
         reportMemory("after explaining");
         timeMany("the last figure, all keys, to the end", endless);
+        reportMemory("after explaining to the end");
+        timeMany("the last figure, all keys, first to the settled answer", endless, 1, "settled");
         const ui::ReplaySnapshot& snapshot = *document_.snapshot();
         untilShown([&] {
             document_.show({.key = std::string(snapshot.log.keys.text(snapshot.navigation.keyOrder.front()))});
         });
         waitFor([&controller] { return !controller.busy(); });
         timeMany("one key, 12 h apart", 12h);
-        reportMemory("after explaining to the end");
+        reportMemory("after explaining to the settled answer");
     }
 
 private:

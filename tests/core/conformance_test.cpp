@@ -2,6 +2,7 @@
 #include "core/base/enum_names.h"
 #include "core/base/text.h"
 #include "core/query/user_input.h"
+#include "tests/support/explanations.h"
 #include "tests/support/helpers.h"
 
 #include <QDir>

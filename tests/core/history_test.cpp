@@ -10,6 +10,7 @@
 #include "core/settings/incremental_model.h"
 #include "tests/core/history_oracle.h"
 #include "tests/core/oracle.h"
+#include "tests/support/explanations.h"
 
 #include <absl/strings/str_join.h>
 #include <fmt/format.h>
@@ -173,9 +174,9 @@ private Q_SLOTS:
             const Run run = runOf(scenario);
             const Replay& replayed = *run.replay;
             const std::string which = fmt::format("seed {}", seed);
-            QVERIFY2(wholeSeries(replayed, {0}, Progress()).last() == tableTotal(scenario), which.c_str());
+            QVERIFY2(heldSeries(replayed, {0}, std::nullopt, Progress()).last() == tableTotal(scenario), which.c_str());
             for (const FigureSelection& selection : {FigureSelection{0}, FigureSelection{1}, FigureSelection{}}) {
-                QVERIFY2(wholeSeries(replayed, selection, Progress()).last() ==
+                QVERIFY2(heldSeries(replayed, selection, std::nullopt, Progress()).last() ==
                              wholeAtEnd(replayed, selection, Progress()),
                          which.c_str());
                 const Position from = replayed.watermarks().after(Row{seed % 30});
@@ -202,7 +203,7 @@ private Q_SLOTS:
             const AsOfIndex asOf(replayed);
             const WatermarkSourceIndex sources(*replayed);
             const Narrator narrator(*replayed, asOf, TimeWriter(Zone(), run.log->arrivalSpan()));
-            const StepSeries held = wholeSeries(*replayed, {}, Progress());
+            const StepSeries held = heldSeries(*replayed, {}, std::nullopt, Progress());
             for (Position now; now != replayed->end();) {
                 now = replayed->watermarks().next(now);
                 Int128 standing = 0;

@@ -4,6 +4,7 @@
 #include "core/report/text/match_text.h"
 #include "core/report/text/reply_text.h"
 #include "core/store/scenario_file.h"
+#include "tests/support/explanations.h"
 #include "tests/support/registry.h"
 #include "tests/support/tickets.h"
 

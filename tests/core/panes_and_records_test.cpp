@@ -6,6 +6,7 @@
 #include "core/settings/incremental_model.h"
 #include "core/store/scenario_file.h"
 #include "tests/core/pane_oracle.h"
+#include "tests/support/explanations.h"
 #include "tests/support/registry.h"
 
 #include <absl/strings/str_join.h>
@@ -131,6 +132,18 @@ private Q_SLOTS:
                                                                        {"grace", "2d"}});
         const Span day{at("2026-03-09"), at("2026-03-10")};
         QCOMPARE(explained(orders, "", day, "2026-03-10 06:00"), "150 deleted -80 (1) amended -5 (1) 65"s);
+    }
+
+    void anAmendmentMovesASumThatCanBeBlank() {
+        const Scenario orders = overText("id,time,arrival,amount\na,2026-06-02 10:00,2026-06-02 10:00,7\n"
+                                         "a,2026-06-02 10:00,2026-06-02 11:00,5\n",
+                                         {{"record", "id"},
+                                          {"event-time", "time"},
+                                          {"arrival-time", "arrival"},
+                                          {"window", "calendar:day"},
+                                          {"emit", "running"},
+                                          {"figure", "total=sum(amount) or null"}});
+        QCOMPARE(explained(orders, "", allTime, "2026-06-02 10:30"), "7 amended -2 (1) 5"s);
     }
 
     void theLatestRowOfEachIdStands() {

@@ -8,6 +8,7 @@
 #include "core/report/text/correction_tables.h"
 #include "core/store/correction_files.h"
 #include "tests/core/oracle.h"
+#include "tests/support/explanations.h"
 
 using namespace tideline;
 using namespace tideline::test;

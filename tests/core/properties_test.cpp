@@ -1,3 +1,4 @@
+#include "core/analysis/consumer/held_results.h"
 #include "core/analysis/consumer/materialized_view.h"
 #include "core/analysis/consumer/shortfall.h"
 #include "core/analysis/explain/evidence.h"
@@ -6,9 +7,11 @@
 #include "core/analysis/lookup/as_of.h"
 #include "core/base/enum_names.h"
 #include "core/base/text.h"
+#include "core/engine/aggregate/accumulator_pool.h"
 #include "core/query/user_input.h"
 #include "core/report/text/narration.h"
 #include "tests/core/oracle.h"
+#include "tests/support/explanations.h"
 
 #include <random>
 
@@ -242,6 +245,72 @@ private Q_SLOTS:
         });
         seen.insert(Fate::Skipped); // only a job with a history has it, and history_test covers that
         QCOMPARE(seen.size(), fateCount);
+    }
+
+    /// A window that publishes with each event takes them one by one. Clocks change in both of these nights.
+    void windowsMadeOfSlicesEqualThoseFilledEventByEvent() {
+        std::set<CauseKind> seen;
+        for (unsigned seed = 0; seed < 120 && !QTest::currentTestFailed(); ++seed) {
+            std::mt19937 random(seed);
+            std::string csv = "key,time,arrival,value\n";
+            Instant arrival = at(seed % 2 == 0 ? "2026-03-28 22:30" : "2026-10-24 22:30");
+            for (int event = 0; event < 50; ++event) {
+                arrival += 1min * static_cast<int>(random() % 10);
+                const Instant time = arrival - 1min * static_cast<int>(random() % (event % 3 == 0 ? 120 : 3));
+                csv += std::to_string(random() % 2) + "," + isoTime(time) + "," + isoTime(arrival) + "," +
+                       std::to_string(random() % 9) + "\n";
+            }
+            const std::array windows{"cumulate:4h/10m", "sliding:50m/20m", "cumulate:3h/30s", "sliding:2h/15m",
+                                     "cumulate:1h/30m"};
+            const Scenario scenario = overText(csv, {{"key", "key"},
+                                                     {"event-time", "time"},
+                                                     {"arrival-time", "arrival"},
+                                                     {"window", windows[seed % 5]},
+                                                     {"window-zone", seed % 3 == 0 ? "UTC" : "Europe/Berlin"},
+                                                     {"policy", "restate"},
+                                                     {"grace", "40m"},
+                                                     {"figure", "sum=sum(value)"},
+                                                     {"figure", "kinds=distinct(value)"},
+                                                     {"figure", "length=duration"}});
+            const Run sliced = runOf(scenario);
+            const Run plain = runOf(withFlags(scenario, {{"emit", "running"}}));
+            const auto resultsOf = [](const Run& run) {
+                std::multiset<std::string> results;
+                const AddedRows added = addedEvents(*run.replay, std::nullopt, Progress());
+                for (const RevisionId id : resultsHeldAt(*run.replay, run.replay->end(), Progress())) {
+                    std::vector<Row> rows;
+                    appendEventsOf(*run.replay, id, added, rows);
+                    std::ranges::sort(rows);
+                    std::string line = withFigures(run, id);
+                    for (const Row row : rows)
+                        line += " #" + std::to_string(row.number());
+                    results.insert(line);
+                }
+                return results;
+            };
+            QVERIFY(resultsOf(sliced) == resultsOf(plain));
+            QVERIFY(sliced.replay->fates.values == plain.replay->fates.values);
+            QVERIFY(heldSeries(*sliced.replay, {1}, Consumer::Retract, Progress()).last() ==
+                    heldSeries(*plain.replay, {1}, Consumer::Retract, Progress()).last());
+            AccumulatorPool pool(sliced.settled.figures);
+            for (std::size_t i = 0; i < sliced.settled.windows.size(); ++i) {
+                const SettledWindow& window = sliced.settled.windows[i];
+                std::vector<Accumulator> own;
+                pool.accumulate(sliced.settled.rowsOf(window), own);
+                QCOMPARE(withFigures(sliced, window.key, window.window, sliced.settled.accumulatorsOf(i)),
+                         withFigures(sliced, window.key, window.window, own));
+            }
+            const Position from = sliced.replay->watermarks().after(Row{seed % 50});
+            const auto [before, after, causes] =
+                explain(*sliced.replay, sliced.settled, {{seed % 4 / 2}, Consumer::Retract, from}, Progress());
+            Decimal level = before.value();
+            for (const Cause& cause : causes) {
+                seen.insert(cause.kind);
+                level = level + cause.amount;
+            }
+            QVERIFY(level == after);
+        }
+        QVERIFY(seen.contains(CauseKind::LateEvents) && seen.contains(CauseKind::PartlyLate));
     }
 
     void endlessGracePublishesTheSettledAnswer() {

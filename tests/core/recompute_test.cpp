@@ -5,6 +5,7 @@
 #include "core/report/text/narration.h"
 #include "core/report/text/summary.h"
 #include "tests/core/oracle.h"
+#include "tests/support/explanations.h"
 
 #include <random>
 

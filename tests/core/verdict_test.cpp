@@ -3,6 +3,7 @@
 #include "core/query/complaint.h"
 #include "core/report/text/match_text.h"
 #include "core/store/scenario_file.h"
+#include "tests/support/explanations.h"
 #include "tests/support/helpers.h"
 
 #include <QDir>

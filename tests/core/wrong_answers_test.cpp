@@ -10,6 +10,7 @@
 #include "core/report/text/sweep_text.h"
 #include "core/store/scenario_file.h"
 #include "core/store/staging.h"
+#include "tests/support/explanations.h"
 #include "tests/support/helpers.h"
 #include "tests/support/registry.h"
 

@@ -1,9 +1,11 @@
+#include "core/base/parallel/parallel.h"
 #include "core/base/text.h"
 #include "core/store/scenario_file.h"
 #include "tests/support/tickets.h"
 #include "tests/ui/driver.h"
 #include "ui/charts/waterfall.h"
 #include "ui/dialogs/match_dialog.h"
+#include "ui/pages/explain_page.h"
 #include "ui/panels/evidence_panel.h"
 #include "ui/state/samples.h"
 
@@ -12,6 +14,7 @@
 #include <QComboBox>
 #include <QLineEdit>
 #include <QPlainTextEdit>
+#include <QScopeGuard>
 #include <QScrollBar>
 #include <QTabBar>
 #include <QTableView>
@@ -60,6 +63,28 @@ private Q_SLOTS:
         QTest::keyClick(events, Qt::Key_Return);
         QCOMPARE(driver.find<QTabBar>("pages")->currentIndex(), 0);
         VERIFY_CONTAINS(driver.caption(), "p10584");
+    }
+
+    void aLongLogShowsItsAmountsBeforeItsEvidence() {
+        Driver driver(sample("revenue-complaint"));
+        driver.press(Qt::Key_2, Qt::ControlModifier);
+        driver.type("saw", "55,986.16");
+        driver.click("askOther");
+        shrinkTasks(1'000'000); // so that it counts as long
+        const QScopeGuard restore([] { shrinkTasks(1); });
+        std::string steps;
+        std::string headline;
+        connect(&driver.find<ExplainPage>()->controller(), &ExplainController::amountsFound, this, [&] {
+            steps = stepsOf(driver);
+            headline = driver.textOf("headline");
+            VERIFY_CONTAINS(driver.textOf("story"), "Looking for the events");
+            QVERIFY(!driver.find("writeReply")->isEnabled() && !driver.find("showEvents")->isVisible());
+        });
+        driver.type("to", "settled");
+        QCOMPARE(steps, "55,986.16 +3,978.96 +1,768.66 -168.55 61,565.23"s);
+        QCOMPARE(stepsOf(driver), steps);
+        QCOMPARE(driver.textOf("headline"), headline);
+        QVERIFY(driver.find("writeReply")->isEnabled() && driver.find("showEvents")->isVisible());
     }
 
     void itOpensOnTheBiggestChange() {

@@ -15,6 +15,7 @@
 #include "core/report/text/replay_tables.h"
 #include "core/settings/setting_table.h"
 #include "core/source/table/table.h"
+#include "tests/support/explanations.h"
 #include "tests/ui/driver.h"
 
 #include <QDir>

@@ -58,10 +58,13 @@ AnswerCard::AnswerCard(Workspace& workspace, ExplainController& controller)
         else
             controller_.choose(result->inquiry.origins.front());
     });
+    connect(&controller, &ExplainController::amountsFound, this, &AnswerCard::showAmounts);
     connect(&controller, &ExplainController::changed, this, &AnswerCard::showAnswer);
     for (const auto signal : {&Document::inspectionChanged, &Document::scenarioChanged})
         connect(&workspace.document, signal, this, &AnswerCard::showAnswer);
     connect(waterfall_, &Waterfall::causeChosen, this, [this](std::size_t cause) {
+        if (lower_->isHidden())
+            return;
         evidence_->chooseCause(cause);
         showEvidence(true);
     });
@@ -103,7 +106,24 @@ QWidget* AnswerCard::makeLowerPart() {
     return lower;
 }
 
+void AnswerCard::showAmounts(const Inquiry& inquiry) {
+    const ReplyWriter reply(inquiry, workspace_.snapshot()->replay, workspace_.document.scenario().complaint);
+    // The waterfall stays where the last one was.
+    story_->setMinimumHeight(advice_->isVisible() ? advice_->geometry().bottom() - story_->y() + 1
+                                                  : story_->minimumHeight());
+    setTextAndFont(*headline_, qs(reply.headline()));
+    setTextAndFont(*story_, tr("Looking for the events behind these amounts…"));
+    for (QWidget* part : std::initializer_list<QWidget*>{advice_, warnings_, lower_})
+        part->hide();
+    reply_->setEnabled(false);
+    waterfall_->setChosen(std::nullopt);
+    waterfall_->setSteps(reply.steps());
+}
+
 void AnswerCard::showAnswer() {
+    if (controller_.jobs().busy() && !waterfall_->steps().empty())
+        return; // these may be newer amounts than the last answer's
+    story_->setMinimumHeight(0);
     const ExplainController::Result* result = controller_.result().get();
     const bool hasOrigin = result && !result->inquiry.origins.empty();
     reply_->setText(hasOrigin ? tr("Use these settings") : tr("Write the reply…"));

@@ -28,6 +28,7 @@ Q_SIGNALS:
 
 private:
     QWidget* makeLowerPart();
+    void showAmounts(const Inquiry& inquiry);
     void showAnswer();
     void showTrend(const ReplyWriter& reply);
     void showEvidence(bool shown);

@@ -96,7 +96,9 @@ EvidencePanel::EvidencePanel(Workspace& workspace, ExplainController& controller
                 if (!cause() || selected.isEmpty())
                     return;
                 const WindowShare& share = cause()->windows[static_cast<std::size_t>(selected.front().top())];
-                showEvents(share.added);
+                windowRows_ = std::make_shared<const std::vector<Row>>(
+                    eventsOf(result_->snapshot->replay, result_->answer().question.selection, share));
+                showEvents(*windowRows_);
                 showHistory(&share);
                 workspace_.selection.set(std::nullopt, WindowIdentity{share.key, share.window});
             });
@@ -171,7 +173,7 @@ void EvidencePanel::showWindows() {
                       [result = result_, shown](std::size_t row) {
                           const WindowShare& share = shown->windows[row];
                           return std::vector{result->words().windowName(share.key, share.window),
-                                             signedText(share.amount), grouped(share.added.size())};
+                                             signedText(share.amount), grouped(share.events)};
                       });
 }
 
@@ -191,7 +193,10 @@ void EvidencePanel::showEvents(std::span<const Row> rows) {
         const TextTable header = table->header();
         const std::optional<Pattern>& pattern = result_->inquiry.profiles[cause_].pattern;
         events_->setRows(
-            header, rows.size(), [table, rows, alive = result_](std::size_t row) { return table->cellsOf(rows[row]); },
+            header, rows.size(),
+            [table, rows, alive = std::pair(result_, windowRows_)](std::size_t row) {
+                return table->cellsOf(rows[row]);
+            },
             [header, pattern](std::size_t, std::size_t column) {
                 return pattern && header.header[column] == pattern->column ? theme().restatedText : QColor();
             });
@@ -226,7 +231,7 @@ void EvidencePanel::exportEvents(const QString& path) {
     if (!table)
         return;
     const auto job = [this, path, table, rows = rows_,
-                      alive = result_](const Progress& progress) -> JobRunner::Delivery {
+                      alive = std::pair(result_, windowRows_)](const Progress& progress) -> JobRunner::Delivery {
         table->saveCsv(rows, path.toStdString(), progress);
         return [this, path] { Q_EMIT workspace_.remark(tr("Saved %1").arg(path)); };
     };
@@ -240,7 +245,7 @@ void EvidencePanel::showGroups() {
     grouping_.cancel();
     if (groupBy_->currentIndex() <= 0 || rows_.empty())
         return;
-    const auto job = [this, titles, result = result_, rows = rows_,
+    const auto job = [this, titles, result = result_, rows = rows_, alive = windowRows_,
                       shown = cause()](const Progress& progress) -> JobRunner::Delivery {
         const auto groups = std::make_shared<const std::vector<EventGroup>>(
             groupEvents(result->snapshot->replay, result->answer().question.selection, *shown, rows,

@@ -42,7 +42,9 @@ private:
     ExplainController& controller_;
     std::shared_ptr<const ExplainController::Result> result_;
     std::size_t cause_ = 0;
+    /// The cause's events, or those of the window that was last chosen.
     std::span<const Row> rows_;
+    std::shared_ptr<const std::vector<Row>> windowRows_;
     std::vector<RevisionId> lineage_;
 
     QComboBox* causes_;

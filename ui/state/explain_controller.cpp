@@ -1,7 +1,7 @@
 #include "ui/state/explain_controller.h"
 
-#include "core/analysis/consumer/materialized_view.h"
 #include "core/analysis/explain/explain_cache.h"
+#include "core/base/parallel/parallel.h"
 #include "core/query/complaint.h"
 #include "core/query/user_input.h"
 #include "core/report/format/words.h"
@@ -161,15 +161,22 @@ void ExplainController::start() {
     for (const Consumer consumer : {Consumer::Upsert, Consumer::Retract, Consumer::Append})
         cache_->held.put({charted->selection, consumer},
                          {charted, &charted->consumers[static_cast<std::size_t>(consumer)]});
+    std::function<void(Inquiry)> showAmounts = [this, number = ++questions_](Inquiry amounts) {
+        const auto unlessStale = [this, number, amounts = std::move(amounts)] {
+            if (number == questions_ && jobs_.busy())
+                Q_EMIT amountsFound(amounts);
+        };
+        QMetaObject::invokeMethod(this, unlessStale, Qt::QueuedConnection);
+    };
+    if (snapshot->log.size() < taskSize(200'000))
+        showAmounts = nullptr; // they would only flicker
     try {
-        const auto job = [this, snapshot, cache = cache_, request = explainRequest(),
+        const auto job = [this, showAmounts, snapshot, cache = cache_, request = explainRequest(),
                           match = matches.result() ? matches.result()->match
                                                    : nullptr](const Progress& progress) -> JobRunner::Delivery {
-            Result result{snapshot, inquire(*cache, snapshot->asOf, request, match, {}, progress)};
+            Result result{snapshot, inquire(*cache, snapshot->asOf, request, match, {}, progress, showAmounts)};
             if (const Question& asked = result.answer().question; result.inquiry.isReplayed()) {
-                result.held = cache->held.get({asked.selection, asked.consumer}, [&] {
-                    return heldSeries(snapshot->replay, asked.selection, asked.consumer, progress);
-                });
+                result.held = cache->heldBy(asked.consumer, asked.selection, progress);
                 result.arrived = cache->arrived.get(asked.selection, [&] {
                     return arrivedSeries(snapshot->replay, snapshot->settled, asked.selection,
                                          *result.inquiry.readings);

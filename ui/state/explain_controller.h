@@ -70,6 +70,8 @@ public:
 
 Q_SIGNALS:
     void changed();
+    /// For a long log it comes before changed(), with an answer that has no evidence yet.
+    void amountsFound(const tideline::Inquiry& inquiry);
 
 private:
     enum class Mode : std::uint8_t { First, Listed, Typed, Form };
@@ -87,6 +89,7 @@ private:
     /// For the document's snapshot.
     std::shared_ptr<ExplainCache> cache_;
     bool active_ = false;
+    int questions_ = 0;
     std::shared_ptr<const Result> result_;
     QString problem_;
     /// Lets a moving playhead start a new answer only now and then.

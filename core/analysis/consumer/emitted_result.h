@@ -67,14 +67,13 @@ std::vector<LedgerEntry> latestSent(const Replay& replay, std::optional<KeyId> k
 /// Brings into the cache what the entries that carry new values need.
 void warmPublications(const RevisionHistory& history, std::span<const LedgerEntry> entries);
 
-/// Every new set of values up to `to` and after `from`, in the order that consumers got them.
-/// Tombstones are among them.
+/// Every new set of values up to `to`, in the order that consumers got them. Tombstones are among them.
 template <typename Visit>
-void forEachPublication(const Replay& replay, Position to, const Progress& progress, Visit visit, Position from = {}) {
+void forEachPublication(const Replay& replay, Position to, const Progress& progress, Visit visit) {
     const Recomputation& job = replay.recomputation;
-    const std::span<const RevisionId> corrections = job.between(from, to);
+    const std::span<const RevisionId> corrections = job.between({}, to);
     auto next = corrections.begin();
-    const std::span<const LedgerEntry> entries = entriesBetween(replay.ledger, from, to);
+    const std::span<const LedgerEntry> entries = entriesBetween(replay.ledger, {}, to);
     for (std::size_t i = 0; i < entries.size(); ++i) {
         if (const std::span<const LedgerEntry> coming = blockStartingAt(entries, i); !coming.empty()) {
             progress.tick("Reading the ledger", i, entries.size());

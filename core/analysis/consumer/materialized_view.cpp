@@ -85,9 +85,7 @@ private:
 MaterializedView::MaterializedView(const Replay& replay, const FigureSelection& selection, const Progress& progress,
                                    std::shared_ptr<const AddedRows> added)
     : replay_(replay), selection_(selection), progress_(progress), total_(replay.figures, selection),
-      added_(std::move(added)), cumulates_(WindowAssigner(replay.pipeline).cumulates()) {
-    if (!added_)
-        added_ = replay.added;
+      added_(added ? std::move(added) : replay.added), cumulates_(WindowAssigner(replay.pipeline).cumulates()) {
     if (total_.needsEvents()) {
         if (!added_)
             added_ = std::make_shared<const AddedRows>(addedEvents(replay, selection.key, progress));
@@ -110,30 +108,33 @@ void MaterializedView::hold(RevisionId id, int sign) {
 }
 
 void MaterializedView::holdCumulating(const EmittedResult& emitted, RevisionId id, int sign) {
-    auto& byEnd = steps_[{emitted.key, emitted.window.start}];
-    const Instant end = emitted.window.end;
+    auto& held = steps_[{emitted.key, emitted.window.start}];
+    const std::pair own(emitted.window.end, id);
+    const auto isOnlyLatest = [&] { return held.empty() || held.back().first < own.first; };
     const auto addLatest = [&](int times) {
-        for (const RevisionId latest : byEnd.empty() ? std::span<const RevisionId>() : byEnd.rbegin()->second)
-            addToTotal(latest, times);
+        for (auto step = held.rbegin(); step != held.rend() && step->first == held.back().first; ++step)
+            addToTotal(step->second, times);
     };
-    const bool isLatest = byEnd.empty() || byEnd.rbegin()->first <= end;
-    if (isLatest)
+    if (held.empty() || held.back().first <= own.first)
         addToTotal(id, sign);
-    if (sign > 0) {
-        if (isLatest && !byEnd.contains(end))
+    if (const auto place = isOnlyLatest() ? held.end() : std::ranges::lower_bound(held, own); sign > 0) {
+        if (isOnlyLatest())
             addLatest(-1);
-        byEnd[end].push_back(id);
-    } else if (std::erase(byEnd[end], id); byEnd[end].empty()) {
-        byEnd.erase(end);
-        if (isLatest)
+        held.insert(place, own);
+    } else {
+        if (place != held.end() && *place == own)
+            held.erase(place);
+        if (isOnlyLatest())
             addLatest(1);
     }
+    for (const Row row : std::exchange(waiting_.first, {}))
+        total_.addEvent(row, waiting_.second);
 }
 
 bool MaterializedView::counts(RevisionId id) const {
     const EmittedResult emitted = emittedResultOf(replay_, id);
     const auto held = steps_.find({emitted.key, emitted.window.start});
-    return held == steps_.end() || held->second.empty() || held->second.rbegin()->first <= emitted.window.end;
+    return held == steps_.end() || held->second.empty() || held->second.back().first <= emitted.window.end;
 }
 
 void MaterializedView::addToTotal(RevisionId id, int sign) {
@@ -159,7 +160,18 @@ void MaterializedView::addToTotal(RevisionId id, int sign) {
 void MaterializedView::addEvents(RevisionId id, int sign) {
     const EventLog& log = *replay_.log;
     const bool ofJob = replay_.recomputation.holds(id);
-    const std::span<const Row> rows = ownEventsOf(replay_, id, added());
+    std::span<const Row> rows = ownEventsOf(replay_, id, *added_);
+    // A cumulating step takes the place of the one before, and the events that they share can stay.
+    if (auto& [others, theirSign] = waiting_; cumulates_ && !log.hasRecords()) {
+        const bool cancels = rows.data() == others.data() && sign != theirSign;
+        const std::size_t shared = cancels ? std::min(rows.size(), others.size()) : 0;
+        rows = rows.subspan(shared);
+        others = others.subspan(shared);
+        if (rows.size() > others.size()) {
+            std::swap(rows, others);
+            std::swap(sign, theirSign);
+        }
+    }
     for (const Row row : rows) {
         if (ofJob || !keepsOldLines_ || !log.withdraws(row) || std::ranges::binary_search(rows, log.versionOf(row)))
             total_.addEvent(row, sign);
@@ -175,13 +187,6 @@ void MaterializedView::startOver(std::optional<Consumer> consumer) {
         uses_[id] = 0;
 }
 
-StepSeries MaterializedView::readWhole() {
-    startOver(std::nullopt);
-    Reader reader(*this, Consumer::Retract);
-    forEachPublication(replay_, replay_.end(), progress_, [&reader](const Publication& next) { reader.read(next); });
-    return reader.finish();
-}
-
 void MaterializedView::holdWhatStands() {
     startOver(std::nullopt);
     for (auto [key, end] = selection_.keysAmong(replay_.history.revisions.groups()); key < end; ++key) {
@@ -193,9 +198,9 @@ void MaterializedView::holdWhatStands() {
     }
 }
 
-StepSeries MaterializedView::read(Consumer consumer) {
+StepSeries MaterializedView::read(std::optional<Consumer> consumer) {
     startOver(consumer);
-    Reader reader(*this, consumer);
+    Reader reader(*this, consumer.value_or(Consumer::Retract));
     forEachPublication(replay_, replay_.end(), progress_, [&reader](const Publication& next) { reader.read(next); });
     return reader.finish();
 }
@@ -222,13 +227,9 @@ std::vector<RevisionId> MaterializedView::rowsAfter(Consumer consumer, std::span
     return {rows.begin(), rows.end()};
 }
 
-StepSeries heldSeries(const Replay& replay, const FigureSelection& selection, Consumer consumer,
+StepSeries heldSeries(const Replay& replay, const FigureSelection& selection, std::optional<Consumer> consumer,
                       const Progress& progress) {
     return MaterializedView(replay, selection, progress).read(consumer);
-}
-
-StepSeries wholeSeries(const Replay& replay, const FigureSelection& selection, const Progress& progress) {
-    return MaterializedView(replay, selection, progress).readWhole();
 }
 
 std::optional<Decimal> wholeAtEnd(const Replay& replay, const FigureSelection& selection, const Progress& progress) {

@@ -18,14 +18,13 @@ public:
                      std::shared_ptr<const AddedRows> added = nullptr);
 
     /// Starts empty, reads the ledger and the job's corrections as `consumer` would, and gives the value along the way.
-    StepSeries read(Consumer consumer);
-    /// The same for another period, from the publications that concern it. Without a consumer it holds whole windows.
+    /// Without a consumer it holds whole windows, as a `retract` consumer does unless panes are discarding.
+    StepSeries read(std::optional<Consumer> consumer);
+    /// The same for another period, from the publications that concern it.
     StepSeries read(std::optional<Consumer> consumer, Span period, std::span<const Publication> publications);
     /// Which of these results `consumer` has in its table once it has read them, ascending.
     std::vector<RevisionId> rowsAfter(Consumer consumer, std::span<const LedgerEntry> sent);
-    /// The value of the windows themselves. A `retract` consumer holds it too, unless panes are discarding.
-    StepSeries readWhole();
-    /// Holds what readWhole() would end with, far sooner.
+    /// Holds the whole windows that stand at the end, without reading the ledger.
     void holdWhatStands();
     /// Takes one revision in, or with a `sign` of -1 lets it go.
     void hold(RevisionId id, int sign);
@@ -33,8 +32,6 @@ public:
     /// False if a longer cumulating window that is held hides it.
     bool counts(RevisionId id) const;
     RunningTotal& total() { return total_; }
-    /// Each revision's new events, if they were given or the total needs events.
-    const AddedRows& added() const { return *added_; }
 
 private:
     class Reader;
@@ -59,14 +56,15 @@ private:
     bool cumulates_;
     /// Only for rowsAfter().
     std::optional<std::set<RevisionId>> rows_;
-    /// The cumulating windows that are held, by key and start, and then by end.
-    std::map<std::pair<KeyId, Instant>, std::map<Instant, std::vector<RevisionId>>> steps_;
+    /// The cumulating windows that are held, by key and start: their ends, ascending.
+    std::map<std::pair<KeyId, Instant>, std::vector<std::pair<Instant, RevisionId>>> steps_;
+    /// The longest list of events that one hold() has met, and its sign. It is not yet in the total.
+    std::pair<std::span<const Row>, int> waiting_;
 };
 
-StepSeries heldSeries(const Replay& replay, const FigureSelection& selection, Consumer consumer,
+StepSeries heldSeries(const Replay& replay, const FigureSelection& selection, std::optional<Consumer> consumer,
                       const Progress& progress);
 
-StepSeries wholeSeries(const Replay& replay, const FigureSelection& selection, const Progress& progress);
 std::optional<Decimal> wholeAtEnd(const Replay& replay, const FigureSelection& selection, const Progress& progress);
 /// The last value of heldSeries, which a `retract` consumer gets without reading the ledger.
 std::optional<Decimal> heldAtEnd(const Replay& replay, const FigureSelection& selection, Consumer consumer,

@@ -1,9 +1,7 @@
 #include "core/analysis/consumer/materialized_view.h"
 #include "core/analysis/consumer/shortfall.h"
 #include "core/base/parallel/radix_sort.h"
-#include "core/engine/aggregate/accumulator_pool.h"
-#include "core/engine/aggregate/window_filter.h"
-#include "core/engine/window/merging_window_set.h"
+#include "core/engine/window_contents.h"
 
 #include <algorithm>
 #include <array>
@@ -41,10 +39,7 @@ public:
         windows_.clear();
         for (const RevisionId id : resultsAtEnd(replay_, key)) {
             const EmittedResult served = emittedResultOf(replay_, id);
-            TermStates states;
-            std::ranges::transform(terms_, states.begin(),
-                                   [&served](const Figure& term) { return served.accumulators[term.place()]; });
-            windows_.insert(served.window, states);
+            windows_.insert(served.window, statesOf(served.accumulators));
         }
         for (const Row row : refused) {
             assigner_.forEachWindow(replay_.log->eventTime[row], [&](Span span) {
@@ -59,39 +54,22 @@ public:
 private:
     using Repaired = MergingWindowSet<TermStates>::Window;
 
-    struct Rebuilt {
-        AccumulatorPool::Slot slot{};
-        std::vector<Row> rows;
-        int records = 0;
-    };
+    TermStates statesOf(std::span<const Accumulator> all) const {
+        TermStates states;
+        std::ranges::transform(terms_, states.begin(), [all](const Figure& term) { return all[term.place()]; });
+        return states;
+    }
 
     /// A published value cannot forget a version, and a window that fails `having` has none, so these windows are built
     /// again from their events.
     void rebuild(KeyId key, std::span<const Row> refused) {
         const EventLog& log = *replay_.log;
-        AccumulatorPool pool(std::vector(terms_.begin(), terms_.end()));
-        const std::unique_ptr<WindowFilter> filter = WindowFilter::of(replay_.pipeline, log);
-        MergingWindowSet<Rebuilt> windows(assigner_);
-        const auto inPools = [&](const auto& change) {
-            change(pool);
-            if (filter)
-                change(filter->pool);
-        };
-        const auto create = [&] {
-            Rebuilt window;
-            inPools([&](AccumulatorPool& each) { window.slot = each.acquire(); });
-            return window;
-        };
-        const auto absorb = [&](Rebuilt& kept, Rebuilt& later) {
-            inPools([&](AccumulatorPool& each) { each.merge(kept.slot, later.slot); });
-            moveAll(later.rows, kept.rows);
-            kept.records += later.records;
-        };
-        const auto count = [&](Row row, const MergingWindowSet<Rebuilt>::Window& window, int sign) {
-            TermStates states;
-            std::ranges::copy(pool.accumulators(window.slot), states.begin());
-            if (window.records > 0 && (!filter || filter->passes(window.slot)))
-                note(key, row, {states, window.span}, sign, window.rows);
+        WindowContents contents(log, replay_.epochs.back().settings, AddedEvents::Keep);
+        LiveWindows windows(assigner_);
+        const auto count = [&](Row row, const LiveWindow& window, int sign) {
+            if (contents.shownEvents(window) > 0)
+                note(key, row, {statesOf(contents.figures().accumulators(window.slot)), window.span}, sign,
+                     contents.addedTo(window));
         };
         const auto add = [&](Row row, bool missed) {
             assigner_.forEachWindow(log.eventTime[row], [&](Span span) {
@@ -100,10 +78,8 @@ private:
                 const auto merge = windows.plan(span);
                 for (auto joined = merge.first; missed && joined != merge.last; ++joined)
                     count(row, joined->window, -1);
-                auto& window = windows.apply(merge, create, absorb);
-                inPools([&](AccumulatorPool& each) { each.add(window.slot, row); });
-                window.rows.push_back(row);
-                window.records += log.signOf(row);
+                LiveWindow& window = contents.apply(windows, merge);
+                contents.add(window, row);
                 if (missed)
                     count(row, window, 1);
             });

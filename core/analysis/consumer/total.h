@@ -31,6 +31,11 @@ public:
 
     std::span<const Figure> terms() const { return terms_; }
     std::optional<Decimal> value() const;
+    /// A blank is zero. The changes to a count or a sum are right even if what is taken away was never added.
+    Decimal amount() const {
+        return figure_ && figure_->traits().sumsAmounts() ? Decimal{sums_[0].amount, figure_->scale()}
+                                                          : value().value_or(Decimal{});
+    }
 
 private:
     void addSession(KeyId key, Span window, int sign);

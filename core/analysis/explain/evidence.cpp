@@ -8,32 +8,6 @@
 
 namespace tideline {
 
-namespace {
-
-struct Unfinished {
-    std::size_t count = 0;
-    Instant lastEnd = allTime.start;
-};
-
-/// The selection's open and provisional windows that overlap `range`, for each run of keys.
-std::vector<Unfinished> findUnfinished(const Replay& replay, const AsOfIndex& asOf, const FigureSelection& selection,
-                                       Span range, Position position, const Progress& progress) {
-    constexpr std::size_t keysPerTask = 4096;
-    const std::pair<KeyId, KeyId> keys = selection.keysAmong(replay.watermarked->rowsByKey.groups());
-    std::vector<Unfinished> found((keys.second - keys.first + keysPerTask - 1) / keysPerTask);
-    parallelFor(found.size(), progress, "Looking ahead", [&](std::size_t task) {
-        const auto first = static_cast<KeyId>(keys.first + task * keysPerTask);
-        const auto end = static_cast<KeyId>(std::min<std::size_t>(first + keysPerTask, keys.second));
-        for (const WindowState& state : asOf.unfinished(first, end, range, position)) {
-            if (selection.selects(state.key, state.window))
-                found[task] = {found[task].count + 1, std::max(found[task].lastEnd, state.window.end)};
-        }
-    });
-    return found;
-}
-
-} // namespace
-
 std::vector<Sighting> findSightings(const Replay& replay, const FigureSelection& selection, Decimal value,
                                     Consumer preferred, const Progress& progress) {
     std::vector<Consumer> consumers{Consumer::Retract, Consumer::Upsert, Consumer::Append};
@@ -77,10 +51,20 @@ ChangeOutlook outlookOf(const Replay& replay, const AsOfIndex& asOf, const Figur
     // A session that starts in the period can live on long after it.
     const Instant oldestLive = std::max(selection.period.start, replay.closedUpTo(position, selection.key));
     const Span live{oldestLive, std::max(selection.period.end, oldestLive + Duration(1))};
-    for (const Unfinished& some : findUnfinished(replay, asOf, selection, live, position, progress)) {
-        outlook.unfinished += some.count;
-        lastEnd = std::max(lastEnd, some.lastEnd);
-    }
+    constexpr KeyId keysPerTask = 4096;
+    const std::pair<KeyId, KeyId> keys = selection.keysAmong(replay.watermarked->rowsByKey.groups());
+    const std::size_t tasks = (keys.second - keys.first + keysPerTask - 1) / keysPerTask;
+    parallelInOrder(tasks, progress, "Looking ahead", [&](std::size_t task) -> OrderedStep {
+        const auto first = static_cast<KeyId>(keys.first + task * keysPerTask);
+        return [&, found = asOf.unfinished(first, std::min(first + keysPerTask, keys.second), live, position)] {
+            for (const WindowState& state : found) {
+                if (!selection.selects(state.key, state.window))
+                    continue;
+                ++outlook.unfinished;
+                lastEnd = std::max(lastEnd, state.window.end);
+            }
+        };
+    });
     if (bounded) {
         outlook.finalAt = trigger.closesAt(lastEnd);
         outlook.canChange = outlook.unfinished > 0 || (replay.isBatch() ? replay.closedUpTo(position, {}) < lastEnd

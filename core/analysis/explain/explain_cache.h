@@ -12,8 +12,7 @@ namespace tideline {
 struct EarlierJob;
 struct SettledReadings;
 
-/// What questions about one replay share, worked out for the first that needs it. With it, a further question about
-/// the same selection costs only as much as happened between its two moments.
+/// What questions about one replay share, worked out for the first that needs it.
 struct ExplainCache {
     /// From the replay's end to the settled answer.
     struct Settling {
@@ -27,12 +26,18 @@ struct ExplainCache {
         std::size_t straddling = 0;
     };
 
+    /// Each cause's amount since the start.
+    using CauseTotals = std::array<StepSeries, namesOf(CauseKind{}).size()>;
+
     ExplainCache(const Replay& ofReplay, const Settled& itsSettled) : replay(ofReplay), settled(itsSettled) {}
 
-    std::shared_ptr<const StepSeries> heldBy(Consumer consumer, const FigureSelection& selection,
+    std::shared_ptr<const StepSeries> heldBy(std::optional<Consumer> consumer, const FigureSelection& selection,
                                              const Progress& progress) {
         return held.get({selection, consumer}, [&] { return heldSeries(replay, selection, consumer, progress); });
     }
+    /// One value of that series, which for a count or a sum need not be made.
+    std::optional<Decimal> heldAt(std::optional<Consumer> consumer, const FigureSelection& selection, Position position,
+                                  const Progress& progress);
     std::shared_ptr<const AddedRows> addedFor(std::optional<KeyId> key, const Progress& progress) {
         return replay.added ? replay.added : added.get(key, [&] { return addedEvents(replay, key, progress); });
     }
@@ -41,7 +46,8 @@ struct ExplainCache {
     const Settled& settled;
     MemoCache<std::optional<KeyId>, AddedRows> added{2};
     /// A ratio, its two parts and three consumers.
-    MemoCache<std::pair<FigureSelection, Consumer>, StepSeries> held{7};
+    MemoCache<std::pair<FigureSelection, std::optional<Consumer>>, StepSeries> held{7};
+    MemoCache<FigureSelection, CauseTotals> causeTotals{2};
     MemoCache<FigureSelection, Settling> settling{3};
     MemoCache<FigureSelection, SettledFacts> settledFacts{3};
     MemoCache<std::pair<FigureSelection, bool>, SettledReadings> readings{3};
@@ -52,10 +58,16 @@ struct ExplainCache {
     MemoCache<std::pair<FigureSelection, Position>, ChangeOutlook> outlooks{3};
 };
 
-Explanation explain(ExplainCache& cache, const Question& question, const Progress& progress);
+/// Throws Error if `to` is before `from`.
+Explanation explain(ExplainCache& cache, const Question& question, const Progress& progress,
+                    Depth depth = Depth::Evidence);
+
+/// Books what a `retract` consumer reads between two positions. With `only`, the ledger's part goes under that cause.
+void addLedgerCauses(ExplainCache& cache, const FigureSelection& selection, Position from, Position to,
+                     ExplanationBuilder& builder, const Progress& progress, std::optional<CauseKind> only = {});
 
 /// For a question that reaches beyond an incident. The usual causes are those of the job as it would have run with no
 /// incident. To these each incident adds the difference that it made, given those before it.
-Explanation explainWithIncidents(ExplainCache& cache, const Question& question, const Progress& progress);
+Explanation explainWithIncidents(ExplainCache& cache, const Question& question, const Progress& progress, Depth depth);
 
 } // namespace tideline

@@ -6,14 +6,8 @@
 
 namespace tideline {
 
-ExplainResult answer(const Replay& replay, const Settled& settled, const AsOfIndex& asOf,
-                     const ExplainRequest& explainRequest, const Progress& progress) {
-    ExplainCache cache{replay, settled};
-    return answer(cache, asOf, explainRequest, progress);
-}
-
 ExplainResult answer(ExplainCache& cache, const AsOfIndex& asOf, const ExplainRequest& explainRequest,
-                     const Progress& progress) {
+                     const Progress& progress, const std::function<void(const ExplainResult&)>& onceSighted) {
     const Replay& replay = cache.replay;
     ExplainResult reply{explainRequest.question, explainRequest.saw, explainRequest.fromTime, explainRequest.toTime};
     Question& question = reply.question;
@@ -27,6 +21,8 @@ ExplainResult answer(ExplainCache& cache, const AsOfIndex& asOf, const ExplainRe
         question.from = reply.sightings.front().from;
         question.consumer = reply.sightings.front().consumer;
     }
+    if (onceSighted)
+        onceSighted(reply);
     reply.explanation = explain(cache, question, progress);
     if (isRatio(replay.figures, question.selection)) {
         for (const RatioPart part : {RatioPart::Numerator, RatioPart::Denominator}) {

@@ -52,12 +52,9 @@ struct ExplainResult {
     }
 };
 
-ExplainResult answer(const Replay& replay, const Settled& settled, const AsOfIndex& asOf,
-                     const ExplainRequest& explainRequest, const Progress& progress);
-
 struct ExplainCache;
-/// For one of many questions about a replay.
+/// `onceSighted` gets it when only the question is filled in.
 ExplainResult answer(ExplainCache& cache, const AsOfIndex& asOf, const ExplainRequest& explainRequest,
-                     const Progress& progress);
+                     const Progress& progress, const std::function<void(const ExplainResult&)>& onceSighted = {});
 
 } // namespace tideline

@@ -10,147 +10,6 @@
 namespace tideline {
 namespace {
 
-/// Reads the ledger as a `retract` consumer and books each change between two positions under its cause.
-class LedgerWalk {
-public:
-    LedgerWalk(ExplainCache& cache, const FigureSelection& selection, ExplanationBuilder& builder,
-               const Progress& progress)
-        : replay_(cache.replay), history_(replay_.history), selection_(selection), builder_(builder),
-          progress_(progress), view_(replay_, selection, progress, cache.addedFor(selection.key, progress)) {}
-
-    /// With `only`, everything goes under that one cause.
-    void run(Position from, Position to, std::optional<CauseKind> only = std::nullopt) {
-        only_ = only;
-        const auto read = [&](const Publication& next) {
-            recording_ = next.position > from;
-            if (replay_.recomputation.holds(next.id))
-                correct(next.id);
-            else
-                apply(next.id);
-        };
-        // A change to a count or a sum is the same whatever was held before, so the earlier ledger can be skipped.
-        const bool adds = !WindowAssigner(replay_.pipeline).cumulates() && !selection_.metric &&
-                          (!selection_.figure || addsUpByEvent(replay_.figures, selection_));
-        forEachPublication(replay_, to, progress_, read, adds ? from : Position{});
-    }
-
-private:
-    bool selected(RevisionId id) const {
-        const EmittedResult emitted = emittedResultOf(replay_, id);
-        return selection_.selects(emitted.key, emitted.window);
-    }
-    Decimal value() { return view_.total().value().value_or(Decimal{}); }
-
-    /// Runs `change` and gives what it did to the total.
-    template <typename Change>
-    Decimal effectOf(Change change) {
-        const Decimal before = recording_ ? value() : Decimal{};
-        change();
-        return recording_ ? value() - before : Decimal{};
-    }
-
-    void record(CauseKind kind, RevisionId id, Decimal amount, std::span<const Row> rows) {
-        if (recording_)
-            builder_.add(only_.value_or(kind), {history_[id].key,
-                                                history_[id].window,
-                                                amount,
-                                                only_ ? std::nullopt : std::optional(id),
-                                                {rows.begin(), rows.end()}});
-    }
-
-    void apply(RevisionId id) {
-        const std::span<const RevisionId> replaced = history_.replaced[id];
-        const bool inside = selected(id);
-        for (const RevisionId old : replaced) {
-            if (selected(old) != inside)
-                record(CauseKind::Moved, id, effectOf([&] { view_.hold(old, inside ? 1 : -1); }), {});
-        }
-        if (!inside)
-            return;
-        const Decimal change = effectOf([&] {
-            view_.hold(id, 1);
-            for (const RevisionId old : replaced)
-                view_.hold(old, -1);
-        });
-        if (recording_)
-            attribute(id, change);
-    }
-
-    void correct(RevisionId id) {
-        const Correction& correction = replay_.recomputation[id];
-        const bool inside = selected(id);
-        const Decimal change = effectOf([&] {
-            if (inside)
-                view_.hold(id, 1);
-            for (const RevisionId old : correction.replaced) {
-                if (selected(old))
-                    view_.hold(old, -1);
-            }
-        });
-        if (recording_ && (inside || change.units != 0)) {
-            builder_.add(CauseKind::Recomputed, {correction.key, correction.window, change, std::nullopt,
-                                                 inside ? correction.added : std::vector<Row>()});
-        }
-    }
-
-    /// What an event is to a window that had published before.
-    CauseKind causeOf(Row row) const {
-        switch (replay_.log->changeOf(row)) {
-        case RecordChange::WithdrawDeleted: return CauseKind::Deleted;
-        case RecordChange::WithdrawAmended:
-        case RecordChange::Amend: return CauseKind::Amended;
-        case RecordChange::Insert:
-        case RecordChange::None: break;
-        }
-        return replay_.latenessOf(row) > Duration::zero() ? CauseKind::LateEvents : CauseKind::NewEvents;
-    }
-
-    /// For a figure in which no event has a share of its own.
-    CauseKind leadingCause(std::span<const Row> added) const {
-        for (const CauseKind kind : {CauseKind::LateEvents, CauseKind::Amended, CauseKind::Deleted}) {
-            if (std::ranges::any_of(added, [&](Row row) { return causeOf(row) == kind; }))
-                return kind;
-        }
-        return CauseKind::NewEvents;
-    }
-
-    void attribute(RevisionId id, Decimal change) {
-        const std::span<const Row> added = view_.added()[id];
-        if (!view_.counts(id))
-            return;
-        if (history_.replaced[id].empty()) {
-            const bool moved =
-                std::ranges::all_of(added, [this](Row row) { return causeOf(row) == CauseKind::Amended; });
-            record(moved ? CauseKind::Amended : CauseKind::FirstPublished, id, change, added);
-        } else if (addsUpByEvent(replay_.figures, selection_) && !history_[id].startsOver) {
-            for (const Row row : added) {
-                if (const auto worth = worthOf(replay_, selection_, row)) {
-                    record(causeOf(row), id, *worth, {&row, 1});
-                    change = change - *worth;
-                }
-            }
-            // A cumulating window that is retracted uncovers the one before it.
-            if (change.units != 0)
-                record(leadingCause(added), id, change, {});
-        } else {
-            record(history_.replaced[id].size() > 1 ? CauseKind::Merged : leadingCause(added), id, change, added);
-        }
-    }
-
-    const Replay& replay_;
-    const RevisionHistory& history_;
-    const FigureSelection& selection_;
-    ExplanationBuilder& builder_;
-    const Progress& progress_;
-    MaterializedView view_;
-    std::optional<CauseKind> only_;
-    bool recording_ = false;
-};
-
-Decimal orZero(const std::optional<Decimal>& value) {
-    return value.value_or(Decimal{});
-}
-
 /// The selection's keys that published or retracted anything between the question's moments, ascending.
 std::vector<KeyId> keysTouched(const Replay& replay, const Question& question) {
     std::vector<bool> touched(replay.history.revisions.groups(), !question.to);
@@ -233,8 +92,8 @@ ExplainCache::Settling settlingOf(const Replay& replay, const Settled& settled, 
         Replay& whole = flushed.emplace(tideline::replay(replay.log, pipeline, progress, AddedEvents::Keep));
         whole.recomputation = recompute(whole, replay.end(), progress);
         ExplainCache ofWhole{whole, settled};
-        LedgerWalk(ofWhole, selection, settling.causes, progress)
-            .run(replay.end(), whole.end(), CauseKind::Unpublished);
+        addLedgerCauses(ofWhole, selection, replay.end(), whole.end(), settling.causes, progress,
+                        CauseKind::Unpublished);
     }
     settling.value = addSettlingCauses(flushed ? *flushed : replay, settled, selection, settling.causes, progress);
     return settling;
@@ -242,43 +101,41 @@ ExplainCache::Settling settlingOf(const Replay& replay, const Settled& settled, 
 
 } // namespace
 
-Explanation explain(const Replay& replay, const Settled& settled, const Question& question, const Progress& progress) {
-    ExplainCache cache{replay, settled};
-    return explain(cache, question, progress);
-}
-
-Explanation explain(ExplainCache& cache, const Question& question, const Progress& progress) {
+Explanation explain(ExplainCache& cache, const Question& question, const Progress& progress, Depth depth) {
     const Replay& replay = cache.replay;
     const FigureSelection& selection = question.selection;
     const Position to = question.to.value_or(replay.end());
     if (to < question.from)
         throw Error("the second moment is before the first; swap them");
     if (!replay.incidents().empty() && replay.incidents().front().position <= to)
-        return explainWithIncidents(cache, question, progress);
-    const auto heldBy = [&](Consumer consumer) { return cache.heldBy(consumer, selection, progress); };
-    const std::shared_ptr<const StepSeries> held = heldBy(question.consumer);
-    Explanation explanation{held->at(question.from), held->at(to)};
-    ExplanationBuilder builder;
-    if (!question.to) {
+        return explainWithIncidents(cache, question, progress, depth);
+    const auto heldAt = [&](std::optional<Consumer> consumer, Position position) {
+        return cache.heldAt(consumer, selection, position, progress);
+    };
+    Explanation explanation{heldAt(question.consumer, question.from)};
+    ExplanationBuilder builder(depth);
+    if (question.to) {
+        explanation.after = heldAt(question.consumer, to);
+    } else {
         const auto settling =
             cache.settling.get(selection, [&] { return settlingOf(replay, cache.settled, selection, progress); });
-        builder = settling->causes;
+        builder.append(settling->causes, 1);
         explanation.after = settling->value;
     }
-    LedgerWalk(cache, selection, builder, progress).run(question.from, to);
+    addLedgerCauses(cache, selection, question.from, to, builder, progress);
     if (const bool discards = replay.pipeline.discards(); discards || question.consumer != Consumer::Retract) {
-        const auto whole = discards ? std::make_shared<const StepSeries>(wholeSeries(replay, selection, progress))
-                                    : heldBy(Consumer::Retract);
-        const auto excessAt = [&](Position position) {
-            return orZero(held->at(position)) - orZero(whole->at(position));
+        const auto excessAt = [&](Position position, const std::optional<Decimal>& held) {
+            const auto whole = heldAt(discards ? std::nullopt : std::optional(Consumer::Retract), position);
+            return held.value_or(Decimal{}) - whole.value_or(Decimal{});
         };
         const bool overwrites = discards && question.consumer != Consumer::Append;
         // In the settled answer nothing is counted twice, or lost.
         builder.addAmount(overwrites ? CauseKind::Overwritten : CauseKind::DoubleCounted,
-                          (question.to ? excessAt(to) : Decimal{}) - excessAt(question.from));
-        if (overwrites)
+                          (question.to ? excessAt(to, explanation.after) : Decimal{}) -
+                              excessAt(question.from, explanation.before));
+        if (depth == Depth::Evidence && overwrites)
             listOverwritten(replay, question, builder);
-        else if (!discards)
+        else if (depth == Depth::Evidence && !discards)
             listDoubleCounted(replay, question, builder);
     }
     explanation.causes = builder.finish(replay, selection);

@@ -62,7 +62,10 @@ struct WindowShare {
     Decimal amount;
     /// What it published when it last changed for this cause. Nothing on the way to the settled answer.
     std::optional<RevisionId> revision;
+    /// Its events are in one of these, and eventsOf() lists them. A first publication's are not copied.
     std::vector<Row> added;
+    std::span<const Row> published;
+    std::size_t events = 0;
 };
 
 struct Cause {
@@ -76,6 +79,8 @@ struct Cause {
     std::vector<Row> firstHalves;
     /// The replay's incidents that it is the work of, as indexes.
     std::vector<std::size_t> incidents;
+    /// What its windows point into.
+    std::shared_ptr<const AddedRows> published;
 };
 
 /// The causes add up to after − before exactly, with a blank value counting as zero.
@@ -85,8 +90,8 @@ struct Explanation {
     std::vector<Cause> causes;
 };
 
-/// Throws Error if `to` is before `from`.
-Explanation explain(const Replay& replay, const Settled& settled, const Question& question, const Progress& progress);
+/// The amounts come far sooner without the windows and events behind them. A cause of no amount is then left out.
+enum class Depth : std::uint8_t { Amounts, Evidence };
 
 /// What one event is worth to a selection: its amount, or 1 where events are counted. Nothing if it has no part.
 /// A withdrawal is worth the opposite of its version.
@@ -94,6 +99,8 @@ std::optional<Decimal> worthOf(const Replay& replay, const FigureSelection& sele
 
 /// The same for one of a cause's events, which may stand for both halves of an amendment.
 std::optional<Decimal> worthOf(const Replay& replay, const FigureSelection& selection, Row row, const Cause& cause);
+/// The largest first.
+std::vector<Row> eventsOf(const Replay& replay, const FigureSelection& selection, const WindowShare& share);
 /// The size of an amount, whatever its sign.
 Decimal magnitudeOf(Decimal amount);
 

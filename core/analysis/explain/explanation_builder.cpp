@@ -5,97 +5,93 @@
 #include "core/engine/window/window_assigner.h"
 
 #include <algorithm>
+#include <functional>
+#include <ranges>
 
 namespace tideline {
 namespace {
 
-/// The shares' indexes, by what `rank` gives and then by index. Shares are too heavy to be moved about by a sort.
-template <typename Rank>
-auto ranked(const std::vector<WindowShare>& shares, Rank rank) {
+/// Puts the shares that `isRanked` first, by `rank`. Equals and the others keep their order.
+template <typename Rank, typename IsRanked>
+void sortShares(std::vector<WindowShare>& shares, Rank rank, IsRanked isRanked) {
+    // Shares are too heavy to be moved about by a sort.
     std::vector<std::pair<decltype(rank(shares.front())), std::uint32_t>> order;
-    order.reserve(shares.size());
-    for (const WindowShare& share : shares)
-        order.emplace_back(rank(share), order.size());
+    for (std::uint32_t i = 0; i < shares.size(); ++i) {
+        if (isRanked(shares[i]))
+            order.emplace_back(rank(shares[i]), i);
+    }
     std::ranges::sort(order);
-    return order;
-}
-
-std::vector<WindowShare> joinedByWindow(std::vector<WindowShare> shares) {
-    const auto identity = [](const WindowShare& share) { return std::pair(share.key, share.window); };
-    std::vector<WindowShare> joined;
-    joined.reserve(shares.size());
-    for (const auto& [rank, index] : ranked(shares, identity)) {
-        WindowShare& share = shares[index];
-        if (joined.empty() || identity(joined.back()) != identity(share)) {
-            joined.push_back(std::move(share));
-            continue;
-        }
-        WindowShare& same = joined.back();
-        same.amount = same.amount + share.amount;
-        same.revision = share.revision;
-        same.added.insert(same.added.end(), share.added.begin(), share.added.end());
-    }
-    return joined;
-}
-
-std::vector<WindowShare> largestFirst(std::vector<WindowShare> shares) {
     std::vector<WindowShare> sorted;
-    sorted.reserve(shares.size());
-    const auto size = [](const WindowShare& share) {
-        return Decimal{-magnitudeOf(share.amount).units, share.amount.scale};
-    };
-    for (const auto& [rank, index] : ranked(shares, size))
+    reserveLarge(sorted, order.size());
+    for (const auto& [own, index] : order)
         sorted.push_back(std::move(shares[index]));
-    return sorted;
+    const auto othersBegin = std::remove_if(shares.rbegin(), shares.rend(), isRanked).base();
+    std::ranges::move_backward(sorted, othersBegin);
 }
 
-/// Sorts into the largest first. One figure's amounts have one scale, so their units order them.
-struct Ranked {
-    Int128 rank = 0;
-    Row row;
-
-    bool operator<(const Ranked& other) const { return rank != other.rank ? rank < other.rank : row < other.row; }
-    bool operator==(const Ranked&) const = default;
-    /// Amounts beyond 32 bits all come first, and are left to be compared.
-    std::uint64_t leadingBits() const {
-        return rank <= -Int128{UINT32_MAX} ? 0 : static_cast<std::uint64_t>(rank + UINT32_MAX) << 32U | row.index;
+void joinByWindow(std::vector<WindowShare>& shares) {
+    const auto identity = [](const WindowShare& share) { return std::pair(share.key, share.window); };
+    if (!std::ranges::is_sorted(shares, {}, identity))
+        sortShares(shares, identity, [](const WindowShare&) { return true; });
+    const auto joins = [&](WindowShare& same, WindowShare& later) {
+        if (identity(same) != identity(later))
+            return false;
+        same.amount = same.amount + later.amount;
+        same.revision = later.revision;
+        for (const auto rows : {std::exchange(same.published, {}), later.published, std::span<const Row>(later.added)})
+            same.added.insert(same.added.end(), rows.begin(), rows.end());
+        return true;
+    };
+    std::size_t kept = 0;
+    for (std::size_t i = 1; i < shares.size(); ++i) {
+        if (!joins(shares[kept], shares[i]) && ++kept != i)
+            shares[kept] = std::move(shares[i]);
     }
-};
+    shares.resize(std::min(shares.size(), kept + 1));
+}
 
-/// Keeps the events that have a part in the selection, each once and the largest first, in each window and in the
-/// cause.
+/// Keeps those of these distinct events that have a part in the selection, the largest first and then by row.
+void rankEvents(std::vector<Row>& rows, const Replay& replay, const FigureSelection& selection) {
+    radixSort(rows, [](Row row) { return std::uint64_t{row.index}; });
+    // One figure's amounts have one scale, so their units order them. Most fit into one number with the row.
+    std::vector<std::pair<Int128, Row>> large;
+    std::vector<std::uint64_t> usual;
+    reserveLarge(usual, rows.size());
+    for (const Row row : rows) {
+        const std::optional<Decimal> worth = worthOf(replay, selection, row);
+        if (const Int128 size = worth ? magnitudeOf(*worth).units : 0; size > UINT32_MAX)
+            large.emplace_back(-size, row);
+        else if (worth)
+            usual.push_back(static_cast<std::uint64_t>(UINT32_MAX - size) << 32U | row.index);
+    }
+    std::ranges::sort(large);
+    radixSort(usual, std::identity());
+    rows.resize(large.size() + usual.size());
+    std::ranges::transform(usual, std::ranges::copy(std::views::values(large), rows.begin()).out,
+                           [](std::uint64_t rank) { return Row{static_cast<std::uint32_t>(rank)}; });
+}
+
+/// Lists the cause's events, and counts each window's.
 void listEvents(Cause& cause, const Replay& replay, const FigureSelection& selection) {
-    constexpr std::size_t windowsPerTask = 2048;
-    std::vector<std::vector<Ranked>> runs((cause.windows.size() + windowsPerTask - 1) / windowsPerTask);
-    parallelFor(runs.size(), [&](std::size_t task) {
-        std::vector<Ranked>& run = runs[task];
-        for (std::size_t i = task * windowsPerTask; i < std::min((task + 1) * windowsPerTask, cause.windows.size());
-             ++i) {
-            std::vector<Row>& added = cause.windows[i].added;
-            const auto first = static_cast<std::ptrdiff_t>(run.size());
-            for (const Row row : added) {
-                if (const std::optional<Decimal> worth = worthOf(replay, selection, row))
-                    run.push_back({-magnitudeOf(*worth).units, row});
-            }
-            std::sort(run.begin() + first, run.end());
-            run.erase(std::unique(run.begin() + first, run.end()), run.end());
-            added.resize(run.size() - static_cast<std::size_t>(first));
-            std::transform(run.begin() + first, run.end(), added.begin(), [](const Ranked& each) { return each.row; });
+    std::vector<bool> listed(cause.windows.empty() ? 0 : replay.log->size());
+    const auto isListed = [&listed](Row row) -> bool { return listed[row.index]; };
+    for (WindowShare& share : cause.windows) {
+        std::ranges::sort(share.added);
+        share.added.erase(std::ranges::unique(share.added).begin(), share.added.end());
+        for (const Row row : share.added.empty() ? share.published : share.added) {
+            if (!isListed(row))
+                listed[cause.events.emplace_back(row).index] = true;
         }
-    });
-    std::vector<Ranked> all;
-    for (const std::vector<Ranked>& run : runs)
-        appendAll(all, run, static_cast<double>(&run - runs.data() + 1) / static_cast<double>(runs.size()));
-    radixSort(all, [](const Ranked& each) { return each.leadingBits(); });
-    for (const Ranked& each : all) {
-        if (cause.events.empty() || cause.events.back() != each.row)
-            cause.events.push_back(each.row);
+    }
+    rankEvents(cause.events, replay, selection);
+    listed.assign(listed.size(), false);
+    for (const Row row : cause.events)
+        listed[row.index] = true;
+    for (WindowShare& share : cause.windows) {
+        std::erase_if(share.added, std::not_fn(isListed));
+        share.events = share.added.size() + static_cast<std::size_t>(std::ranges::count_if(share.published, isListed));
     }
 }
-
-} // namespace
-
-namespace {
 
 /// An amendment is one event, and is worth the difference that it makes.
 void joinHalves(Cause& cause, const Replay& replay, const FigureSelection& selection) {
@@ -115,40 +111,56 @@ void joinHalves(Cause& cause, const Replay& replay, const FigureSelection& selec
     std::ranges::stable_sort(cause.events, std::greater(), sizeOf);
     for (WindowShare& share : cause.windows) {
         rows = share.added;
-        std::ranges::sort(rows);
-        std::erase_if(share.added,
-                      [&](Row row) { return isJoined(row) && std::ranges::binary_search(rows, Row{row.index + 1}); });
+        share.events -= std::erase_if(share.added, [&](Row row) {
+            return isJoined(row) && std::ranges::binary_search(rows, Row{row.index + 1});
+        });
     }
 }
 
 } // namespace
-
-void ExplanationBuilder::add(CauseKind kind, WindowShare share) {
-    addAmount(kind, share.amount);
-    list(kind, std::move(share));
-}
 
 void ExplanationBuilder::addAmount(CauseKind kind, Decimal amount) {
     Decimal& total = causes_[static_cast<std::size_t>(kind)].amount;
     total = total + amount;
 }
 
-void ExplanationBuilder::list(CauseKind kind, WindowShare share) {
-    causes_[static_cast<std::size_t>(kind)].windows.push_back(std::move(share));
+void ExplanationBuilder::list(CauseKind kind, WindowShare share, const std::shared_ptr<const AddedRows>& published) {
+    Cause& cause = causes_[static_cast<std::size_t>(kind)];
+    cause.windows.push_back(std::move(share));
+    if (!cause.published)
+        cause.published = published;
+}
+
+void ExplanationBuilder::joinShares() {
+    for (Cause& cause : causes_)
+        joinByWindow(cause.windows);
+}
+
+void ExplanationBuilder::append(const ExplanationBuilder& later, double done) {
+    for (std::size_t kind = 0; kind < causes_.size(); ++kind) {
+        Cause& cause = causes_[kind];
+        const Cause& more = later.causes_[kind];
+        cause.amount = cause.amount + more.amount;
+        cause.published = cause.published ? cause.published : more.published;
+        if (depth_ == Depth::Evidence)
+            appendAll(cause.windows, more.windows, done);
+    }
 }
 
 std::vector<Cause> ExplanationBuilder::finish(const Replay& replay, const FigureSelection& selection) {
+    const auto changes = [](const WindowShare& share) { return share.amount.units != 0; };
+    const auto largestFirst = [](const WindowShare& share) { return Decimal{} - magnitudeOf(share.amount); };
+    joinShares();
     std::vector<Cause> found;
     for (std::size_t kind = 0; kind < causes_.size(); ++kind) {
         Cause& cause = causes_[kind];
         cause.kind = static_cast<CauseKind>(kind);
-        cause.windows = joinedByWindow(std::move(cause.windows));
         listEvents(cause, replay, selection);
         if (replay.log->hasRecords())
             joinHalves(cause, replay, selection);
-        std::erase_if(cause.windows,
-                      [](const WindowShare& share) { return share.amount.units == 0 && share.added.empty(); });
-        cause.windows = largestFirst(std::move(cause.windows));
+        std::erase_if(cause.windows, [&](const WindowShare& share) { return !changes(share) && share.events == 0; });
+        // Most steps of a cumulating window change nothing.
+        sortShares(cause.windows, largestFirst, changes);
         // Events that cancel out are worth showing for a sum; for other figures, those that change nothing are not.
         if (cause.amount.units != 0 || (!cause.events.empty() && addsUpByEvent(replay.figures, selection)))
             found.push_back(std::move(cause));
@@ -158,6 +170,13 @@ std::vector<Cause> ExplanationBuilder::finish(const Replay& replay, const Figure
         std::rotate(later, found.end() - 1, found.end());
     }
     return found;
+}
+
+std::vector<Row> eventsOf(const Replay& replay, const FigureSelection& selection, const WindowShare& share) {
+    std::vector<Row> rows = share.added;
+    rows.insert(rows.end(), share.published.begin(), share.published.end());
+    rankEvents(rows, replay, selection);
+    return rows;
 }
 
 bool addsUpByEvent(const std::vector<Figure>& figures, const FigureSelection& selection) {

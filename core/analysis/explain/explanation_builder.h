@@ -7,17 +7,23 @@ namespace tideline {
 /// Collects the amounts and the evidence of an explanation's causes.
 class ExplanationBuilder {
 public:
-    /// The share's amount counts towards the cause.
-    void add(CauseKind kind, WindowShare share);
-    /// For a cause whose amount is not the sum of its windows': these two keep them apart.
-    void addAmount(CauseKind kind, Decimal amount);
-    void list(CauseKind kind, WindowShare share);
+    explicit ExplanationBuilder(Depth depth = Depth::Evidence) : depth_(depth) {}
 
-    /// Joins each window's shares, sorts, and leaves out the causes that neither change the figure nor add an event to
-    /// it.
+    Depth depth() const { return depth_; }
+    /// A cause's amount need not be the sum of its windows', so these two keep them apart.
+    void addAmount(CauseKind kind, Decimal amount);
+    /// `published` is what the share points into, if anything.
+    void list(CauseKind kind, WindowShare share, const std::shared_ptr<const AddedRows>& published = nullptr);
+    /// Orders each cause's shares by key and window, and joins those of one window.
+    void joinShares();
+    /// `done` is how much of the whole work is then done.
+    void append(const ExplanationBuilder& later, double done);
+
+    /// Sorts, and leaves out the causes that neither change the figure nor add an event to it.
     std::vector<Cause> finish(const Replay& replay, const FigureSelection& selection);
 
 private:
+    Depth depth_;
     std::array<Cause, namesOf(CauseKind{}).size()> causes_;
 };
 

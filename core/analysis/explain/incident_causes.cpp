@@ -33,7 +33,7 @@ struct Side {
     Question question;
 
     std::optional<Decimal> valueAt(std::optional<Position> position, const Progress& progress) const {
-        return position ? cache.heldBy(question.consumer, question.selection, progress)->at(*position)
+        return position ? cache.heldAt(question.consumer, question.selection, *position, progress)
                         : settledValue(cache.settled, question.selection);
     }
     Decimal change(const Progress& progress) const {
@@ -157,7 +157,7 @@ void renumberRevisions(std::vector<Cause>& causes, const Replay& plain, const Re
 
 } // namespace
 
-Explanation explainWithIncidents(ExplainCache& cache, const Question& question, const Progress& progress) {
+Explanation explainWithIncidents(ExplainCache& cache, const Question& question, const Progress& progress, Depth depth) {
     const Replay& real = cache.replay;
     const std::vector<Incident>& incidents = real.incidents();
     const auto count = static_cast<std::size_t>(
@@ -177,7 +177,7 @@ Explanation explainWithIncidents(ExplainCache& cache, const Question& question, 
     std::shared_ptr<EarlierJob> earlier = jobWith(0);
     const Side whole{cache, question};
     Explanation explanation{whole.valueAt(question.from, progress), whole.valueAt(question.to, progress),
-                            explain(earlier->cache, sideOf(*earlier).question, progress).causes};
+                            explain(earlier->cache, sideOf(*earlier).question, progress, depth).causes};
     renumberRevisions(explanation.causes, earlier->replay, real);
 
     ExplanationBuilder builder;
@@ -188,8 +188,9 @@ Explanation explainWithIncidents(ExplainCache& cache, const Question& question, 
         const Side without = sideOf(*earlier);
         if (const Decimal amount = with.change(progress) - without.change(progress); amount.units != 0) {
             builder.addAmount(causeOf(incidents[i].kind), amount);
-            WindowDifferences(with, without, progress)
-                .listIn(builder, causeOf(incidents[i].kind), real.pipeline.window.isSession());
+            if (depth == Depth::Evidence)
+                WindowDifferences(with, without, progress)
+                    .listIn(builder, causeOf(incidents[i].kind), real.pipeline.window.isSession());
             felt.push_back(i);
         }
         earlier = later;

@@ -3,8 +3,7 @@
 #include "core/analysis/consumer/emitted_result.h"
 #include "core/analysis/consumer/materialized_view.h"
 #include "core/analysis/consumer/shortfall.h"
-#include "core/engine/aggregate/window_filter.h"
-#include "core/engine/window/window_assigner.h"
+#include "core/engine/window_contents.h"
 
 #include <algorithm>
 
@@ -57,7 +56,7 @@ public:
                 advanceTo(narrowed(settled, fate), cause, fate);
             } else {
                 const auto counts = [&](Row row) {
-                    return isIncluded(row, {}, fate) && hasKey(replay_.log->keyOf(row));
+                    return isIncluded(row, {}, fate) && selection_.hasKey(replay_.log->keyOf(row));
                 };
                 advanceTo(settleOnly(*replay_.log, replay_.pipeline, *replay_.watermarked, counts, progress_), cause,
                           fate);
@@ -70,10 +69,10 @@ public:
     }
 
 private:
-    bool hasKey(KeyId key) const { return selection_.hasKey(key); }
     /// A session outside the period can still move into it.
     bool concerns(KeyId key, Span window) const {
-        return assigner_.merges() ? hasKey(key) : selection_.selects(key, window) && assigner_.isFullLength(window);
+        return assigner_.merges() ? selection_.hasKey(key)
+                                  : selection_.selects(key, window) && assigner_.isFullLength(window);
     }
 
     /// Whether the window counts the event once all fates up to `corrected` are corrected.
@@ -86,8 +85,7 @@ private:
     Settled narrowed(const Settled& settled, Fate corrected) const {
         Settled stage{settled.figures};
         std::vector<Row>& rows = stage.rowsByTime.items;
-        AccumulatorPool pool(settled.figures);
-        const std::unique_ptr<WindowFilter> filter = WindowFilter::of(replay_.pipeline, *replay_.log);
+        WindowContents contents(*replay_.log, replay_.epochs.back().settings, AddedEvents::Forget);
         for (const SettledWindow& whole : settled.windows) {
             progress_.tick("Settling", static_cast<std::size_t>(&whole - settled.windows.data()),
                            settled.windows.size());
@@ -97,10 +95,10 @@ private:
             std::ranges::copy_if(settled.rowsOf(whole), std::back_inserter(rows),
                                  [&](Row row) { return isIncluded(row, whole.window, corrected); });
             if (rows.size() > first) {
-                const bool passes = !filter || filter->passes(std::span(rows).subspan(first));
+                const LiveState state = contents.create(std::span(rows).subspan(first));
                 stage.windows.push_back({whole.window, whole.key, first, static_cast<std::uint32_t>(rows.size()),
-                                         passes ? netEventsOf(*replay_.log, std::span(rows).subspan(first)) : 0});
-                pool.accumulate(std::span(rows).subspan(first), stage.accumulators);
+                                         contents.shownEvents(state)});
+                contents.finish(state, stage.accumulators);
             }
         }
         return stage;

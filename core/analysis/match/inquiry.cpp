@@ -149,6 +149,21 @@ void weighAnswer(Inquiry& inquiry, ExplainCache& cache, const AsOfIndex& asOf, c
         inquiry.rest = explain(cache, {selection, question.consumer, *question.to, std::nullopt}, progress).causes;
 }
 
+Inquiry withAmounts(Inquiry inquiry, ExplainCache& cache, const Progress& progress) {
+    ExplainResult& answer = inquiry.answer;
+    const FigureSelection& selection = answer.question.selection;
+    answer.explanation = explain(cache, answer.question, progress, Depth::Amounts);
+    if (inquiry.match)
+        inquiry.shown = shownFigureOf(*inquiry.match, answer, "", cache.replay, cache.settled, progress);
+    inquiry.currency = currencyOf(inquiry, cache.replay);
+    if (!answer.question.to) {
+        answer.settled = answer.explanation.after;
+        inquiry.readings = cache.readings.get(
+            {selection, false}, [&] { return readingsOf(cache.replay, cache.settled, selection, false, progress); });
+    }
+    return inquiry;
+}
+
 } // namespace
 
 bool canBeMoney(const PipelineSettings& pipeline, const FigureSelection& selection) {
@@ -174,7 +189,8 @@ Agreement agreementOf(const Match* match, const ExplainResult* answer) {
 }
 
 Inquiry inquire(ExplainCache& cache, const AsOfIndex& asOf, ExplainRequest request, std::shared_ptr<const Match> match,
-                const std::vector<Finding>& findings, const Progress& progress) {
+                const std::vector<Finding>& findings, const Progress& progress,
+                const std::function<void(Inquiry)>& showAmounts) {
     const Replay& replay = cache.replay;
     Inquiry inquiry{.match = std::move(match)};
     if (request.anywhere && !request.saw)
@@ -185,7 +201,11 @@ Inquiry inquire(ExplainCache& cache, const AsOfIndex& asOf, ExplainRequest reque
     request.startsAtSighting = request.startsAtSighting && !search.isAdrift;
     if (inquiry.match && !search.isAdrift)
         takeExportsMoments(request, startIsOpen, *inquiry.match, replay);
-    inquiry.answer = answer(cache, asOf, request, progress);
+    inquiry.answer = answer(cache, asOf, request, progress, [&](const ExplainResult& sighted) {
+        inquiry.answer = sighted;
+        if (showAmounts && request.column.empty() && inquiry.agreement() != Agreement::NumberNeverShown)
+            showAmounts(withAmounts(inquiry, cache, progress));
+    });
     inquiry.answer.sawMayBeChance = search.mayBeChance;
     const FigureSelection& selection = inquiry.answer.question.selection;
     if (inquiry.agreement() == Agreement::NumberNeverShown) {

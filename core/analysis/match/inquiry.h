@@ -88,9 +88,11 @@ std::vector<ExportCell> differingCells(const Match& match, std::size_t most);
 ExplainRequest requestFor(const ExportCell& cell, const Replay& replay);
 ExplainRequest requestFor(const FigureChange& change);
 
-/// `findings` are all of the replay's. Throws Error.
+/// `findings` are all of the replay's. `showAmounts` may be called first, with enough for a headline and a waterfall.
+/// Throws Error.
 Inquiry inquire(ExplainCache& cache, const AsOfIndex& asOf, ExplainRequest request, std::shared_ptr<const Match> match,
-                const std::vector<Finding>& findings, const Progress& progress);
+                const std::vector<Finding>& findings, const Progress& progress,
+                const std::function<void(Inquiry)>& showAmounts = {});
 
 /// Fits it to a masked copy of its log, and takes out all text that came from the log or the exports.
 void hideKeys(Inquiry& inquiry, const std::function<KeyId(KeyId)>& maskedKey);

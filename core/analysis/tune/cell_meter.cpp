@@ -1,7 +1,7 @@
 #include "core/analysis/tune/cell_meter.h"
 
 #include "core/analysis/compare/scorecard.h"
-#include "core/analysis/consumer/emitted_result.h"
+#include "core/analysis/consumer/held_results.h"
 #include "core/analysis/consumer/shortfall.h"
 #include "core/engine/window/window_assigner.h"
 
@@ -171,10 +171,8 @@ void CellMeter::addWhatIsNotHeld(Weights& missing, const Replay& replayed, const
     }
     for (std::size_t i = 0; i < results.size(); ++i) {
         std::vector<Row> held;
-        for (std::size_t next = 0; next < results[i].size(); ++next) {
-            std::ranges::copy(ownEventsOf(replayed, results[i][next], *added), std::back_inserter(held));
-            std::ranges::copy(emittedResultOf(replayed, results[i][next]).buildsOn, std::back_inserter(results[i]));
-        }
+        for (const RevisionId id : results[i])
+            appendEventsOf(replayed, id, *added, held);
         std::ranges::sort(held);
         const SettledWindow& whole = settled_.windows[i];
         const bool isOpen = std::ranges::any_of(replayed.history.open[whole.key], [&](const OpenWindow& open) {

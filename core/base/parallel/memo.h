@@ -16,13 +16,18 @@ public:
     /// `make` runs without the lock, so a job that was cancelled cannot hold up the next.
     template <typename Make>
     std::shared_ptr<const Value> get(const Key& key, Make make) {
-        std::unique_lock lock(mutex_);
-        if (const auto found = std::ranges::find(kept_, key, &Entry::first); found != kept_.end())
-            return found->second;
-        lock.unlock();
+        if (auto found = find(key))
+            return found;
         auto made = std::make_shared<const Value>(make());
         put(key, made);
         return made;
+    }
+
+    /// Null unless it is kept.
+    std::shared_ptr<const Value> find(const Key& key) {
+        const std::lock_guard lock(mutex_);
+        const auto found = std::ranges::find(kept_, key, &Entry::first);
+        return found == kept_.end() ? nullptr : found->second;
     }
 
     /// For a result that was made elsewhere.

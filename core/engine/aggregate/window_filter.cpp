@@ -42,13 +42,4 @@ bool WindowFilter::passes(AccumulatorPool::Slot slot) const {
     return test_->holds(values);
 }
 
-bool WindowFilter::passes(std::span<const Row> rows) {
-    const AccumulatorPool::Slot slot = pool.acquire();
-    for (const Row row : rows)
-        pool.add(slot, row);
-    const bool result = passes(slot);
-    pool.release(slot);
-    return result;
-}
-
 } // namespace tideline

@@ -16,7 +16,6 @@ public:
     ~WindowFilter();
 
     bool passes(AccumulatorPool::Slot slot) const;
-    bool passes(std::span<const Row> rows);
 
 private:
     std::vector<FigureSpec> specs_;

@@ -33,7 +33,9 @@ void forEachBatchWindow(WindowAssigner& assigner, std::size_t count, TimeAt time
     }
     Span last{Instant::min(), Instant::min()};
     for (std::size_t first = 0, end = 0; first < count; first = assigner.overlaps() ? first + 1 : end) {
-        if (first > 0 && assigner.overlaps() && assigner.assignsAlike(timeAt(first - 1), timeAt(first)))
+        // Most events open no window. The last step of a cumulating window has all the events of its steps.
+        if (first > 0 && assigner.overlaps() &&
+            (assigner.cumulates() ? first < end : assigner.assignsAlike(timeAt(first - 1), timeAt(first))))
             continue;
         assigner.forEachWindow(timeAt(first), [&](Span window) {
             if (window <= last)

@@ -48,31 +48,24 @@ public:
                 lastPeriod_ = zone_.periodOf(time, spec_.unit, weekStart_);
             visit(lastPeriod_);
             break;
-        case WindowKind::Cumulate: {
-            Instant lastEnd = Instant::min();
-            for (Span step = firstEndingAfter(placeOf(time)); step.length() <= spec_.size; step.end += spec_.slide) {
-                const Span window = windowAt(step);
-                if (window.end > endsBy)
-                    return true;
-                if (std::exchange(lastEnd, window.end) != window.end)
-                    visit(window);
-            }
-            break;
-        }
+        case WindowKind::Cumulate:
         case WindowKind::Tumbling:
         case WindowKind::Sliding:
             time = placeOf(time);
-            for (Instant start = firstStart(time); start <= time; start += spec_.slide) {
-                const Span window = clock_.spanOf({start, start + spec_.size});
+            Span last;
+            for (Span next = firstEndingAfter(time); next.start <= time && next.length() <= spec_.size;
+                 next = {cumulates() ? next.start : next.start + spec_.slide, next.end + spec_.slide}) {
+                const Span window = windowAt(next);
                 if (window.end > endsBy && overlaps())
                     return true;
-                visit(window);
+                if (std::exchange(last, window) != window)
+                    visit(window);
             }
         }
         return false;
     }
 
-    // For sliding and cumulating windows, in readings of their clock.
+    // For tumbling, sliding and cumulating windows, in readings of their clock.
     /// Where the stretch begins in which events have the same windows as one at `time`.
     Instant sliceOf(Instant time) const {
         const Instant step = aligned(placeOf(time), spec_.slide);
@@ -81,7 +74,8 @@ public:
     Span firstEndingAfter(Instant reading) const {
         if (cumulates())
             return {aligned(reading, spec_.size), aligned(reading, spec_.slide) + spec_.slide};
-        return {firstStart(reading), firstStart(reading) + spec_.size};
+        const Instant start = aligned(reading - spec_.size, spec_.slide) + spec_.slide;
+        return {start, start + spec_.size};
     }
     /// Cumulating steps that end in a skipped hour all end when the clock jumps. Each is still published, so they are
     /// kept apart by a microsecond for each minute that was skipped.
@@ -148,7 +142,6 @@ public:
 
 private:
     Instant aligned(Instant time, Duration step) const { return floorTo(time - offset_, step) + offset_; }
-    Instant firstStart(Instant time) const { return aligned(time - spec_.size, spec_.slide) + spec_.slide; }
 
     WindowSpec spec_;
     Zone zone_;

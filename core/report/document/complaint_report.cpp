@@ -37,7 +37,7 @@ void addEvidence(ReportDocument& report, const ReportInput& input, const Explain
     report.blocks.emplace_back(firstRows({{capitalised(windowNoun(replay.pipeline)), "Change", "Added events"}},
                                          cause.windows, [&](const WindowShare& share) {
                                              return std::vector{words.windowName(share.key, share.window),
-                                                                signedText(share.amount), grouped(share.added.size())};
+                                                                signedText(share.amount), grouped(share.events)};
                                          }));
     if (cause.events.empty())
         return;

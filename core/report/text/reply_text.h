@@ -40,6 +40,8 @@ public:
                 Instant now = std::chrono::floor<Duration>(std::chrono::system_clock::now()));
 
     std::string title() const;
+    /// This and steps() need only the amounts.
+    std::string headline() const;
     ReplyText text() const;
     /// All of it, to paste into a message.
     std::string plainText() const;
@@ -64,7 +66,6 @@ private:
     std::string clockText(Instant time) const;
     std::string stretchText(Span stretch) const;
     std::string takenText(const ExportMatch& taken) const;
-    std::string headline() const;
     std::string firstValue() const;
     std::string secondValue() const;
     std::string sentence(const Cause& cause, const CauseProfile& profile) const;
