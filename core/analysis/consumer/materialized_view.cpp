@@ -85,7 +85,9 @@ private:
 MaterializedView::MaterializedView(const Replay& replay, const FigureSelection& selection, const Progress& progress,
                                    std::shared_ptr<const AddedRows> added)
     : replay_(replay), selection_(selection), progress_(progress), total_(replay.figures, selection),
-      added_(added ? std::move(added) : replay.added), cumulates_(WindowAssigner(replay.pipeline).cumulates()) {
+      added_(std::move(added)), cumulates_(WindowAssigner(replay.pipeline).cumulates()) {
+    if (!added_)
+        added_ = replay.added;
     if (total_.needsEvents()) {
         if (!added_)
             added_ = std::make_shared<const AddedRows>(addedEvents(replay, selection.key, progress));
