@@ -206,7 +206,27 @@ private Q_SLOTS:
         fmt::print(stderr, "{} of {} solved, and {} too faint.\n{}False:\n{}", solved, incidentTickets(), tooFaint,
                    unsolved, wrong);
         QVERIFY(wrong.empty());
-        QVERIFY(solved * 100 >= (incidentTickets() - tooFaint) * 95);
+        QVERIFY(solved * 100 >= incidentTickets() * 95);
+    }
+
+    void aTrueStoryWinsOverOneThatIsPatchedUp_data() {
+        QTest::addColumn<unsigned>("seed");
+        QTest::newRow("a batch job that looks like a stream") << 147U;
+        QTest::newRow("two filters of a batch job") << 76U;
+        QTest::newRow("a deploy while no run happened") << 139U;
+        QTest::newRow("a filter that looks like the figure's own") << 297U;
+        QTest::newRow("a deploy that reopens a window") << 360U;
+        QTest::newRow("a burst within the range of a deploy") << 128U;
+        QTest::newRow("the clocks change among the spoilt rows") << 222U;
+        QTest::newRow("a wait that is a little off") << 437U;
+    }
+
+    void aTrueStoryWinsOverOneThatIsPatchedUp() {
+        QFETCH(unsigned, seed);
+        const Scratch scratch;
+        const Ticket ticket(seed, scratch, 2);
+        const Fit fit = fitExports(knownFrom(overFiles({ticket.log})), ticket.exports, {}, Progress());
+        QVERIFY2(fit.match.verdict() == Verdict::Matches && !isFalse(ticket, fit), storyOf(seed, ticket, fit).c_str());
     }
 
     void noIncidentIsInvented() {
@@ -260,7 +280,11 @@ private Q_SLOTS:
     void twoReportsDifferByTheirSettings() {
         constexpr unsigned seedOfTenDays = 6;
         const Scratch scratch;
-        const Scenario given = overFiles({Ticket(seedOfTenDays, scratch, 0).log});
+        // Only the report that counts repeats can tell that it was taken after the last one.
+        const std::string log = readFile(Ticket(seedOfTenDays, scratch, 0).log);
+        std::vector<std::string> retry = splitTrimmed(log.substr(log.rfind('\n', log.size() - 2)), ',');
+        retry[2] = isoTime(at(retry[2]) + 1min);
+        const Scenario given = overFiles({scratch.write("retried.csv", log + absl::StrJoin(retry, ",") + "\n")});
         const auto split = [&](const Flags& first, const Flags& second, const std::string& figure) {
             const TwoReports reports =
                 compareReports(knownFrom(given),
@@ -282,6 +306,7 @@ private Q_SLOTS:
         Flags other = days;
         other.insert(other.end(), {{"report-zone", "America/New_York"}, {"dedupe", "endless"}});
         QCOMPARE(split(days, other, "revenue"), "repeats zone"s);
+        QCOMPARE(split(other, days, "revenue"), "repeats zone"s);
         QCOMPARE(split({{"window", "session:20m"}, {"key", "buyer"}}, {{"window", "session:30m"}, {"key", "buyer"}},
                        "sessions"),
                  "windows"s);

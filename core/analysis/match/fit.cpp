@@ -3,6 +3,7 @@
 #include "core/analysis/match/export_rows.h"
 #include "core/analysis/match/fit_rows.h"
 #include "core/analysis/match/history_search.h"
+#include "core/analysis/match/hypotheses.h"
 #include "core/base/text.h"
 #include "core/settings/setting_table.h"
 #include "core/source/load/log_reader.h"
@@ -38,6 +39,19 @@ double meritOf(const Match& match, int cost) {
         most = std::max(most, columns);
     }
     return merit + tideline::meritOf(0, most, cost);
+}
+
+/// A filter that all figures have gives the same rows as one of the job, but only that can have been deployed.
+std::optional<PipelineSettings> withFilterOnJob(PipelineSettings pipeline, const Known& known) {
+    const Condition filter = pipeline.figures.front().where;
+    const auto hasIt = [&filter](const FigureSpec& figure) { return figure.where.text == filter.text; };
+    if (filter.empty() || !pipeline.select.empty() || known.has("select") || known.has("figure") ||
+        !std::ranges::all_of(pipeline.figures, hasIt))
+        return std::nullopt;
+    pipeline.select = filter;
+    for (FigureSpec& figure : pipeline.figures)
+        figure.where = {};
+    return pipeline;
 }
 
 /// Replays proposals, and keeps the best.
@@ -123,8 +137,12 @@ private:
         const Match& match = base.fit.match;
         if (match.spareBits < 0 && match.differing() * 2 > match.rows())
             return;
+        if (const std::optional<PipelineSettings> filtered = withFilterOnJob(base.proposal.pipeline, facts_.known)) {
+            base.proposal.pipeline = *filtered;
+            base = trialOf(base.proposal, tables);
+        }
         const auto tryPipeline = [&](const PipelineSettings& pipeline, double bits) {
-            return trialOf({base.proposal.source, pipeline, 0, {}, {}, bits}, tables).fit;
+            return trialOf({base.proposal.source, pipeline, 0, {}, {}, bits}, tables, &match).fit;
         };
         base.fit = searchHistory(base.fit, facts_, tryPipeline, progress_);
         if (base.fit.match.differing() < best_->fit.match.differing() &&
@@ -176,7 +194,7 @@ private:
             best_ = trialOf(named, rows.tables);
     }
 
-    Trial trialOf(const Proposal& proposal, const std::vector<PublishedTable>& tables) {
+    Trial trialOf(const Proposal& proposal, const std::vector<PublishedTable>& tables, const Match* readAs = nullptr) {
         validate(proposal.pipeline);
         if (!log_ || !sameSettings(source_, proposal.source) || !readsSameLog(pipeline_, proposal.pipeline))
             log_ = std::make_shared<const EventLog>(
@@ -184,7 +202,7 @@ private:
         source_ = proposal.source;
         pipeline_ = proposal.pipeline;
         auto result = std::make_shared<const Replay>(replay(log_, proposal.pipeline, progress_, AddedEvents::Keep));
-        Match match = matchExports(*result, tables, std::ceil(proposal.searchBits), progress_);
+        Match match = matchExports(*result, tables, std::ceil(proposal.searchBits), progress_, readAs);
         const double merit = meritOf(match, proposal.cost);
         return {proposal, {proposal.source, result, std::move(match), {proposal.waits, proposal.gaps}}, merit};
     }
@@ -246,9 +264,8 @@ Fit fitExports(const Known& given, const std::vector<PublishedFile>& files, cons
                const Progress& progress) {
     // Incidents that an earlier search found are searched for anew.
     Known known = given;
-    const auto wasFound = [](const auto& incident) { return !incident.possible.earliest.empty(); };
-    std::erase_if(known.pipeline.restarts, wasFound);
-    std::erase_if(known.pipeline.backfills, wasFound);
+    std::erase_if(known.pipeline.restarts, wasFound<Restart>);
+    std::erase_if(known.pipeline.backfills, wasFound<Backfill>);
     const LogFacts facts(known, progress);
     const std::vector<KeyValues> keys = keyCandidates(facts);
     const Span times = hullOf(eventTimesOf(facts.log), facts.log.arrivalSpan());

@@ -1,8 +1,22 @@
 #include "core/analysis/match/hypotheses.h"
 
+#include "core/settings/setting_table.h"
+
 namespace tideline {
 
+PipelineSettings withSetting(PipelineSettings pipeline, const std::string& name, const std::string& value) {
+    findSetting<PipelineSettings>(name)->set(pipeline, value.empty() ? SettingValue() : SettingValue{value});
+    return pipeline;
+}
+
 PipelineSettings withRestart(PipelineSettings pipeline, const EventLog& log, Instant at, Restart restart) {
+    // A job that is down is deployed when it comes back.
+    const Instant resumed =
+        restart.skipTo.empty() ? at : parseMoment(restart.skipTo, log, pipeline.reportZone, at).time;
+    for (const Incident& other : foundIncidents(pipeline, log)) {
+        if (other.kind == IncidentKind::Deploy && at < other.at.time && other.at.time < resumed)
+            pipeline = withIncidentAt(pipeline, log, other, resumed);
+    }
     const std::ptrdiff_t earlier = std::ranges::count_if(incidentsOf(pipeline, log), [at](const Incident& incident) {
         return incident.restarts() && incident.at.time <= at;
     });
@@ -34,6 +48,55 @@ PipelineSettings withIncidentAt(PipelineSettings pipeline, const EventLog& log, 
             move(pipeline.backfills[other.index]);
     }
     return pipeline;
+}
+
+PipelineSettings withoutIncident(PipelineSettings pipeline, const Incident& incident) {
+    const auto index = static_cast<std::ptrdiff_t>(incident.index);
+    if (incident.restarts())
+        pipeline.restarts.erase(pipeline.restarts.begin() + index);
+    else
+        pipeline.backfills.erase(pipeline.backfills.begin() + index);
+    return pipeline;
+}
+
+Guesses withFewerIncidents(const PipelineSettings& pipeline, const EventLog& log) {
+    const std::vector<Incident> found = foundIncidents(pipeline, log);
+    Guesses guesses;
+    guesses.reserve(3 * found.size());
+    for (const Incident& incident : found)
+        guesses.push_back({withoutIncident(pipeline, incident)});
+    for (const Incident& deploy : found) {
+        if (deploy.kind != IncidentKind::Deploy)
+            continue;
+        PipelineSettings always = withoutIncident(pipeline, deploy);
+        for (const auto& [name, value] : pipeline.restarts[deploy.index].changes)
+            always = name == "figure" ? always : withSetting(always, name, value);
+        guesses.push_back({always});
+    }
+    for (std::size_t i = 1; i < found.size(); ++i) {
+        for (const auto& [stays, goes] : {std::pair(found[i - 1], found[i]), std::pair(found[i], found[i - 1])}) {
+            PipelineSettings moved = pipeline;
+            if (stays.restarts() && stays.resumed > stays.at && goes.at > stays.at)
+                moved.restarts[stays.index].skipTo = isoTime(std::max(goes.at.time, goes.resumed.time));
+            else
+                moved = withIncidentAt(moved, log, stays, goes.at.time);
+            guesses.push_back({withoutIncident(moved, goes)});
+        }
+    }
+    return guesses;
+}
+
+Guesses withFewerFilters(const PipelineSettings& pipeline) {
+    Guesses guesses;
+    if (!pipeline.select.empty())
+        guesses.emplace_back(Guess{pipeline, 1}).pipeline.select = {};
+    for (std::size_t i = 0; i < pipeline.restarts.size(); ++i) {
+        const Assignments& changes = pipeline.restarts[i].changes;
+        if (wasFound(pipeline.restarts[i]) && changes.size() == 1 && changes.front().first == "select" &&
+            !changes.front().second.empty())
+            guesses.emplace_back(Guess{pipeline, 1}).pipeline.restarts[i].changes.front().second.clear();
+    }
+    return guesses;
 }
 
 std::vector<Incident> foundIncidents(const PipelineSettings& pipeline, const EventLog& log) {

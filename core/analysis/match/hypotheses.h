@@ -12,6 +12,9 @@ struct Guess {
     std::size_t rows = 0;
     /// What its choices use up, apart from its moments; see chance.h.
     double bits = 0;
+    /// Set for a fresh start, which may give few rows until its incidents are found: about how many bits those will
+    /// take. With HUGE_VAL, it is one as long as it does about as well as the job that it replaces.
+    std::optional<double> promise;
 };
 using Guesses = std::vector<Guess>;
 
@@ -37,16 +40,27 @@ extern const Hypothesis otherDefinition;
 inline constexpr std::array hypotheses{&otherWait,      &otherZone,      &scheduledJob, &backfilled,  &lostState,
                                        &reopenedWindow, &deployedFilter, &outage,       &skippedRuns, &otherDefinition};
 
+/// An empty value clears it.
+PipelineSettings withSetting(PipelineSettings pipeline, const std::string& name, const std::string& value);
 /// With one window for each row, in place of shorter ones.
 PipelineSettings inWholePeriods(PipelineSettings pipeline, const Evidence& evidence);
 /// A setting that gives some rows and spoils others may have been deployed. These go from `before` to `after`.
 Guesses deploysBetween(const PipelineSettings& before, const PipelineSettings& after, const Evidence& evidence);
 
 // An incident that a search has found has a range of times. One that the user gave has none, and is never moved.
+inline bool wasFound(const auto& restartOrBackfill) {
+    return !restartOrBackfill.possible.earliest.empty();
+}
 PipelineSettings withRestart(PipelineSettings pipeline, const EventLog& log, Instant at, Restart restart = {});
 PipelineSettings withBackfill(PipelineSettings pipeline, Instant at, Span starts = allTime);
 /// Found incidents that it passes move along with it.
 PipelineSettings withIncidentAt(PipelineSettings pipeline, const EventLog& log, const Incident& incident, Instant at);
+PipelineSettings withoutIncident(PipelineSettings pipeline, const Incident& incident);
+/// First without each of those found. Then with what each deploy changed from the start, and with one of two
+/// neighbours in the place of both.
+Guesses withFewerIncidents(const PipelineSettings& pipeline, const EventLog& log);
+/// Without one of its filters, which may only have stood for events that came too late or were never read.
+Guesses withFewerFilters(const PipelineSettings& pipeline);
 std::vector<Incident> foundIncidents(const PipelineSettings& pipeline, const EventLog& log);
 
 } // namespace tideline

@@ -1,124 +1,117 @@
 #include "core/analysis/match/hypotheses.h"
 
-#include "core/analysis/match/chance.h"
-#include "core/base/text.h"
-#include "core/base/time/duration_text.h"
+#include "core/analysis/match/toggles.h"
 #include "core/settings/deploys.h"
 #include "core/settings/setting_table.h"
 
 namespace tideline {
 namespace {
 
-/// Another value of a filter or of `dedupe`, with the events that it adds or takes away.
-struct Toggle {
-    std::string setting;
-    std::string value;
-    RunningSums::Sign sign;
-    double bits = 0;
-};
+using namespace std::chrono_literals;
 
 std::string valueOfSetting(const PipelineSettings& pipeline, const std::string& name) {
     const SettingValue value = findSetting<PipelineSettings>(name)->get(pipeline);
     return value.empty() ? "" : value.front();
 }
 
-PipelineSettings withSetting(PipelineSettings pipeline, const std::string& name, const std::string& value) {
-    findSetting<PipelineSettings>(name)->set(pipeline, value.empty() ? SettingValue() : SettingValue{value});
-    return pipeline;
+/// The job has the toggle's value from `at` on if `after`, and else until then.
+PipelineSettings withDeploy(const Evidence& evidence, const Toggle& toggle, Instant at, bool after) {
+    const PipelineSettings& pipeline = evidence.replay.pipeline;
+    const std::string setting = toggle.setting();
+    return withRestart(after ? pipeline : withSetting(pipeline, setting, toggle.value), evidence.log(), at,
+                       {.changes = {{setting, after ? toggle.value : valueOfSetting(pipeline, setting)}}});
 }
 
-/// For an event that a filter or a guard kept from its windows.
-bool wouldBeTaken(const Evidence& evidence, const RowEvidence& row, Row event) {
-    const Replay& replay = evidence.replay;
-    if (replay.isBatch()) {
-        const auto last =
-            std::find_if(row.events.rbegin(), row.events.rend(), [](const auto& each) { return each.counted; });
-        const auto run = std::ranges::partition_point(replay.watermarked->runs, [&](const JobRun& each) {
-            return last == row.events.rend() || !each.position.includes(last->row);
-        });
-        return run != replay.watermarked->runs.end() && run->position.includes(event);
-    }
-    const Judgement judged = replay.judgementOf(event);
-    return !judged.epoch.trigger.refuses(replay.log->eventTime[event], row.row->period.end, judged.watermark);
+/// What the toggle does to an event of the row in a stream.
+int signUnder(const Toggle& toggle, const Replay& replay, const RowEvidence& row, RowEvidence::Event event) {
+    if (event.counted)
+        return toggle.passes(event.row) ? 0 : -1;
+    if (replay.fates[event.row] != toggle.stopped)
+        return 0;
+    const Judgement judged = replay.judgementOf(event.row);
+    const auto epoch = static_cast<std::size_t>(&judged.epoch - replay.epochs.data());
+    const bool isTaken =
+        toggle.admits(replay, event.row, toggle.stopped, epoch) &&
+        !judged.epoch.trigger.refuses(replay.log->eventTime[event.row], row.row->period.end, judged.watermark);
+    return isTaken ? 1 : 0;
 }
 
-std::vector<Toggle> togglesOf(const Evidence& evidence, const RowEvidence*& row) {
-    const PipelineSettings& now = evidence.replay.epochs.back().settings;
-    const auto adds = [&evidence, &row](Fate fate) {
-        return [&evidence, &row, fate](const RowEvidence::Event& event) {
-            return evidence.replay.fates[event.row] == fate && wouldBeTaken(evidence, *row, event.row) ? 1 : 0;
-        };
-    };
-    std::vector<Toggle> toggles;
-    if (!now.select.empty())
-        toggles.push_back({"select", "", adds(Fate::Unselected)});
-    if (now.dedupe)
-        toggles.push_back({"dedupe", "", adds(Fate::Duplicate)});
-    if (!evidence.sharesRows)
-        return toggles;
-    const LogFacts& facts = *evidence.facts;
-    for (const RepeatRule& rule : facts.repeatRules) {
-        if (rule.dedupe && !now.dedupe)
-            toggles.push_back({"dedupe", durationText(*rule.dedupe),
-                               [&rule](const RowEvidence::Event& event) {
-                                   return event.counted && rule.until[event.row] == event.row.index ? -1 : 0;
-                               },
-                               1});
-    }
-    for (const ValueFilter& filter : std::span(facts.filters).subspan(1)) {
-        if (std::ranges::count(evidence.log().keyColumns, filter.column) == 0 &&
-            !contains(now.select.text, filter.column))
-            toggles.push_back({"select", (now.select.empty() ? "" : "(" + now.select.text + ") and ") + filter.text(),
-                               [&filter](const RowEvidence::Event& event) {
-                                   return event.counted && !filter.passes(event.row) ? -1 : 0;
-                               },
-                               bitsToPickAny(1, facts.filters.size())});
-    }
-    return toggles;
-}
+/// For each row, the moments of a deploy that would give it: one to the toggle's value, and one away from it.
+struct DeployTimes {
+    std::vector<Stretches> to;
+    std::vector<Stretches> from;
+};
 
 /// In a stream the other value holds for what arrives after some moment, or before it.
-void proposeDeploys(const Evidence& evidence, const Toggle& toggle, const std::vector<Stretches>& rows, bool after,
-                    Guesses& guesses) {
-    const PipelineSettings& pipeline = evidence.replay.pipeline;
+void addInStream(DeployTimes& times, const Evidence& evidence, const Toggle& toggle, const RowEvidence& row) {
+    const RunningSums sums(evidence.replay, row, RunningSums::Goal::Difference, [&](const RowEvidence::Event& event) {
+        return signUnder(toggle, evidence.replay, row, event);
+    });
+    times.to.push_back(sums.starts());
+    times.from.push_back(sums.endsFrom());
+}
+
+/// In a batch job it holds for all of a row or for none, by the time of the row's last run.
+void addInBatch(DeployTimes& times, const Evidence& evidence, const Toggle& toggle, const RowEvidence& row) {
+    const JobRun* run = evidence.lastRunOn(row);
+    if (!run)
+        return;
+    const bool gives = holds(toggle.cutoffsOf(evidence.replay, row, run->epoch), run->at);
+    const auto either = [after = microsOf(run->at) + 1](bool earlier, bool later) {
+        Stretches stretches;
+        extend(stretches, {earlier ? -Stretch::limit : after, later ? Stretch::limit : after});
+        return stretches;
+    };
+    times.to.push_back(either(gives, !row.differs));
+    times.from.push_back(either(!row.differs, gives));
+}
+
+void proposeDeploys(const Evidence& evidence, const Toggle& toggle, const DeployTimes& differing, Guesses& guesses) {
+    // Some filter takes away any one event. Only more rows are worth those that a second incident would have to mend.
+    constexpr std::size_t fewestToSpoil = 3;
+    const bool isBatch = evidence.replay.isBatch();
     // Rows that a backfill has rewritten would pull the vote to before the log, so it is also held from each export on.
     std::set<std::int64_t> bounds{-Stretch::limit};
-    for (const RowEvidence& row : evidence.agreeing)
+    DeployTimes all = differing;
+    for (const RowEvidence& row : evidence.agreeing) {
         bounds.insert(microsOf(row.taken->at));
-    for (const std::int64_t bound : bounds) {
-        for (const Vote& vote : leadingVotes(rows, 2, {bound, Stretch::limit})) {
-            const Assignments changes{
-                {toggle.setting, after ? toggle.value : valueOfSetting(pipeline, toggle.setting)}};
-            const PipelineSettings first = after ? pipeline : withSetting(pipeline, toggle.setting, toggle.value);
-            for (const Instant at : evidence.momentsIn(vote.stretch))
-                guesses.push_back(
-                    {withRestart(first, evidence.log(), at, {.changes = changes}), vote.rows, toggle.bits + 1});
+        (isBatch ? addInBatch : addInStream)(all, evidence, toggle, row);
+    }
+    for (const bool after : {true, false}) {
+        for (const std::int64_t bound :
+             after || !evidence.isKnown(toggle.setting()) ? bounds : std::set<std::int64_t>()) {
+            for (const Vote& vote : leadingVotes(after ? differing.to : differing.from, 2, {bound, Stretch::limit})) {
+                // The rows that agree narrow it down.
+                const Vote ofAll = voteOn(after ? all.to : all.from, vote.stretch);
+                const std::size_t spoilt =
+                    (after ? all.to : all.from).size() - ofAll.rows - (differing.to.size() - vote.rows);
+                if (vote.rows < fewestToSpoil && spoilt > 2 * vote.rows)
+                    continue;
+                std::vector<Instant> moments = evidence.momentsIn(ofAll.stretch);
+                // Under the fewest runs, so that the rows that are left can still be those of an earlier deploy.
+                if (isBatch && !moments.empty())
+                    moments = {after ? std::ranges::max(moments) - 1s : std::ranges::min(moments) + 1s};
+                for (const Instant at : moments)
+                    guesses.push_back({withDeploy(evidence, toggle, at, after), vote.rows, toggle.bits + 1});
+            }
         }
     }
 }
 
 Guesses testDeployedFilter(const Evidence& evidence) {
+    const Replay& replay = evidence.replay;
+    const bool canDeploy =
+        (replay.pipeline.engine == Engine::Flink && !evidence.log().hasRecords()) || replay.isBatch();
     Guesses guesses;
-    const RowEvidence* row = nullptr;
-    for (const Toggle& toggle : togglesOf(evidence, row)) {
-        std::vector<Stretches> starts;
-        std::vector<Stretches> ends;
-        for (const RowEvidence& each : evidence.differing) {
-            row = &each;
-            const RunningSums sums(evidence.replay, each, RunningSums::Goal::Difference, toggle.sign);
-            starts.push_back(sums.starts());
-            ends.push_back(sums.endsFrom());
-        }
-        const bool isFree = !evidence.isKnown(toggle.setting);
-        const std::size_t wholly = voteOn(ends, {Stretch::limit - 1, Stretch::limit}).rows;
+    for (const Toggle& toggle : togglesOf(evidence)) {
+        DeployTimes times;
+        for (const RowEvidence& row : evidence.differing)
+            (replay.isBatch() ? addInBatch : addInStream)(times, evidence, toggle, row);
+        const std::size_t wholly = voteOn(times.from, {Stretch::limit - 1, Stretch::limit}).rows;
         if (wholly > 0 || !evidence.hasSums())
-            guesses.push_back(
-                {withSetting(evidence.replay.pipeline, toggle.setting, toggle.value), wholly, toggle.bits});
-        if (evidence.replay.pipeline.engine != Engine::Flink || evidence.log().hasRecords())
-            continue;
-        proposeDeploys(evidence, toggle, starts, true, guesses);
-        if (isFree)
-            proposeDeploys(evidence, toggle, ends, false, guesses);
+            guesses.push_back({withSetting(replay.pipeline, toggle.setting(), toggle.value), wholly, toggle.bits});
+        if (canDeploy && voteOn(times.to).rows + voteOn(times.from).rows > 0)
+            proposeDeploys(evidence, toggle, times, guesses);
     }
     return guesses;
 }

@@ -25,6 +25,21 @@ Guesses testLostState(const Evidence& evidence) {
     return guesses;
 }
 
+/// The job goes on at that moment, after the restart that was found nearest to it. Nothing if none was.
+std::optional<PipelineSettings> withNearestRestartAt(const Evidence& evidence, Instant at) {
+    std::vector<Incident> found = foundIncidents(evidence.replay.pipeline, evidence.log());
+    std::erase_if(found, [](const Incident& incident) { return !incident.restarts(); });
+    if (found.empty())
+        return std::nullopt;
+    const Incident nearest =
+        std::ranges::min(found, {}, [at](const Incident& each) { return std::chrono::abs(each.resumed.time - at); });
+    PipelineSettings pipeline = evidence.replay.pipeline;
+    if (nearest.resumed == nearest.at)
+        return withIncidentAt(pipeline, evidence.log(), nearest, at);
+    pipeline.restarts[nearest.index].skipTo = isoTime(at);
+    return pipeline;
+}
+
 /// A window that was final holds only the stragglers that came before the new watermark had risen.
 Guesses testReopenedWindow(const Evidence& evidence) {
     constexpr std::size_t mostTried = 12;
@@ -36,11 +51,13 @@ Guesses testReopenedWindow(const Evidence& evidence) {
         const RunningSums stragglers(evidence.replay, row, RunningSums::Goal::Shown, isStraggler);
         for (const std::int64_t arrival : stragglers.places()) {
             const bool gives = !common(stragglers.endsFrom(arrival - 1), {{arrival, Stretch::limit}}).empty();
-            if (evidence.replay.pipeline.engine == Engine::Flink && guesses.size() < mostTried &&
-                (gives || row.sums.empty()))
-                guesses.push_back(
-                    {withRestart(evidence.replay.pipeline, evidence.log(), Instant(Duration(arrival - 1))),
-                     gives ? 1U : 0U});
+            if (evidence.replay.pipeline.engine != Engine::Flink || guesses.size() >= mostTried ||
+                (!gives && !row.sums.empty()))
+                continue;
+            const Instant at(Duration(arrival - 1));
+            if (const std::optional<PipelineSettings> moved = withNearestRestartAt(evidence, at))
+                guesses.push_back({*moved, gives ? 1U : 0U});
+            guesses.push_back({withRestart(evidence.replay.pipeline, evidence.log(), at), gives ? 1U : 0U});
         }
     }
     return guesses;

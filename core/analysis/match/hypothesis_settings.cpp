@@ -39,10 +39,17 @@ void proposeWaits(const Evidence& evidence, Guesses& guesses) {
     for (const Vote& vote : votes) {
         // The rows that agree narrow it down.
         const Stretch stretch = voteOn(waits, vote.stretch).stretch;
-        PipelineSettings pipeline = replay.pipeline;
-        setWait(pipeline, evidence.facts->known, stretch.to == Stretch::limit ? endless : roundValueIn(stretch),
-                pipeline.delay);
-        guesses.push_back({pipeline, vote.rows, 4});
+        // They are only a sample, so the wait that changes least is tried too.
+        constexpr std::int64_t near = Duration(5min).count();
+        const Duration now = replay.pipeline.delay + replay.pipeline.graceInForce();
+        const Stretch nearest = now.count() < stretch.from
+                                    ? Stretch{stretch.from, std::min(stretch.to, stretch.from + near)}
+                                    : Stretch{std::max(stretch.from, stretch.to - near), stretch.to};
+        for (const Stretch each : {stretch, nearest}) {
+            PipelineSettings& pipeline = guesses.emplace_back(Guess{replay.pipeline, vote.rows, 4}).pipeline;
+            setWait(pipeline, evidence.facts->known, each.to == Stretch::limit ? endless : roundValueIn(each),
+                    pipeline.delay);
+        }
     }
 }
 
@@ -56,13 +63,18 @@ Guesses testOtherWait(const Evidence& evidence) {
     if (!evidence.isKnown("emit") && (now.emitMode == EmitMode::Running || now.emitMode == EmitMode::OnTime))
         guesses.emplace_back(Guess{now, 0, 1}).pipeline.emitMode =
             now.emitMode == EmitMode::Running ? EmitMode::OnTime : EmitMode::Running;
-    for (const Duration delay :
-         now.emitMode == EmitMode::Running || evidence.isKnown("delay") ? std::span<const Duration>() : usualDelays) {
-        PipelineSettings& pipeline = guesses.emplace_back(Guess{now, 0, std::log2(usualDelays.size())}).pipeline;
-        if (evidence.replay.isBatch())
+    const bool hasRestarts = !now.restarts.empty() && !evidence.replay.isBatch();
+    for (const Duration delay : evidence.isKnown("delay") ? std::span<const Duration>() : usualDelays) {
+        const auto propose = [&](Duration wait) {
+            PipelineSettings& pipeline = guesses.emplace_back(Guess{now, 0, std::log2(usualDelays.size())}).pipeline;
             pipeline.delay = delay;
-        else
-            setWait(pipeline, evidence.facts->known, std::clamp(now.delay + now.graceInForce(), delay, endless), delay);
+            setWait(pipeline, evidence.facts->known, std::clamp(wait, delay, endless), delay);
+        };
+        if (now.emitMode != EmitMode::Running)
+            propose(now.delay + now.graceInForce());
+        // No sum tells what a longer wait would add to a window that a restart has emptied.
+        if (hasRestarts)
+            propose(delay + now.graceInForce());
     }
     return guesses;
 }
@@ -76,7 +88,7 @@ Guesses testOtherDefinition(const Evidence& evidence) {
     for (const Duration gap : now.window.isSession() ? usualGaps : std::span<const Duration>())
         guesses.emplace_back(Guess{now, 0, std::log2(usualGaps.size())}).pipeline.window =
             parseWindow("session:" + durationText(gap));
-    guesses.push_back({inWholePeriods(now, evidence)});
+    guesses.push_back({.pipeline = inWholePeriods(now, evidence), .promise = 0});
     for (std::size_t i = 0; i < now.figures.size(); ++i) {
         for (const FigureSpec& other : evidence.facts->specs) {
             if (now.figures[i].traits().sumsAmounts() && other.traits().sumsAmounts())
@@ -88,23 +100,38 @@ Guesses testOtherDefinition(const Evidence& evidence) {
     return guesses;
 }
 
+/// An incident may have spoilt all the rows after the clocks changed in one zone and not in another.
+Guesses zonesThatPart(const Evidence& evidence) {
+    const auto offsetsOf = [&evidence](const Zone& zone) {
+        return std::pair(zone.toLocal(evidence.agreeing.front().row->period.start),
+                         zone.toLocal(evidence.differing.back().row->period.start));
+    };
+    const auto own = offsetsOf(evidence.replay.pipeline.reportZone);
+    std::set seen{own};
+    Guesses guesses;
+    for (const Zone& zone : evidence.facts->zones) {
+        if (const auto offsets = offsetsOf(zone); offsets.first == own.first && seen.insert(offsets).second)
+            guesses.emplace_back(Guess{evidence.replay.pipeline, 0, 2, HUGE_VAL}).pipeline.reportZone = zone;
+    }
+    return guesses;
+}
+
 /// A shop that is shut at night has the same days in many zones, and then only the time of an export tells them apart.
 Guesses testOtherZone(const Evidence& evidence) {
     constexpr std::size_t mostTried = 12;
     const ExportMatch& taken = *evidence.differing.front().taken;
     const std::optional<WrittenTime> written = parseTimestamp(taken.file.taken);
-    if (!evidence.facts || evidence.isKnown("report-zone") || taken.file.taken.empty() ||
-        (written && written->offset) || !evidence.replay.incidents().empty())
+    if (!evidence.facts || evidence.isKnown("report-zone") || !evidence.replay.incidents().empty())
         return {};
+    Guesses guesses = evidence.agreeing.empty() ? Guesses() : zonesThatPart(evidence);
+    if (taken.file.taken.empty() || (written && written->offset))
+        return guesses;
     std::vector zones{evidence.facts->likeliestZone()};
     std::ranges::copy_n(evidence.facts->zones.begin(), std::min(evidence.facts->zones.size(), mostTried),
                         std::back_inserter(zones));
-    Guesses guesses;
-    for (const Zone& zone : zones)
-        guesses
-            .emplace_back(
-                Guess{inWholePeriods(evidence.replay.pipeline, evidence), 0, bitsToPick(guesses.size(), zones.size())})
-            .pipeline.reportZone = zone;
+    for (std::size_t i = 0; i < zones.size(); ++i)
+        guesses.emplace_back(Guess{inWholePeriods(evidence.replay.pipeline, evidence), 0, bitsToPick(i, zones.size())})
+            .pipeline.reportZone = zones[i];
     return guesses;
 }
 

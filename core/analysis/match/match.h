@@ -76,6 +76,8 @@ struct ExportMatch {
     bool isOwnOutput = false;
     /// What the choice of its moment, its reading and its figures used up; see chance.h.
     double freedomBits = 0;
+    /// How many readings of its times and rows were tried before this one.
+    std::size_t reading = 0;
     /// What it pins down that a session starts when a row says. 0 unless its rows are sessions.
     double startBits = 0;
     std::vector<std::string> notes;

@@ -77,8 +77,9 @@ void limitPlacesOfRatios(ExportMatch& match) {
 class ExportMatcher {
 public:
     /// `between` limits the moment of an export that has no time.
-    ExportMatcher(const Replay& replay, std::span<const KeyValues> keys, Stretch between, const Progress& progress)
-        : replay_(replay), keys_(keys), between_(between), progress_(progress) {}
+    ExportMatcher(const Replay& replay, std::span<const KeyValues> keys, Stretch between, const Progress& progress,
+                  std::size_t lastReading = SIZE_MAX)
+        : replay_(replay), keys_(keys), between_(between), progress_(progress), lastReading_(lastReading) {}
 
     /// Another reading than the likeliest must do better than chance would.
     ExportMatch best(const PublishedTable& table) {
@@ -95,7 +96,7 @@ public:
 
 private:
     bool isSettled(const PublishedTable& table) const {
-        return best_ && (best_->differing() == 0 || table.size() > rowsWorthRereading ||
+        return best_ && (best_->differing() == 0 || readings_ > lastReading_ || table.size() > rowsWorthRereading ||
                          table.columns.size() > columnsWorthRereading);
     }
 
@@ -121,7 +122,8 @@ private:
             if (isSettled(table))
                 return;
             ExportMatch match = on(table, parts, grid);
-            match.freedomBits += readings_++ == 0 ? 0 : bitsToPick(readings_ - 1, mostReadings);
+            match.reading = readings_++;
+            match.freedomBits += match.reading == 0 ? 0 : bitsToPick(match.reading, mostReadings);
             double bits = -match.freedomBits;
             for (const MatchedRow& row : match.rows)
                 bits += match.bitsOf(row);
@@ -231,6 +233,7 @@ private:
     std::span<const KeyValues> keys_;
     Stretch between_;
     const Progress& progress_;
+    std::size_t lastReading_;
     std::optional<ExportMatch> best_;
     double bestBits_ = 0;
     std::size_t readings_ = 0;
@@ -256,10 +259,11 @@ std::vector<ExportMatch> inGivenOrder(std::vector<ExportMatch> exports, bool for
 }
 
 Match matchWithKeys(const Replay& replay, std::span<const KeyValues> keys, const std::vector<PublishedTable>& tables,
-                    double searchBits, const Progress& progress) {
+                    double searchBits, const Progress& progress, const Match* readAs = nullptr) {
     Match match{.searchBits = searchBits, .eventTimes = eventTimesOf(*replay.log), .keys = replay.log->keys.distinct()};
-    for (const PublishedTable& table : tables)
-        match.exports.push_back(ExportMatcher(replay, keys, {}, progress).best(table));
+    for (std::size_t i = 0; i < tables.size(); ++i)
+        match.exports.push_back(
+            ExportMatcher(replay, keys, {}, progress, readAs ? readAs->exports[i].reading : SIZE_MAX).best(tables[i]));
     const bool hasTimes =
         std::ranges::none_of(match.exports, [](const ExportMatch& each) { return each.fittingTimes.has_value(); });
     if (!hasTimes && !std::ranges::is_sorted(match.exports, {}, &ExportMatch::at)) {
@@ -278,8 +282,8 @@ Match matchWithKeys(const Replay& replay, std::span<const KeyValues> keys, const
 } // namespace
 
 Match matchExports(const Replay& replay, const std::vector<PublishedTable>& tables, double searchBits,
-                   const Progress& progress) {
-    return matchWithKeys(replay, keyValuesOf(*replay.log), tables, searchBits, progress);
+                   const Progress& progress, const Match* readAs) {
+    return matchWithKeys(replay, keyValuesOf(*replay.log), tables, searchBits, progress, readAs);
 }
 
 std::shared_ptr<const Match> matchScenario(const Scenario& scenario, const Replay& replay, const Progress& progress) {

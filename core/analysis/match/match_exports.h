@@ -7,8 +7,9 @@ namespace tideline {
 
 /// Exports without a time were taken in the order given. `searchBits` is Match's. Throws Error for an export that
 /// cannot be placed against the log.
+/// With `readAs`, it tries no further readings of an export than that match needed.
 Match matchExports(const Replay& replay, const std::vector<PublishedTable>& tables, double searchBits,
-                   const Progress& progress);
+                   const Progress& progress, const Match* readAs = nullptr);
 
 /// The scenario's exports held against one of its replays. Null if it has none.
 std::shared_ptr<const Match> matchScenario(const Scenario& scenario, const Replay& replay, const Progress& progress);

@@ -63,6 +63,13 @@ double Misfit::placeBeyond(const Misfit& other) const {
     return sum / std::max(count, 1.0);
 }
 
+Span Misfit::periodsBeyond(const Misfit& other) const {
+    Span periods{allTime.end, allTime.start};
+    for (const auto& [place, entry] : rows_)
+        periods = other.rows_.contains(place) ? periods : hullOf(periods, std::get<2>(place));
+    return periods;
+}
+
 double Misfit::eventsBeyond(const Misfit& other, const EventLog& log) const {
     std::map<Span, std::set<const KeyGroup*>> periods;
     for (const auto& [place, entry] : rows_) {

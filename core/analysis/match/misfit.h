@@ -19,6 +19,8 @@ public:
     double distance() const { return distance_; }
     /// The same rows' mean place in time, by export and then by period.
     double placeBeyond(const Misfit& other) const;
+    /// From the first of their periods to the last.
+    Span periodsBeyond(const Misfit& other) const;
     /// How many events those rows could hold.
     double eventsBeyond(const Misfit& other, const EventLog& log) const;
 

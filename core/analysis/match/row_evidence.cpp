@@ -35,6 +35,12 @@ void thinOut(std::vector<RowEvidence>& rows) {
 
 } // namespace
 
+void RowEvidence::add(Event event, const Replay& replay) {
+    events.push_back(event);
+    for (Sum& sum : sums)
+        sum.worths.push_back(toDouble(worthOf(replay, sum.selection, event.row).value_or(Decimal{})));
+}
+
 Evidence::Evidence(const Replay& ofReplay, const Match& match, const LogFacts* itsFacts, const Progress& progress)
     : replay(ofReplay), facts(itsFacts),
       sharesRows(facts && facts->log.sourceOffset.values == replay.log->sourceOffset.values) {
@@ -79,10 +85,19 @@ void Evidence::findEvents(const Progress& progress) {
             progress.tick("Looking for incidents", row.index, log().size());
             for (RowEvidence* each : byKey.back().empty() ? byKey[log().keyOf(row)] : byKey.back()) {
                 if (each->row->period.contains(log().eventTime[row]))
-                    each->events.push_back({row, counted[row.index]});
+                    each->add({row, counted[row.index]}, replay);
             }
         }
     }
+}
+
+const JobRun* Evidence::lastRunOn(const RowEvidence& row) const {
+    const std::vector<JobRun>& runs = replay.watermarked->runs;
+    const auto last = std::find_if(runs.rbegin(), runs.rend(), [&](const JobRun& run) {
+        return run.position <= row.taken->position && run.reaches(row.row->period) &&
+               row.row->period.end <= replay.dueUpTo(run);
+    });
+    return last == runs.rend() ? nullptr : &*last;
 }
 
 Stretches Evidence::cutoffsOf(const RowEvidence& row, std::size_t epoch) const {
@@ -122,12 +137,15 @@ std::vector<Instant> Evidence::spreadMoments(std::size_t count) const {
 
 RunningSums::RunningSums(const Replay& replay, const RowEvidence& row, Goal goal, const Sign& sign,
                          const Order& order) {
-    std::vector<std::tuple<std::int64_t, Row, int>> events;
-    for (const RowEvidence::Event& event : row.events) {
-        if (const int own = sign(event); own != 0)
-            events.emplace_back(order ? order(event.row) : microsOf(replay.log->arrivalTime[event.row]), event.row,
-                                own);
+    // Each one's place, index and sign.
+    std::vector<std::tuple<std::int64_t, std::size_t, int>> events;
+    events.reserve(row.events.size());
+    for (std::size_t i = 0; i < row.events.size(); ++i) {
+        const Row event = row.events[i].row;
+        if (const int own = sign(row.events[i]); own != 0)
+            events.emplace_back(order ? order(event) : microsOf(replay.log->arrivalTime[event]), i, own);
     }
+    places_.reserve(events.size());
     if (order)
         std::ranges::sort(events);
     for (const auto& event : events)
@@ -136,8 +154,9 @@ RunningSums::RunningSums(const Replay& replay, const RowEvidence& row, Goal goal
         goals_.push_back(sum.shown - (goal == Goal::Difference ? sum.replayed : 0));
         tolerances_.push_back(sum.tolerance);
         std::vector<double>& totals = totals_.emplace_back(1, 0.0);
-        for (const auto& [place, event, own] : events)
-            totals.push_back(totals.back() + own * toDouble(worthOf(replay, sum.selection, event).value_or(Decimal{})));
+        totals.reserve(events.size() + 1);
+        for (const auto& [place, index, own] : events)
+            totals.push_back(totals.back() + own * sum.worths[index]);
     }
 }
 

@@ -17,6 +17,8 @@ struct RowEvidence {
         double replayed = 0;
         /// How far the export may have rounded it.
         double tolerance = 0;
+        /// The share of each of the row's events.
+        std::vector<double> worths;
     };
     struct Event {
         Row row;
@@ -31,6 +33,8 @@ struct RowEvidence {
     std::vector<Sum> sums;
     /// All of its key and period that had arrived, whatever became of them. Ascending.
     std::vector<Event> events;
+
+    void add(Event event, const Replay& replay);
 };
 
 /// What a hypothesis is tested on: the rows that a replay does not give, and a sample of those that it does.
@@ -45,6 +49,8 @@ struct Evidence {
     bool hasSums() const { return !differing.empty() && !differing.front().sums.empty(); }
     /// The arrival times up to which a query with an epoch's settings gives the row.
     Stretches cutoffsOf(const RowEvidence& row, std::size_t epoch) const;
+    /// The last run of a scheduled job that wrote the row before its export. Null if there is none.
+    const JobRun* lastRunOn(const RowEvidence& row) const;
     /// A few moments in a stretch of the arrival clock, within the log.
     std::vector<Instant> momentsIn(Stretch stretch) const;
     /// Where no sum points to a moment: some that lie evenly among the events of the rows that differ.

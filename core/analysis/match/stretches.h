@@ -2,6 +2,7 @@
 
 #include "core/base/time/time.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <span>
@@ -24,6 +25,10 @@ using Stretches = std::vector<Stretch>;
 
 inline std::int64_t microsOf(Instant time) {
     return time.time_since_epoch().count();
+}
+
+inline bool holds(const Stretches& stretches, Instant time) {
+    return std::ranges::any_of(stretches, [time](Stretch stretch) { return stretch.contains(microsOf(time)); });
 }
 
 /// Adds one that lies after the others. It may be empty.
