@@ -44,6 +44,10 @@ std::map<RowPlace, const MatchedRow*> rowsOf(const ExportMatch& match, const Zon
     return rows;
 }
 
+bool mayHaveBeenTakenAt(const ExportMatch& match, Instant time) {
+    return match.at == time || (match.fittingTimes && match.fittingTimes->contains(time));
+}
+
 /// Changes the first report's settings into the second's, and reads the first export's rows off each replay.
 class ReportWalk {
 public:
@@ -53,7 +57,8 @@ public:
                                                                 .pipelines = {out.fits[0].replay->pipeline},
                                                                 .published = {first_.file},
                                                                 .complaint = complaint} {
-        scenario_.published.front().taken = isoTime(first_.at);
+        // A moment that was only fitted must not take the blame for what a setting caused.
+        scenario_.published.front().taken = isoTime(mayHaveBeenTakenAt(first_, second_.at) ? second_.at : first_.at);
         for (const MatchedFigure& figure : first_.figures) {
             const FigureSelection& own = figure.selection;
             const std::string name = own.figure ? pipeline().figures[*own.figure].name
@@ -85,7 +90,7 @@ public:
             if (pending && takeStep(*pending))
                 pending.reset();
         }
-        if (first_.at != second_.at) {
+        if (!mayHaveBeenTakenAt(first_, second_.at) && !mayHaveBeenTakenAt(second_, first_.at)) {
             scenario_.published.front().taken = isoTime(second_.at);
             takeStep({"time of the export", {isoTime(first_.at), isoTime(second_.at)}});
         }
