@@ -19,9 +19,12 @@ class Usage:
     cpu: float
     peak_bytes: float
     output_bytes: float
+    # The wall times of the rounds that it is the median of.
+    walls: Sequence[float] = ()
 
     def __str__(self) -> str:
-        return f"{self.wall:.2f} s, {self.cpu:.2f} s of CPU"
+        spread = f" ({min(self.walls):.2f} to {max(self.walls):.2f})" if len(self.walls) > 1 else ""
+        return f"{self.wall:.2f} s{spread}, {self.cpu:.2f} s of CPU"
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -85,6 +88,7 @@ class Bench:
                 statistics.median(run.cpu for run in runs),
                 statistics.median(run.peak_bytes for run in runs),
                 statistics.median(run.output_bytes for run in runs),
+                [run.wall for run in runs],
             )
             for runs in zip(*turns, strict=True)
         ]
