@@ -35,11 +35,11 @@ PARTS += ["history", "incident", "threads", "faults", "large", "window"]
 def report(what: str, value: float, target: float, detail: object, *, at_least: bool = False) -> None:
     holds = value >= target if at_least else value <= target
     bound = f"{'>=' if at_least else '<='} {target:g}"
-    print(f"{what:<44}{value:>8.2f}  {bound:<8}{'holds' if holds else 'MISSED':<8}{detail}", flush=True)
+    print(f"{what:<44} {value:>8.3f}  {bound:<9}{'holds' if holds else 'MISSED':<8}{detail}", flush=True)
 
 
 def require(what: str, *, holds: bool) -> None:
-    print(f"{what:<62}{'holds' if holds else 'WRONG'}", flush=True)
+    print(f"{what:<64}{'holds' if holds else 'WRONG'}", flush=True)
     if not holds:
         sys.exit(1)
 
