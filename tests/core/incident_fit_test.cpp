@@ -179,6 +179,35 @@ private Q_SLOTS:
         QVERIFY(!solved.fit.replay->incidents().front().possible);
     }
 
+    void aRunAfterTheEarliestFittingTimeOfAnExportIsFound() {
+        const Scenario given = overFiles({projectPath("tests/tickets/skipped-runs/log.csv.gz")});
+        const Rows ledger =
+            rowsOf(withFlags(given, {{"key", "market"},
+                                     {"window", "calendar:day"},
+                                     {"figure", "revenue=sum(total)"},
+                                     {"engine", "batch"},
+                                     {"recompute-every", "1d"},
+                                     {"recompute-at", "2h"},
+                                     {"lookback", "2d"},
+                                     {"restart", "at=2026-06-09T10:00:00Z,skip-to=2026-06-12T10:00:00Z"}}),
+                   "ledger.csv");
+        const Scratch scratch;
+        std::vector<PublishedFile> exports;
+        for (const std::string day : {"2026-06-13", "2026-06-16"}) {
+            std::map<std::string, std::string> shown;
+            for (const auto& line : ledger) {
+                if (line.at("row") != "end" && line.at("at") < day + "T05")
+                    shown[line.at("window_start").substr(0, day.size()) + "," + line.at("key")] = line.at("revenue");
+            }
+            exports.push_back({scratch.write(day + ".csv", "Day,Market,Revenue\n" +
+                                                               absl::StrJoin(shown, "\n", absl::PairFormatter(",")))});
+        }
+        const Fit fit = fitExports(knownFrom(given), exports, {}, Progress());
+        QCOMPARE(fit.match.verdict(), Verdict::Matches);
+        QCOMPARE(fit.replay->incidents().size(), 1U);
+        QVERIFY(fit.replay->incidents().front().possible->contains(at("2026-06-09T10:00:00Z")));
+    }
+
     void theTimeOfAnExportTellsAZoneThatItsDaysDoNot() {
         const Fit fit = fitExports(knownFrom(overFiles({projectPath("sample_data/shop-orders.csv")})),
                                    {{projectPath("sample_data/shop-report-monday.csv"), "2026-06-08 18:00"},
@@ -219,6 +248,7 @@ private Q_SLOTS:
         QTest::newRow("a burst within the range of a deploy") << 128U;
         QTest::newRow("the clocks change among the spoilt rows") << 222U;
         QTest::newRow("a wait that is a little off") << 437U;
+        QTest::newRow("pauses under a schedule that the rows leave open") << 634U;
     }
 
     void aTrueStoryWinsOverOneThatIsPatchedUp() {

@@ -45,6 +45,10 @@ std::size_t countOf(const PipelineSettings& pipeline) {
     return pipeline.restarts.size() + pipeline.backfills.size();
 }
 
+bool haveSameKinds(const Story& a, const Story& b) {
+    return std::ranges::equal(a.incidents, b.incidents, {}, &Incident::kind, &Incident::kind);
+}
+
 class HistorySearch {
 public:
     explicit HistorySearch(StoryTeller& teller) : teller_(teller), first_(teller.base.replay->pipeline) {
@@ -70,7 +74,8 @@ private:
         });
         const std::size_t mostWeighed = teller_.isLong() ? 1 : 4;
         for (std::size_t i = 0; i < std::min(leads_.size(), mostWeighed) && leads_[i].bits > 0; ++i) {
-            if (std::optional<Fit> fit = weighed(leads_[i], leadOverPlainJobs(leads_[i]), teller_)) {
+            if (std::optional<Fit> fit =
+                    weighed(leads_[i], leadOverPlainJobs(leads_[i]), twinsOf(leads_[i]), teller_)) {
                 fit->match.otherStories = rivalsOf(leads_[i], *fit->replay);
                 return std::move(*fit);
             }
@@ -88,15 +93,28 @@ private:
         return least - story.misfit.bits();
     }
 
+    /// Those that give every row with the same incidents under other schedules, and so may put them at other times.
+    std::vector<const Story*> twinsOf(const Story& story) const {
+        const auto scheduleOf = [](const PipelineSettings& job) {
+            return std::pair(job.recomputeEvery, job.recomputeAt);
+        };
+        std::set schedules{scheduleOf(story.pipeline)};
+        std::vector<const Story*> twins;
+        for (const Story& other : leads_) {
+            if (other.misfit.empty() && other.outline() == story.outline() && haveSameKinds(other, story) &&
+                schedules.insert(scheduleOf(other.pipeline)).second)
+                twins.push_back(&other);
+        }
+        return twins;
+    }
+
     std::vector<OtherStory> rivalsOf(const Story& story, const Replay& replay) const {
         std::vector<OtherStory> rivals;
         std::set<std::string> outlines{story.outline()};
         for (const Story& other : leads_) {
             if (!other.misfit.empty() || story.incidents.empty() || other.incidents.size() != story.incidents.size())
                 continue;
-            const bool onlyAddsFilters =
-                other.complexity() > story.complexity() &&
-                std::ranges::equal(other.incidents, story.incidents, {}, &Incident::kind, &Incident::kind);
+            const bool onlyAddsFilters = other.complexity() > story.complexity() && haveSameKinds(other, story);
             if (!onlyAddsFilters && outlines.insert(other.outline()).second)
                 rivals.push_back(otherStoryOf(replay, other.pipeline, teller_.progress));
         }

@@ -66,36 +66,41 @@ void addInBatch(DeployTimes& times, const Evidence& evidence, const Toggle& togg
     times.from.push_back(either(!row.differs, gives));
 }
 
-void proposeDeploys(const Evidence& evidence, const Toggle& toggle, const DeployTimes& differing, Guesses& guesses) {
+/// The moments worth trying in the stretch that some rows voted for. The rows that differ are the first of `rows`.
+std::vector<Instant> momentsFor(const Vote& vote, std::span<const Stretches> rows, std::size_t differing, bool after,
+                                const Evidence& evidence) {
     // Some filter takes away any one event. Only more rows are worth those that a second incident would have to mend.
     constexpr std::size_t fewestToSpoil = 3;
-    const bool isBatch = evidence.replay.isBatch();
+    const Vote ofAll = voteOn(rows, vote.stretch);
+    const std::size_t spoilt = rows.size() - differing + vote.rows - ofAll.rows;
+    if (vote.rows < fewestToSpoil && spoilt > 2 * vote.rows)
+        return {};
+    std::vector<Instant> moments = evidence.momentsIn(ofAll.stretch);
+    // Under the fewest runs, so that the rows that are left can still be those of an earlier deploy.
+    if (evidence.replay.isBatch() && !moments.empty())
+        moments = {after ? std::ranges::max(moments) - 1s : std::ranges::min(moments) + 1s};
+    return moments;
+}
+
+void proposeDeploys(const Evidence& evidence, const Toggle& toggle, const DeployTimes& differing, Guesses& guesses) {
     // Rows that a backfill has rewritten would pull the vote to before the log, so it is also held from each export on.
     std::set<std::int64_t> bounds{-Stretch::limit};
     DeployTimes all = differing;
     for (const RowEvidence& row : evidence.agreeing) {
         bounds.insert(microsOf(row.taken->at));
-        (isBatch ? addInBatch : addInStream)(all, evidence, toggle, row);
+        (evidence.replay.isBatch() ? addInBatch : addInStream)(all, evidence, toggle, row);
     }
-    for (const bool after : {true, false}) {
-        for (const std::int64_t bound :
-             after || !evidence.isKnown(toggle.setting()) ? bounds : std::set<std::int64_t>()) {
-            for (const Vote& vote : leadingVotes(after ? differing.to : differing.from, 2, {bound, Stretch::limit})) {
-                // The rows that agree narrow it down.
-                const Vote ofAll = voteOn(after ? all.to : all.from, vote.stretch);
-                const std::size_t spoilt =
-                    (after ? all.to : all.from).size() - ofAll.rows - (differing.to.size() - vote.rows);
-                if (vote.rows < fewestToSpoil && spoilt > 2 * vote.rows)
-                    continue;
-                std::vector<Instant> moments = evidence.momentsIn(ofAll.stretch);
-                // Under the fewest runs, so that the rows that are left can still be those of an earlier deploy.
-                if (isBatch && !moments.empty())
-                    moments = {after ? std::ranges::max(moments) - 1s : std::ranges::min(moments) + 1s};
-                for (const Instant at : moments)
+    const auto propose = [&](bool after, const std::vector<Stretches>& voters, std::span<const Stretches> rows) {
+        for (const std::int64_t bound : bounds) {
+            for (const Vote& vote : leadingVotes(voters, 2, {bound, Stretch::limit})) {
+                for (const Instant at : momentsFor(vote, rows, voters.size(), after, evidence))
                     guesses.push_back({withDeploy(evidence, toggle, at, after), vote.rows, toggle.bits + 1});
             }
         }
-    }
+    };
+    propose(true, differing.to, all.to);
+    if (!evidence.isKnown(toggle.setting()))
+        propose(false, differing.from, all.from);
 }
 
 Guesses testDeployedFilter(const Evidence& evidence) {

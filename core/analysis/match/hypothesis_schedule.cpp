@@ -57,6 +57,7 @@ private:
 /// The arrival times up to which a row's events give it.
 struct RowCutoffs {
     const RowEvidence* row = nullptr;
+    Instant taken;
     Stretches times;
     /// What it pins down that a run falls among them.
     double bits = 0;
@@ -73,7 +74,7 @@ struct RowCutoffs {
         return offset == laterOffset || later >= change ? later : under(offset);
     }
     Instant lastRunOf(const Schedule& schedule) const {
-        return lastRunBy(std::min(row->taken->at, row->row->period.end + schedule.lookback - 1us), schedule);
+        return lastRunBy(std::min(taken, row->row->period.end + schedule.lookback - 1us), schedule);
     }
 
     bool isGivenBy(Instant run, JobKind kind) const {
@@ -99,7 +100,7 @@ struct RowCutoffs {
                 return pauses.add({stretch.from, microsOf(earlier) + 1}, std::min(bits, std::log2(1 + std::abs(runs))));
             }
         }
-        const Stretch later{microsOf(run), microsOf(row->taken->at) + 1};
+        const Stretch later{microsOf(run), microsOf(taken) + 1};
         const auto fitting = std::ranges::find_if(
             times, [later](Stretch stretch) { return stretch.to > later.from && stretch.from < later.to; });
         return fitting == times.end()
@@ -119,6 +120,11 @@ Stretches cutoffsUnderAny(const Evidence& evidence, const RowEvidence& row, std:
     return times;
 }
 
+/// A time that was fitted is the earliest that gives the rows, and may lie before the run that wrote them.
+Instant latestTimeOf(const ExportMatch& match, Duration period) {
+    return match.fittingTimes ? std::clamp(match.fittingTimes->end - 1us, match.at, match.at + period - 1us) : match.at;
+}
+
 /// Those that tell most come first.
 std::vector<RowCutoffs> cutoffsOf(const Evidence& evidence) {
     constexpr double bitsOfNoRow = 2;
@@ -130,7 +136,8 @@ std::vector<RowCutoffs> cutoffsOf(const Evidence& evidence) {
     for (const auto* rows : {&evidence.differing, &evidence.agreeing}) {
         for (const RowEvidence& row : *rows) {
             const Span period = row.row->period;
-            const Stretch possible{microsOf(period.start), microsOf(std::max(row.taken->at, period.end)) + 1};
+            const Instant taken = latestTimeOf(*row.taken, period.length());
+            const Stretch possible{microsOf(period.start), microsOf(std::max(taken, period.end)) + 1};
             const Stretches times = cutoffsUnderAny(evidence, row, toggles);
             std::int64_t width = 0;
             for (const Stretch stretch : times)
@@ -139,8 +146,9 @@ std::vector<RowCutoffs> cutoffsOf(const Evidence& evidence) {
                 continue;
             const double bits =
                 row.row->isLacking() ? bitsOfNoRow : std::log2(possible.to - possible.from) - std::log2(width);
-            const Instant last = std::clamp(row.taken->at, period.end, period.end + 31 * 24h);
-            RowCutoffs& own = all.emplace_back(RowCutoffs{&row, times, bits, offsetAt(period.end), offsetAt(last)});
+            const Instant last = std::clamp(taken, period.end, period.end + 31 * 24h);
+            RowCutoffs& own =
+                all.emplace_back(RowCutoffs{&row, taken, times, bits, offsetAt(period.end), offsetAt(last)});
             for (Instant time = last; own.offset != own.laterOffset && offsetAt(time) == own.laterOffset; time -= 15min)
                 own.change = floorTo(time, 15min);
         }

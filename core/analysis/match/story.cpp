@@ -4,6 +4,10 @@
 #include "core/analysis/match/hypotheses.h"
 #include "core/base/error.h"
 
+#include <absl/strings/str_join.h>
+
+#include <set>
+
 namespace tideline {
 namespace {
 
@@ -25,14 +29,15 @@ std::pair<std::size_t, std::size_t> Story::complexity() const {
 }
 
 std::string Story::outline() const {
-    std::string text(nameOf(pipeline.engine));
+    std::multiset<std::string> parts{std::string(nameOf(pipeline.engine))};
     for (const Incident& incident : incidents) {
-        text += nameOf(incident.kind);
+        std::string text(nameOf(incident.kind));
         for (const auto& [name, value] :
              incident.restarts() ? pipeline.restarts[incident.index].changes : Assignments())
             text += name + (name == "select" ? value : "");
+        parts.insert(text);
     }
-    return text;
+    return absl::StrJoin(parts, " ");
 }
 
 StoryTeller::StoryTeller(const Fit& itsBase, const LogFacts& itsFacts, const TryPipeline& itsTry,

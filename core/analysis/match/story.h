@@ -53,7 +53,8 @@ private:
 };
 
 /// The story's fit, with a range of times for each incident. Nothing if one of them does not earn its place.
-/// `lead` is how many bits more it gives than any job without them.
-std::optional<Fit> weighed(const Story& story, double lead, StoryTeller& teller);
+/// `lead` is how many bits more it gives than any job without them. The ranges also hold those of `twins`, which have
+/// the same incidents under other schedules.
+std::optional<Fit> weighed(const Story& story, double lead, std::span<const Story* const> twins, StoryTeller& teller);
 
 } // namespace tideline

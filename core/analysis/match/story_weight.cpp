@@ -122,7 +122,7 @@ double bitsOfIncident(const Story& story, const Incident& incident, const Misfit
 
 } // namespace
 
-std::optional<Fit> weighed(const Story& story, double lead, StoryTeller& teller) {
+std::optional<Fit> weighed(const Story& story, double lead, std::span<const Story* const> twins, StoryTeller& teller) {
     PipelineSettings pipeline = story.pipeline;
     double bits = 0;
     for (const Incident& incident : story.incidents) {
@@ -136,9 +136,14 @@ std::optional<Fit> weighed(const Story& story, double lead, StoryTeller& teller)
         if (earned < cost + bitsBeyondChance)
             return std::nullopt;
         bits += cost;
-        (incident.restarts() ? pipeline.restarts[incident.index].possible
-                             : pipeline.backfills[incident.index].possible) = {isoTime(placement.range.start),
-                                                                               isoTime(placement.range.end)};
+        Span range = placement.range;
+        for (const Story* twin : twins) {
+            const Incident& same = twin->incidents[static_cast<std::size_t>(&incident - story.incidents.data())];
+            range = hullOf(range, placementOf(*twin, same, teller).range);
+        }
+        (incident.restarts()
+             ? pipeline.restarts[incident.index].possible
+             : pipeline.backfills[incident.index].possible) = {isoTime(range.start), isoTime(range.end)};
     }
     // They must also beat the best job without any, lest they only mend what the story's own settings spoil.
     if (!story.incidents.empty() && lead < bits + bitsBeyondChance)

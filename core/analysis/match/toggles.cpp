@@ -19,8 +19,9 @@ bool keepsFew(const ValueFilter& filter) {
 
 bool Toggle::admits(const Replay& replay, Row event, Fate fate, std::size_t epoch) const {
     // The filter's verdict hides that of dedupe.
-    return fate == stopped && passes(event) &&
-           !(stopped == Fate::Unselected && replay.epochs[epoch].settings.dedupe && repeatsId(*replay.log, event));
+    const bool isRepeat =
+        stopped == Fate::Unselected && replay.epochs[epoch].settings.dedupe && repeatsId(*replay.log, event);
+    return fate == stopped && passes(event) && !isRepeat;
 }
 
 Stretches Toggle::cutoffsOf(const Replay& replay, const RowEvidence& row, std::size_t epoch) const {
