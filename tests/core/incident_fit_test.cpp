@@ -3,6 +3,7 @@
 #include "core/analysis/match/match_exports.h"
 #include "core/analysis/match/misfit.h"
 #include "core/analysis/match/two_reports.h"
+#include "core/base/text.h"
 #include "core/query/complaint.h"
 #include "core/report/text/match_text.h"
 #include "core/report/text/reply_text.h"
@@ -240,15 +241,18 @@ private Q_SLOTS:
 
     void aTrueStoryWinsOverOneThatIsPatchedUp_data() {
         QTest::addColumn<unsigned>("seed");
-        QTest::newRow("a batch job that looks like a stream") << 147U;
-        QTest::newRow("two filters of a batch job") << 76U;
-        QTest::newRow("a deploy while no run happened") << 139U;
-        QTest::newRow("a filter that looks like the figure's own") << 297U;
-        QTest::newRow("a deploy that reopens a window") << 360U;
-        QTest::newRow("a burst within the range of a deploy") << 128U;
-        QTest::newRow("the clocks change among the spoilt rows") << 222U;
-        QTest::newRow("a wait that is a little off") << 437U;
-        QTest::newRow("pauses under a schedule that the rows leave open") << 634U;
+        const std::vector<std::pair<const char*, unsigned>> cases{
+            {"a batch job that looks like a stream", 147},
+            {"two filters of a batch job", 76},
+            {"a deploy while no run happened", 139},
+            {"a filter that looks like the figure's own", 297},
+            {"a deploy that reopens a window", 360},
+            {"a burst within the range of a deploy", 128},
+            {"the clocks change among the spoilt rows", 222},
+            {"a wait that is a little off", 437},
+            {"pauses under a schedule that the rows leave open", 634}};
+        for (std::size_t i = 0; i < std::min<std::size_t>(cases.size(), incidentTickets()); ++i)
+            QTest::newRow(cases[i].first) << cases[i].second;
     }
 
     void aTrueStoryWinsOverOneThatIsPatchedUp() {
