@@ -16,6 +16,14 @@
 namespace tideline::app {
 namespace {
 
+/// Giving memory back takes a tenth of a second for a long log. The log itself is left to the caller's thread.
+std::future<void> freeInBackground(Run run) {
+    run.log.reset();
+    if (run.replay)
+        run.replay->log.reset();
+    return std::async([spent = std::move(run)]() mutable { spent = {}; });
+}
+
 int runCommand(const Request& request) {
     if (request.text("out").empty())
         throw Error("run needs --out DIR, the folder to write");
@@ -36,6 +44,7 @@ int runCommand(const Request& request) {
 
     TerminalProgress progress;
     StagedFolder folder(request.text("out"));
+    std::future<void> freeing;
     const auto table = openTable(scenario.source, progress);
     std::shared_ptr<const EventLog> log;
     std::string summary;
@@ -66,6 +75,8 @@ int runCommand(const Request& request) {
         if (!subfolder.empty())
             summary += (i == 0 ? "" : "\n") + pipeline.name + ":\n";
         summary += plainText(readingSummary(*log)) + plainText(outcome.get());
+        if (i + 1 == pipelines.size())
+            freeing = freeInBackground(std::move(run));
     }
     saveIfAsked(request, scenario, *log);
     folder.commit();

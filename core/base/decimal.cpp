@@ -19,32 +19,11 @@ constexpr auto powers = [] {
     return table;
 }();
 
-[[noreturn]] void overflow() {
-    throw Error("an amount needs more than 38 digits, counting its column's decimal places");
-}
-
 bool takeSign(std::string_view& text) {
     const bool negative = text.starts_with('-');
     if (negative || text.starts_with('+'))
         text.remove_prefix(1);
     return negative;
-}
-
-/// Nearly every amount is a few digits around a point, which needs no 128-bit arithmetic.
-std::optional<Decimal> parseShort(std::string_view text) {
-    if (text.size() > 18 || text.empty() || text == ".")
-        return std::nullopt;
-    std::int64_t units = 0;
-    std::optional<std::size_t> point;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        if (absl::ascii_isdigit(text[i]))
-            units = units * 10 + (text[i] - '0');
-        else if (text[i] == '.' && !point)
-            point = i;
-        else
-            return std::nullopt;
-    }
-    return Decimal{units, point ? static_cast<int>(text.size() - *point - 1) : 0};
 }
 
 std::optional<int> takeExponent(std::string_view& text) {
@@ -59,7 +38,7 @@ std::optional<int> takeExponent(std::string_view& text) {
     return std::stoi(std::string(digits)) * (negative ? -1 : 1);
 }
 
-std::optional<Decimal> parseLong(std::string_view text, bool* rounded) {
+[[gnu::noinline]] std::optional<Decimal> parseLong(std::string_view text, bool* rounded) {
     const std::optional<int> exponent = takeExponent(text);
     std::string digits(text);
     std::int64_t scale = -exponent.value_or(0);
@@ -94,35 +73,42 @@ std::optional<Decimal> parseLong(std::string_view text, bool* rounded) {
     return Decimal{units, static_cast<int>(std::clamp<std::int64_t>(scale, 0, maxInputScale))};
 }
 
-Int128 unitsAt(Decimal value, int scale) {
-    return scale == value.scale ? value.units : checkedProduct(value.units, powerOfTen(scale - value.scale));
-}
-
 } // namespace
 
 Int128 powerOfTen(int exponent) {
     return powers.at(static_cast<std::size_t>(exponent));
 }
 
-Int128 checkedSum(Int128 a, Int128 b) {
-    Int128 sum = 0;
-    if (__builtin_add_overflow(a, b, &sum) || sum >= powers.back() || sum <= -powers.back())
-        overflow();
-    return sum;
+void refuseOverflow() {
+    throw Error("an amount needs more than 38 digits, counting its column's decimal places");
 }
 
 Int128 checkedProduct(Int128 a, Int128 b) {
     Int128 product = 0;
     if (__builtin_mul_overflow(a, b, &product))
-        overflow();
+        refuseOverflow();
     return product;
 }
 
 std::optional<Decimal> parseDecimal(std::string_view text, bool* rounded) {
     const bool negative = takeSign(text);
-    std::optional<Decimal> value = parseShort(text);
-    if (!value)
-        value = parseLong(text, rounded);
+    // Nearly every amount is a few digits around a point, which needs no 128-bit arithmetic.
+    std::uint64_t units = 0;
+    const char* next = text.data();
+    const char* const end = next + text.size();
+    const auto takeDigits = [&] {
+        const char* const first = next;
+        for (; next != end && absl::ascii_isdigit(*next); ++next)
+            units = units * 10 + static_cast<unsigned>(*next - '0');
+        return static_cast<int>(next - first);
+    };
+    if (text.size() <= 18) {
+        const int whole = takeDigits();
+        next += next != end && *next == '.' ? 1 : 0;
+        if (const int places = takeDigits(); next == end && whole + places > 0)
+            return Decimal{static_cast<std::int64_t>(units) * (negative ? -1 : 1), places};
+    }
+    std::optional<Decimal> value = parseLong(text, rounded);
     if (value && negative)
         value->units = -value->units;
     return value;
@@ -158,15 +144,6 @@ Decimal withoutTrailingZeros(Decimal value) {
     while (value.scale > 0 && value.units % 10 == 0)
         value = {value.units / 10, value.scale - 1};
     return value;
-}
-
-Decimal operator+(Decimal a, Decimal b) {
-    const int scale = std::max(a.scale, b.scale);
-    return {checkedSum(unitsAt(a, scale), unitsAt(b, scale)), scale};
-}
-
-Decimal operator-(Decimal a, Decimal b) {
-    return a + Decimal{-b.units, b.scale};
 }
 
 std::strong_ordering operator<=>(Decimal a, Decimal b) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <optional>
 #include <string>
@@ -20,8 +21,16 @@ inline constexpr int maxInputScale = 18;
 /// `exponent` is 0 to 38.
 Int128 powerOfTen(int exponent);
 
+[[noreturn]] void refuseOverflow();
+
 /// These throw Error instead of wrapping around.
-Int128 checkedSum(Int128 a, Int128 b);
+inline Int128 checkedSum(Int128 a, Int128 b) {
+    constexpr Int128 tenToThe19 = 10'000'000'000'000'000'000U;
+    Int128 sum = 0;
+    if (__builtin_add_overflow(a, b, &sum) || sum >= tenToThe19 * tenToThe19 || sum <= -tenToThe19 * tenToThe19)
+        refuseOverflow();
+    return sum;
+}
 Int128 checkedProduct(Int128 a, Int128 b);
 
 struct Quotient {
@@ -40,8 +49,18 @@ std::optional<Decimal> parseDecimal(std::string_view text, bool* rounded = nullp
 Decimal divided(Decimal value, Int128 divisor, int extraPlaces);
 Decimal withoutTrailingZeros(Decimal value);
 
-Decimal operator+(Decimal a, Decimal b);
-Decimal operator-(Decimal a, Decimal b);
+/// `scale` is no less than the value's own.
+inline Int128 unitsAt(Decimal value, int scale) {
+    return scale == value.scale ? value.units : checkedProduct(value.units, powerOfTen(scale - value.scale));
+}
+
+inline Decimal operator+(Decimal a, Decimal b) {
+    const int scale = std::max(a.scale, b.scale);
+    return {checkedSum(unitsAt(a, scale), unitsAt(b, scale)), scale};
+}
+inline Decimal operator-(Decimal a, Decimal b) {
+    return a + Decimal{-b.units, b.scale};
+}
 std::strong_ordering operator<=>(Decimal a, Decimal b);
 bool operator==(Decimal a, Decimal b);
 

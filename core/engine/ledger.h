@@ -24,7 +24,7 @@ using Ledger = std::vector<LedgerEntry>;
 
 /// Stage 3 of a replay: merges the keys' histories by position, then end, then key.
 /// Discarding panes retract nothing.
-Ledger mergeLedger(const RevisionHistory& history, PaneMode mode);
+Ledger mergeLedger(const RevisionHistory& history, PaneMode mode, Position end);
 
 /// The entries after `from`, up to and including `to`.
 std::span<const LedgerEntry> entriesBetween(const Ledger& ledger, Position from, Position to);

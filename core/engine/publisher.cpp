@@ -134,6 +134,12 @@ void Publisher::publish(KeyId key, LiveWindow& window, Position now, Timing timi
     }
 }
 
+void Publisher::adopt(const Revision& revision, std::span<const Accumulator> accumulators, Position closed) {
+    history.revisions.items.emplace_back(revision).closed = closed;
+    history.replaced.closeGroup();
+    history.accumulators.insert(history.accumulators.end(), accumulators.begin(), accumulators.end());
+}
+
 void Publisher::disown(LiveWindow& window, RevisionId old) {
     window.standing.erase(std::ranges::find(window.standing, old));
     if (keepsAdded_)

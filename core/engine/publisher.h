@@ -25,6 +25,8 @@ public:
     const absl::btree_map<Span, RevisionId>& held();
 
     void publish(KeyId key, LiveWindow& window, Position now, Timing timing);
+    /// The only revision of a window, from another history. Here it is final at `closed`.
+    void adopt(const Revision& revision, std::span<const Accumulator> accumulators, Position closed);
     /// Its next revision leaves that earlier one standing.
     void disown(LiveWindow& window, RevisionId old);
     void makeFinal(const LiveWindow& window, Position now);

@@ -26,7 +26,7 @@ public:
         }
         std::ranges::stable_sort(news_, {}, &LedgerEntry::position);
         unheard_ = news_;
-        runKey(key, replay_.watermarked->rowsByKey[key]);
+        runKey(key, replay_.watermarked->rowsByKey()[key]);
         if (restarts_)
             hearUpTo(replay_.end());
         noteNeverCorrected();

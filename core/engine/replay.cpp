@@ -3,11 +3,9 @@
 #include "core/base/error.h"
 #include "core/base/parallel/memory.h"
 #include "core/base/text.h"
-#include "core/engine/batch_engine.h"
-#include "core/engine/key_batches.h"
-#include "core/engine/window/window_assigner.h"
+#include "core/engine/key_reader.h"
+#include "core/engine/other_grace.h"
 #include "core/engine/window/work_limits.h"
-#include "core/engine/window_operator.h"
 #include "core/settings/deploys.h"
 #include "core/settings/engines.h"
 #include "core/settings/scenario.h"
@@ -15,106 +13,8 @@
 
 #include <fmt/format.h>
 
-#include <bit>
-
 namespace tideline {
 namespace {
-
-/// Asks for what the next rows will need, a few at a time: the processor drops more, and fewer do not overlap.
-/// The second stage reads what the first has fetched.
-class Lookahead {
-public:
-    Lookahead(const Replay& setup, std::span<const Row> rows)
-        : setup_(setup), trace_(setup.watermarks()), assigner_(setup.pipeline), rows_(rows) {}
-
-    void reach(std::size_t index) const {
-        if (index % atOnce == 0 && index + 3 * atOnce <= rows_.size())
-            fetch(rows_.subspan(index + atOnce - 1, 2 * atOnce + 1));
-    }
-
-private:
-    static constexpr std::size_t atOnce = 8;
-
-    [[gnu::flatten]] void fetch(std::span<const Row> coming) const {
-        for (const Row row : coming.last(atOnce)) {
-            prefetchEvent(*setup_.log, *setup_.watermarked, setup_.figures, row);
-            trace_.prefetchTaking(row);
-            if (setup_.epochs.front().trigger.firing() == Firing::ByPanes)
-                prefetch(&setup_.log->arrivalTime[row]);
-        }
-        for (const Row row : coming.first(atOnce))
-            trace_.prefetchMet(row);
-        // Sessions end at all times, so each would wait for memory to learn at which steps it fires and closes.
-        const PerRow<Instant>& times = setup_.log->eventTime;
-        unsigned ends = 0;
-        for (std::size_t i = 0; assigner_.merges() && i < atOnce; ++i)
-            ends |= (abs(times[coming[i + 1]] - times[coming[i]]) >= assigner_.spacing() ? 1U : 0U) << i;
-        for (; ends != 0; ends &= ends - 1) {
-            const Row last = coming[static_cast<std::size_t>(std::countr_zero(ends))];
-            const std::size_t epoch = setup_.epochs.size() == 1 ? 0 : trace_.epochAt(trace_.takingOf(last));
-            const Instant end = assigner_.sessionOf(times[last]).end;
-            trace_.prefetchReaching(end, epoch);
-            trace_.prefetchReaching(setup_.epochs[epoch].trigger.closesAt(end), epoch);
-        }
-    }
-
-    const Replay& setup_;
-    const WatermarkTrace& trace_;
-    const WindowAssigner assigner_;
-    std::span<const Row> rows_;
-};
-
-/// Where the keys' tasks note what became of their events.
-struct Fates {
-    PerRow<Fate>& live;
-    /// For each of the trace's rereadings.
-    std::vector<Fate> again;
-};
-
-/// Only a job that goes back to before an outage reads what it skipped.
-bool isReadLater(const Replay& setup, Row row) {
-    return std::ranges::any_of(setup.incidents(), [row](const Incident& incident) {
-        return incident.restarts() && incident.checkpoint.rows <= row.index && row.index < incident.at.rows;
-    });
-}
-
-/// Takes a batch's keys through their windows.
-RevisionHistory replayBatch(const Replay& setup, const JaggedArray<Row>& rowsByKey, KeyBatch batch,
-                            AddedEvents addedEvents, Fates* fates, const Progress& progress) {
-    if (setup.isBatch())
-        return runBatchJob(setup, rowsByKey, batch, addedEvents, fates ? &fates->live : nullptr, progress);
-    const WatermarkedLog& watermarked = *setup.watermarked;
-    const WatermarkTrace& trace = watermarked.watermarks;
-    WindowOperator keys(*setup.log, setup.epochs, trace, watermarked.incidents, addedEvents);
-    const Lookahead lookahead(setup, rowsByKey.items);
-    std::size_t done = rowsByKey.starts[batch.first];
-    const auto read = [&](Row row) {
-        progress.tick("Replaying", done, rowsByKey.items.size());
-        lookahead.reach(done++);
-        if (const Fate verdict = watermarked.verdictOf(row); verdict == Fate::OnTime) {
-            // Most stay as they are, and not writing those keeps the threads out of each other's caches.
-            if (const Fate fate = keys.take(row); fate != Fate::OnTime && fates)
-                fates->live[row] = fate;
-        } else if (verdict == Fate::Stale || (verdict == Fate::Skipped && !isReadLater(setup, row))) {
-            keys.missStale(row);
-        }
-    };
-    const auto readAgain = [&](std::uint32_t index) {
-        const auto [row, step] = trace.rereadings()[index];
-        if (watermarked.rereadVerdicts[index] == Fate::Stale)
-            keys.missStale(row);
-        if (watermarked.rereadVerdicts[index] != Fate::OnTime)
-            return;
-        if (const Fate fate = keys.take(row, trace.ofStep(step)); fates)
-            fates->again[index] = fate;
-    };
-    for (KeyId key = batch.first; key < batch.end; ++key) {
-        keys.beginKey(key);
-        forEachReading(watermarked, key, rowsByKey[key], trace.end(), read, readAgain);
-        keys.endKey(trace.steps());
-    }
-    return keys.finish();
-}
 
 /// An event that was read several times has the fate that matters most.
 void weighSecondReadings(Replay& replay, const std::vector<Fate>& again) {
@@ -176,13 +76,12 @@ void appendHistory(RevisionHistory& history, RevisionHistory& later, double shar
     appendAll(history.failures, later.failures, share);
 }
 
-RevisionHistory replayBatches(const Replay& setup, const JaggedArray<Row>& rowsByKey, AddedEvents addedEvents,
-                              Fates* fates, const Progress& progress) {
+RevisionHistory replayBatches(const KeyWork& work, const Progress& progress) {
+    const Replay& setup = work.setup;
     RevisionHistory whole{.figureCount = accumulatorsPerWindow(setup.figures)};
-    const std::vector<KeyBatch> batches = keyBatches(rowsByKey);
+    const std::vector<KeyBatch> batches = keyBatches(work.events.rows(), setup.pipeline.window);
     parallelInOrder(batches.size(), progress, "Replaying", [&](std::size_t i) -> OrderedStep {
-        return [&whole, &setup, share = batches[i].share,
-                part = replayBatch(setup, rowsByKey, batches[i], addedEvents, fates, progress)]() mutable {
+        return [&whole, &setup, share = batches[i].share, part = replayBatch(work, batches[i], progress)]() mutable {
             const auto resultsOf = [](const RevisionHistory& history) {
                 return history.revisions.items.size() + history.misses.items.size();
             };
@@ -192,6 +91,36 @@ RevisionHistory replayBatches(const Replay& setup, const JaggedArray<Row>& rowsB
         };
     });
     return whole;
+}
+
+/// A replay that has all but its windows.
+Replay setupOf(std::shared_ptr<const EventLog> log, const PipelineSettings& pipeline,
+               std::shared_ptr<const WatermarkedLog> watermarked) {
+    Replay setup{std::move(log), pipeline, {}, std::move(watermarked)};
+    setup.epochs = epochsOf(pipeline);
+    setup.figures = bindFigures(setup.epochs.back().settings.figures, *setup.log);
+    requireFiguresAlike(setup);
+    appendAll(setup.fates.values, setup.watermarked->verdicts.values, 1);
+    return setup;
+}
+
+/// Stage 2 of a replay.
+void replayWindows(Replay& result, AddedEvents addedEvents, const Progress& progress,
+                   const EventsByKey* someKeys = nullptr, const Replay* underOtherGrace = nullptr) {
+    if (!result.isBatch() && !result.watermarks().streamTimes())
+        markBehind(result.fates, *result.log, result.watermarks(), someKeys);
+    Fates fates{result.fates, result.watermarked->rereadVerdicts};
+    result.history = replayBatches(
+        {result, someKeys ? *someKeys : *result.watermarked->byKey, addedEvents, &fates, underOtherGrace}, progress);
+    weighSecondReadings(result, fates.again);
+    if (addedEvents == AddedEvents::Keep)
+        result.added = std::make_shared<const AddedRows>(std::exchange(result.history.added, {}));
+}
+
+/// What consumers hear of those windows.
+void addLedger(Replay& result, const Progress& progress, bool someKeysOnly = false) {
+    result.ledger = mergeLedger(result.history, result.pipeline.panes.value_or(PaneMode::Accumulating), result.end());
+    result.recomputation = recompute(result, result.end(), progress, someKeysOnly);
 }
 
 /// Under another delay a generated watermark takes the same steps, each further or less far behind.
@@ -228,20 +157,20 @@ void requireReplayable(const EventLog& log, const PipelineSettings& pipeline) {
 
 Replay replayKeys(std::shared_ptr<const EventLog> log, const PipelineSettings& pipeline,
                   std::shared_ptr<const WatermarkedLog> watermarked, AddedEvents addedEvents, const Progress& progress,
-                  const JaggedArray<Row>* someRows) {
-    Replay result{std::move(log), pipeline, {}, std::move(watermarked)};
-    result.epochs = epochsOf(pipeline);
-    result.figures = bindFigures(result.epochs.back().settings.figures, *result.log);
-    requireFiguresAlike(result);
-    appendAll(result.fates.values, result.watermarked->verdicts.values, 1);
-    Fates fates{result.fates, result.watermarked->rereadVerdicts};
-    result.history =
-        replayBatches(result, someRows ? *someRows : result.watermarked->rowsByKey, addedEvents, &fates, progress);
-    weighSecondReadings(result, fates.again);
-    if (addedEvents == AddedEvents::Keep)
-        result.added = std::make_shared<const AddedRows>(std::exchange(result.history.added, {}));
-    result.ledger = mergeLedger(result.history, pipeline.panes.value_or(PaneMode::Accumulating));
-    result.recomputation = recompute(result, result.end(), progress, someRows != nullptr);
+                  const EventsByKey* someKeys) {
+    Replay result = setupOf(std::move(log), pipeline, std::move(watermarked));
+    replayWindows(result, addedEvents, progress, someKeys);
+    addLedger(result, progress, someKeys != nullptr);
+    return result;
+}
+
+Replay replayOutline(std::shared_ptr<const EventLog> log, PipelineSettings pipeline,
+                     std::shared_ptr<const WatermarkedLog> watermarked, const Progress& progress) {
+    // Figures decide what is published under `having`, and what a deploy leaves of the state.
+    if (pipeline.having.empty() && pipeline.restarts.empty())
+        pipeline.figures.clear();
+    Replay result = setupOf(std::move(log), pipeline, std::move(watermarked));
+    replayWindows(result, AddedEvents::Forget, progress);
     return result;
 }
 
@@ -260,19 +189,22 @@ Replay replayUnder(const Replay& original, Policy policy, Duration grace, const 
         pipeline.policy = policy;
         pipeline.grace = grace;
     }
-    return replayKeys(original.log, pipeline, original.watermarked, addedEvents, progress);
+    Replay result = setupOf(original.log, pipeline, original.watermarked);
+    const bool sharesKeys = addedEvents == AddedEvents::Forget && !lacksGrace && graceOnlyAdmitsLateEvents(original) &&
+                            graceOnlyAdmitsLateEvents(result);
+    replayWindows(result, addedEvents, progress, nullptr, sharesKeys ? &original : nullptr);
+    addLedger(result, progress);
+    return result;
 }
 
 AddedRows addedEvents(const Replay& replay, std::optional<KeyId> key, const Progress& progress) {
+    const KeyWork work{replay, *replay.watermarked->byKey, AddedEvents::Keep};
     if (!key)
-        return replayBatches(replay, replay.watermarked->rowsByKey, AddedEvents::Keep, nullptr, progress).added;
+        return replayBatches(work, progress).added;
     // Empty lists for the revisions of the other keys keep the ids the same.
     AddedRows added;
     added.fillTo(replay.history.revisions.starts[*key]);
-    added.append(
-        replayBatch(replay, replay.watermarked->rowsByKey, {*key, *key + 1}, AddedEvents::Keep, nullptr, progress)
-            .added,
-        1);
+    added.append(replayBatch(work, {*key, *key + 1}, progress).added, 1);
     added.fillTo(replay.history.revisions.items.size());
     return added;
 }
@@ -286,7 +218,7 @@ std::shared_ptr<const WatermarkedLog> watermarksUnder(const Replay& earlier, con
         return shifted;
     }
     return std::make_shared<const WatermarkedLog>(
-        assignWatermarks(*earlier.log, pipeline, progress, &earlier.watermarked->rowsByKey));
+        assignWatermarks(*earlier.log, pipeline, progress, earlier.watermarked->byKey));
 }
 
 } // namespace tideline

@@ -111,11 +111,16 @@ Replay replay(std::shared_ptr<const EventLog> log, const PipelineSettings& pipel
 
 /// Throws the Error that replay() would begin with.
 void requireReplayable(const EventLog& log, const PipelineSettings& pipeline);
-/// The stages of replay() that follow assignWatermarks(). With `someRows`, from rowsOfKeys(), only those keys get
-/// windows, and the fates of the others mean nothing.
+/// The stages of replay() that follow assignWatermarks(). With `someKeys`, from EventsByKey::ofKeys(), only those keys
+/// get windows, and the fates of the others mean nothing.
 Replay replayKeys(std::shared_ptr<const EventLog> log, const PipelineSettings& pipeline,
                   std::shared_ptr<const WatermarkedLog> watermarked, AddedEvents addedEvents, const Progress& progress,
-                  const JaggedArray<Row>* someRows = nullptr);
+                  const EventsByKey* someKeys = nullptr);
+
+/// Says only what becomes of events and windows, and far sooner: it has no ledger and no recompute job, and may lack
+/// the figures.
+Replay replayOutline(std::shared_ptr<const EventLog> log, PipelineSettings pipeline,
+                     std::shared_ptr<const WatermarkedLog> watermarked, const Progress& progress);
 
 /// The first stage for the log of `earlier`, under a pipeline that reads it alike. Throws as replay() does.
 std::shared_ptr<const WatermarkedLog> watermarksUnder(const Replay& earlier, const PipelineSettings& pipeline,

@@ -5,6 +5,7 @@
 #include "core/engine/window/batch_windows.h"
 #include "core/engine/window_slices.h"
 #include "core/settings/deploys.h"
+#include "core/settings/setting_table.h"
 
 #include <algorithm>
 #include <unordered_set>
@@ -12,7 +13,8 @@
 namespace tideline {
 namespace {
 
-using TimedRow = std::pair<Instant, Row>;
+/// An event's place in time, and its index in an EventsByKey.
+using TimedRow = std::pair<Instant, std::uint32_t>;
 
 /// Most keys have a few events, which arrive nearly in order.
 void sortByTime(std::vector<TimedRow>& events) {
@@ -32,7 +34,8 @@ void sortByTime(std::vector<TimedRow>& events) {
 template <typename Counts>
 Settled settleBatch(const EventLog& log, const PipelineSettings& pipeline, const WatermarkedLog& watermarked,
                     const Counts& counts, KeyBatch batch, const Progress& progress) {
-    const JaggedArray<Row>& rowsByKey = watermarked.rowsByKey;
+    const EventsByKey& byKey = *watermarked.byKey;
+    const JaggedArray<Row>& rowsByKey = byKey.rows();
     Settled settled{bindFigures(pipeline.figures, log)};
     std::vector<Row>& ordered = settled.rowsByTime.items;
     reserveLarge(ordered, rowsByKey.starts[batch.end] - rowsByKey.starts[batch.first]);
@@ -43,19 +46,23 @@ Settled settleBatch(const EventLog& log, const PipelineSettings& pipeline, const
     std::size_t unreported = 0;
     std::vector<TimedRow> events;
     for (KeyId key = batch.first; key < batch.end; ++key) {
-        events.clear();
-        reserveLarge(events, rowsByKey[key].size());
-        for (std::size_t i = rowsByKey.starts[key]; i < rowsByKey.starts[key + 1]; ++i) {
-            prefetchEvent(log, watermarked, settled.figures, itemAhead(rowsByKey.items, i, 24));
-            if (const Row row = rowsByKey.items[i]; counts(row))
-                events.emplace_back(assigner.placeOf(log.eventTime[row]), row);
+        events.resize(rowsByKey[key].size());
+        std::size_t counted = 0;
+        for (std::uint32_t i = rowsByKey.starts[key]; i < rowsByKey.starts[key + 1]; ++i) {
+            if (const std::span<const Row> coming = blockStartingAt(rowsByKey.items, i); !coming.empty())
+                prefetchEvents(log, watermarked, settled.figures, coming);
+            if (const EventRef event = byKey[i]; counts(event.row))
+                events[counted++] = {assigner.placeOf(log.timeOf(event)), i};
         }
+        events.resize(counted);
         sortByTime(events);
-        for (const auto& [time, row] : events)
-            ordered.push_back(row);
+        ordered.resize(ordered.size() + counted);
+        std::ranges::transform(events, settled.rowsByTime.openGroup().begin(),
+                               [&](const TimedRow& event) { return rowsByKey.items[event.second]; });
         const std::span<const Row> rows = settled.rowsByTime.openGroup();
         const std::size_t before = ordered.size() - rows.size();
-        const auto timeAt = [&](std::size_t i) { return inUtc ? events[i].first : log.eventTime[events[i].second]; };
+        const auto eventAt = [&](std::size_t i) { return byKey[events[i].second]; };
+        const auto timeAt = [&](std::size_t i) { return inUtc ? events[i].first : log.timeOf(eventAt(i)); };
         const auto keep = [&](Span window, std::size_t first, std::size_t end, const LiveState& state) {
             unreported += end - first;
             if (unreported >= Progress::tickEvery) {
@@ -69,8 +76,8 @@ Settled settleBatch(const EventLog& log, const PipelineSettings& pipeline, const
             contents.finish(state, settled.accumulators);
         };
         if (WindowSlices::serve(assigner, log)) {
-            for (const Row row : rows)
-                slices.add(contents, log.eventTime[row], row);
+            for (std::size_t i = 0; i < events.size(); ++i)
+                slices.add(contents, timeAt(i), eventAt(i));
             slices.handOver(contents, Instant::min(), Instant::max(), [&](Span window, const auto& fill) {
                 LiveState state = contents.create();
                 fill(state);
@@ -81,7 +88,9 @@ Settled settleBatch(const EventLog& log, const PipelineSettings& pipeline, const
             });
         } else {
             forEachBatchWindow(assigner, rows.size(), timeAt, [&](Span window, std::size_t first, std::size_t end) {
-                keep(window, first, end, contents.create(rows.subspan(first, end - first)));
+                LiveState state = contents.create();
+                contents.add(state, first, end, eventAt);
+                keep(window, first, end, state);
             });
         }
         settled.rowsByTime.closeGroup();
@@ -108,7 +117,7 @@ template <typename Counts>
 Settled settleKeys(const EventLog& log, const PipelineSettings& pipeline, const WatermarkedLog& watermarked,
                    const Counts& counts, const Progress& progress) {
     Settled settled{bindFigures(pipeline.figures, log)};
-    const std::vector<KeyBatch> batches = keyBatches(watermarked.rowsByKey);
+    const std::vector<KeyBatch> batches = keyBatches(watermarked.rowsByKey(), pipeline.window);
     parallelInOrder(batches.size(), progress, "Settling", [&](std::size_t i) -> OrderedStep {
         return [&settled, share = batches[i].share,
                 part = settleBatch(log, pipeline, watermarked, counts, batches[i], progress)]() mutable {
@@ -146,8 +155,15 @@ Settled settle(const EventLog& log, const PipelineSettings& pipeline, const Wate
         return watermarked.countsInBatch(row, pipeline.restarts.size()) && (!standingOnly || log.standsToTheEnd(row));
     };
     Settled settled = settleKeys(log, last, watermarked, isValid, progress);
-    settled.repeatedRows = repeatedRowsIn(log, watermarked.lastBatchVerdicts(), log.filterOf(last.select.text));
+    settled.repeatedRows =
+        repeatedRowsIn(log, watermarked.verdictsIn(pipeline.restarts.size()), log.filterOf(last.select.text));
     return settled;
+}
+
+/// The watermark has no part in it, unless it decides which copy of an event stays.
+bool settlesAlike(const PipelineSettings& a, const PipelineSettings& b) {
+    return !a.dedupeBy && sameSettings(settingsAtEnd(a), settingsAtEnd(b),
+                                       {SettingGroup::Windows, SettingGroup::Figures, SettingGroup::Filters});
 }
 
 Settled settleOnly(const EventLog& log, const PipelineSettings& pipeline, const WatermarkedLog& watermarked,

@@ -49,7 +49,10 @@ std::uint32_t netEventsOf(const EventLog& log, std::span<const Row> rows);
 Settled settle(const EventLog& log, const PipelineSettings& pipeline, const WatermarkedLog& watermarked,
                const Progress& progress);
 
-/// The same pass over only the selected events that `counts` accepts. It leaves `repeatedRows` empty.
+/// Whether one log has the same settled answer under both.
+bool settlesAlike(const PipelineSettings& a, const PipelineSettings& b);
+
+/// The pass of settle() over only the selected events that `counts` accepts. It leaves `repeatedRows` empty.
 Settled settleOnly(const EventLog& log, const PipelineSettings& pipeline, const WatermarkedLog& watermarked,
                    const std::function<bool(Row)>& counts, const Progress& progress);
 

@@ -39,13 +39,34 @@ public:
     void release(const LiveState& window);
     /// Appends its accumulators, and releases it.
     void finish(const LiveState& window, std::vector<Accumulator>& out);
-    void add(LiveState& window, Row row) {
-        forEachPool([&](AccumulatorPool& pool) { pool.add(window.slot, row); });
+    void add(LiveState& window, EventRef event) {
+        forEachPool([&](AccumulatorPool& pool) { pool.add(window.slot, event); });
+        const Row row = event.row;
         // A replay that starts in the middle of a key can meet a withdrawal without its version.
         window.events = log_.withdraws(row) ? std::max(window.events, 1U) - 1 : window.events + 1;
         window.firstRow = std::min(window.firstRow, row);
         if (keepsAdded_)
             addedTo(window).push_back(row);
+    }
+    /// The same for eventAt(i), from `first` up to `end`.
+    template <typename EventAt>
+    void add(LiveState& window, std::size_t first, std::size_t end, const EventAt& eventAt) {
+        if (log_.hasRecords()) {
+            for (std::size_t i = first; i < end; ++i)
+                add(window, eventAt(i));
+            return;
+        }
+        forEachPool([&](AccumulatorPool& pool) { pool.add(window.slot, first, end, eventAt); });
+        window.events += static_cast<std::uint32_t>(end - first);
+        Row firstRow = window.firstRow;
+        for (std::size_t i = first; i < end; ++i)
+            firstRow = std::min(firstRow, eventAt(i).row);
+        window.firstRow = firstRow;
+        if (keepsAdded_) {
+            std::vector<Row>& added = addedTo(window);
+            for (std::size_t i = first; i < end; ++i)
+                added.push_back(eventAt(i).row);
+        }
     }
     /// Takes over what `later` holds, and releases it.
     void absorb(LiveState& kept, LiveState& later);

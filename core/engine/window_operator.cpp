@@ -1,5 +1,6 @@
 #include "core/engine/window_operator.h"
 
+#include "core/engine/known_steps.h"
 #include "core/engine/operator_state.h"
 #include "core/engine/publisher.h"
 #include "core/engine/window_slices.h"
@@ -34,13 +35,36 @@ public:
         enter(0);
     }
 
-    void beginKey(KeyId key) { key_ = key; }
+    void beginKey(KeyId key, Instant skippedUpTo) {
+        key_ = key;
+        skippedUpTo_ = skippedUpTo;
+    }
 
-    Fate take(Row row) { return take(row, watermarks_.takingOf(row)); }
+    bool takesEventsAhead() const { return takesAhead_; }
+
+    /// What older windows did meanwhile does not bear on such events, so catching up with the watermark can wait.
+    std::size_t takeAhead(const EventsByKey& events, std::size_t first, std::size_t end) {
+        if (!takesAhead_ || !halfway_.empty() || state_.strands)
+            return first;
+        while (!comingMarks_.empty() && end > first &&
+               events[end - 1].row.number() + 1 >= comingMarks_.front().position.rows)
+            --end;
+        while (first < end) {
+            LiveWindow* window = windowAhead(events[first]);
+            if (!window)
+                break;
+            add(*window, events[first++]);
+            if (reachAhead_ && window == &state_.live.newest())
+                first = fillAhead(*window, *reachAhead_, events, first, end);
+        }
+        return first;
+    }
+
+    Fate take(EventRef event) { return take(event, watermarks_.takingOf(event.row)); }
 
     /// All that most events need is inlined here, and what few need is kept out with `noinline`.
-    [[gnu::flatten]] Fate take(Row row, Position now) {
-        const Instant time = log_.eventTime[row];
+    [[gnu::flatten]] Fate take(EventRef event, Position now) {
+        const Instant time = log_.timeOf(event);
         if (!halfway_.empty() && now != halfwayAt_)
             publishHalfway();
         if (!comingMarks_.empty() && comingMarks_.front().position < now)
@@ -49,12 +73,25 @@ public:
         LiveWindow* newest = overlaps_ || byPanes() ? nullptr : state_.live.newestHolding(time);
         if (!newest || newest->span.end <= watermark_ || trigger_->refuses(time, newest->span.end, watermark_) ||
             (state_.strands && time < watermark_))
-            return offerToWindows(row, time, now);
-        state_.live.extend(*newest, time);
-        add(*newest, row);
+            return offerToWindows(event, time, now);
+        newest->span = assigner_.extended(newest->span, time);
+        add(*newest, event);
         if (trigger_->firesOnEvent(newest->span.end, watermark_))
-            fireFor(row, *newest, now);
+            fireFor(event.row, *newest, now);
         return time < watermark_ ? Fate::Behind : Fate::OnTime;
+    }
+
+    void adoptKey(KeyId key, const RevisionHistory& other) {
+        key_ = key;
+        const bool closesAtOnce = !trigger_->hasProvisionalPhase();
+        for (const Revision& revision : closesAtOnce ? std::span<const Revision>() : other.revisions[key])
+            watermarks_.prefetchReaching(trigger_->closesAt(revision.window.end), epoch_);
+        for (const Revision& revision : other.revisions[key])
+            out.adopt(revision, other.accumulatorsOf(other.idOf(revision)),
+                      closesAtOnce ? revision.published : stepReaching(trigger_->closesAt(revision.window.end)));
+        for (const Miss& miss : other.misses[key])
+            out.miss(miss.window, miss.row);
+        out.endKey();
     }
 
     void missStale(Row row) {
@@ -83,7 +120,50 @@ public:
 private:
     bool byPanes() const { return trigger_->firing() == Firing::ByPanes; }
 
-    [[gnu::noinline]] Fate offerToWindows(Row row, Instant time, Position now) {
+    bool isAhead(EventRef event, Instant windowEnd) const {
+        const Instant ceiling = watermarks_.ceilingFor(event.row);
+        return windowEnd > ceiling && !trigger_->refuses(log_.timeOf(event), windowEnd, ceiling);
+    }
+
+    /// The event's window, which now holds its time. Null if that, or any that it joins, is not ahead.
+    LiveWindow* windowAhead(EventRef event) {
+        const Instant time = log_.timeOf(event);
+        if (LiveWindow* newest = state_.live.newestHolding(time)) {
+            if (!isAhead(event, newest->span.end))
+                return nullptr;
+            newest->span = assigner_.extended(newest->span, time);
+            return newest;
+        }
+        // A busy key must not keep all its windows.
+        constexpr std::size_t mostWaiting = 16;
+        Span own;
+        assigner_.forEachWindow(time, [&own](Span span) { own = span; });
+        if (!isAhead(event, own.end) || state_.live.size() >= mostWaiting)
+            return nullptr;
+        const auto merge = state_.live.plan(own);
+        return isAhead(event, merge.earliestEnd()) ? &out.contents().apply(state_.live, merge) : nullptr;
+    }
+
+    /// Adds events to the newest window until one is not for it, or is not ahead. Gives that one's index.
+    [[gnu::flatten]] std::size_t fillAhead(LiveWindow& newest, Duration reach, const EventsByKey& events,
+                                           std::size_t first, std::size_t end) {
+        Span span = newest.span;
+        std::size_t next = first;
+        for (; next < end && span.contains(events.timeAt(next)) && span.end > watermarks_.ceilingFor(events[next].row);
+             ++next)
+            span.end = std::max(span.end, events.timeAt(next) + reach);
+        newest.span = span;
+        // Sessions end at all times, so each would wait for memory to learn at which steps it fires and closes.
+        if (assigner_.merges()) {
+            watermarks_.prefetchReaching(span.end, epoch_);
+            if (trigger_->closesAt(span.end) != span.end)
+                watermarks_.prefetchReaching(trigger_->closesAt(span.end), epoch_);
+        }
+        out.contents().add(newest, first, next, [&events](std::size_t i) { return events[i]; });
+        return next;
+    }
+
+    [[gnu::noinline]] Fate offerToWindows(EventRef event, Instant time, Position now) {
         bool taken = false;
         bool refused = false;
         bool overdue = false;
@@ -91,20 +171,20 @@ private:
             const auto merge = state_.live.plan(span);
             if (trigger_->refuses(time, merge.mergedEnd(), watermark_)) {
                 refused = true;
-                out.miss(span, row);
+                out.miss(span, event.row);
                 if (state_.strands && assigner_.merges())
-                    refuseStranded(merge, row, now);
+                    refuseStranded(merge, event.row, now);
                 return;
             }
             taken = true;
             overdue = overdue || merge.earliestEnd() <= watermark_;
-            join(merge, row, now);
+            join(merge, event, now);
         };
         // The windows that have not ended all take it, or all refuse it.
         const bool sliced = bySlices_ && !trigger_->refuses(time, watermark_ + Duration(1), watermark_);
         if (assigner_.forEachWindow(time, offer, sliced ? watermark_ : Instant::max())) {
             taken = true;
-            slices_.add(out.contents(), time, row);
+            slices_.add(out.contents(), time, event);
         }
         if (trigger_->takesEventsAtClose())
             finaliseClosed(now);
@@ -127,13 +207,29 @@ private:
         state_ = OperatorState(assigner_);
         overlaps_ = assigner_.overlaps();
         bySlices_ = trigger_->firing() == Firing::OnWatermark && WindowSlices::serve(assigner_, log_);
+        takesAhead_ = trigger_->firing() == Firing::OnWatermark && !overlaps_ && !watermarks_.streamTimes();
+        reachAhead_ = trigger_->refusalRule() == Refusal::WindowClosed ? assigner_.plainReach() : std::nullopt;
         watermark_ = noWatermark;
         lastFinalEnd_ = Instant::min();
     }
 
     /// Gives the windows that end in that range the events that have waited in slices.
     [[gnu::noinline]] void takeSlices(Instant from, Instant to) {
-        slices_.handOver(out.contents(), from, to, [this](Span span, const auto& fill) {
+        // Most windows of a quiet key fire and close between two of its events, and need no place in the state.
+        const bool passThrough =
+            from < watermark_ && !state_.strands && (state_.live.empty() || state_.live.newest().span.end <= from);
+        if (passThrough)
+            finaliseClosed({});
+        slices_.handOver(out.contents(), std::max(from, skippedUpTo_), to, [&](Span span, const auto& fill) {
+            if (passThrough && trigger_->closesAt(span.end) <= watermark_) {
+                LiveWindow window{out.contents().create(), span};
+                fill(window);
+                window.open = true;
+                if (trigger_->wait() == Duration::zero())
+                    publish(window, stepReaching(span.end), Timing::OnTime);
+                finalise(window, stepReaching(trigger_->closesAt(span.end)));
+                return;
+            }
             LiveWindow& window = out.contents().apply(state_.live, state_.live.plan(span));
             fill(window);
             window.stranded = false;
@@ -192,12 +288,12 @@ private:
         state_.live.erase(session);
     }
 
-    void join(const LiveWindows::Merge& merge, Row row, Position now) {
-        TakenEvent event;
+    void join(const LiveWindows::Merge& merge, EventRef event, Position now) {
+        TakenEvent taken;
         if (byPanes()) {
             const bool creates = merge.first == merge.last;
-            event = {.time = log_.eventTime[row],
-                     .arrival = log_.arrivalTime[row],
+            taken = {.time = log_.timeOf(event),
+                     .arrival = log_.arrivalTime[event.row],
                      .windowEnd = merge.mergedEnd(),
                      .late = merge.mergedEnd() <= watermark_,
                      .creates = creates,
@@ -205,9 +301,9 @@ private:
                      .joinsLatePart = !creates && merge.earliestEnd() <= watermark_};
         }
         LiveWindow& window = out.contents().apply(state_.live, merge);
-        add(window, row);
-        if (byPanes() ? firesPane(window, event) : trigger_->firesOnEvent(window.span.end, watermark_))
-            fireFor(row, window, now);
+        add(window, event);
+        if (byPanes() ? firesPane(window, taken) : trigger_->firesOnEvent(window.span.end, watermark_))
+            fireFor(event.row, window, now);
     }
 
     bool firesPane(const LiveWindow& window, const TakenEvent& event) {
@@ -245,19 +341,22 @@ private:
         return window.span.end <= watermark ? Timing::Late : Timing::Early;
     }
 
-    void add(LiveWindow& window, Row row) {
-        out.contents().add(window, row);
+    void add(LiveWindow& window, EventRef event) {
+        out.contents().add(window, event);
         window.stranded = false;
         if (!std::exchange(window.open, true) && trigger_->firing() == Firing::EveryBatch)
             batch_.push_back(window.span);
         if (assigner_.merges() && !window.split && assigner_.reaches(lastFinalEnd_, window.span.start)) {
             window.split = true;
-            out.history.splitters.push_back(row);
+            out.history.splitters.push_back(event.row);
         }
     }
 
-    Position stepReaching(Instant value) const {
-        return watermarks_.reaching(value, key_, epoch_).value_or(watermarks_.end());
+    Position stepReaching(Instant value) {
+        const auto lookUp = [&] { return watermarks_.reaching(value, key_, epoch_).value_or(watermarks_.end()); };
+        return assigner_.merges() || watermarks_.streamTimes()
+                   ? lookUp()
+                   : knownSteps_.reaching(value, epoch_, assigner_.spacing(), lookUp);
     }
 
     void catchUp(std::uint32_t steps) {
@@ -398,12 +497,17 @@ private:
     WindowSlices slices_{assigner_};
     bool overlaps_ = false;
     bool bySlices_ = false;
+    bool takesAhead_ = false;
+    /// Set where a window that is ahead takes any event within its bounds.
+    std::optional<Duration> reachAhead_;
+    KnownSteps knownSteps_;
     /// By the restart that will go on from each. One that holds nothing is left out.
     std::map<const Incident*, OperatorState> checkpoints_;
     /// The windows that are to fire for the first half of an amendment, and where.
     std::vector<Span> halfway_;
     Position halfwayAt_;
     KeyId key_ = 0;
+    Instant skippedUpTo_ = Instant::min();
     /// The windows that will publish when this micro-batch ends.
     std::vector<Span> batch_;
     std::uint32_t steps_ = 0;
@@ -425,16 +529,28 @@ WindowOperator::WindowOperator(const EventLog& log, std::span<const Epoch> epoch
 
 WindowOperator::~WindowOperator() = default;
 
-void WindowOperator::beginKey(KeyId key) {
-    windows_->beginKey(key);
+void WindowOperator::beginKey(KeyId key, Instant skippedUpTo) {
+    windows_->beginKey(key, skippedUpTo);
 }
 
-Fate WindowOperator::take(Row row) {
-    return windows_->take(row);
+bool WindowOperator::takesEventsAhead() const {
+    return windows_->takesEventsAhead();
 }
 
-Fate WindowOperator::take(Row row, Position position) {
-    return windows_->take(row, position);
+std::size_t WindowOperator::takeAhead(const EventsByKey& events, std::size_t first, std::size_t end) {
+    return windows_->takeAhead(events, first, end);
+}
+
+Fate WindowOperator::take(EventRef event) {
+    return windows_->take(event);
+}
+
+Fate WindowOperator::take(EventRef event, Position position) {
+    return windows_->take(event, position);
+}
+
+void WindowOperator::adoptKey(KeyId key, const RevisionHistory& other) {
+    windows_->adoptKey(key, other);
 }
 
 void WindowOperator::missStale(Row row) {

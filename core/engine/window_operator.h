@@ -2,6 +2,7 @@
 
 #include "core/engine/epoch.h"
 #include "core/engine/history.h"
+#include "core/engine/watermark/events_by_key.h"
 #include "core/engine/watermark/fate.h"
 #include "core/engine/watermark/incidents.h"
 
@@ -23,14 +24,22 @@ public:
                    std::span<const Incident> incidents, AddedEvents addedEvents = AddedEvents::Forget);
     ~WindowOperator();
 
-    void beginKey(KeyId key);
+    /// The caller has no use for the windows that end at or before `skippedUpTo`, so they may lack events.
+    void beginKey(KeyId key, Instant skippedUpTo = Instant::min());
+    /// Whether takeAhead() can take any.
+    bool takesEventsAhead() const;
+    /// Takes the key's next events from `first` on, which passed the guards, for as long as their windows lie ahead of
+    /// any watermark that they can have met. They are then on time, or merely behind. Gives where it stopped.
+    std::size_t takeAhead(const EventsByKey& events, std::size_t first, std::size_t end);
     /// The key's next event that passed the guards, as it arrives or where it is read again.
-    Fate take(Row row);
-    Fate take(Row row, Position position);
+    Fate take(EventRef event);
+    Fate take(EventRef event, Position position);
     /// Its next that is stale or was skipped.
     void missStale(Row row);
     /// Lets the watermark take its first `steps` steps, then forgets the key.
     void endKey(std::uint32_t steps);
+    /// In place of all that, for a key that did the same under another grace except for closing its windows.
+    void adoptKey(KeyId key, const RevisionHistory& other);
 
     const RevisionHistory& history() const;
     RevisionHistory finish();

@@ -20,11 +20,11 @@ public:
 
     bool empty() const { return slices_.empty(); }
 
-    void add(WindowContents& contents, Instant time, Row row) {
+    void add(WindowContents& contents, Instant time, EventRef event) {
         const auto [slice, isNew] = slices_.try_emplace(assigner_.sliceOf(time));
         if (isNew)
             slice->second = contents.create();
-        contents.add(slice->second, row);
+        contents.add(slice->second, event);
     }
 
     /// Calls visit(window, fill) for each window that ends after `from` and no later than `to`, in

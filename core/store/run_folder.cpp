@@ -24,23 +24,13 @@ std::optional<Instant> shown(Instant watermark) {
 /// block of indexes through each stage in turn. The last writes, and each before it asks for what the next one reads.
 template <typename... Stages>
 void inStages(std::size_t first, std::size_t end, Stages... stages) {
-    constexpr std::size_t atOnce = 64;
-    for (; first < end; first += atOnce) {
-        const auto pass = [first, last = std::min(first + atOnce, end)](auto& stage) {
+    for (; first < end; first += itemsPerBlock) {
+        const auto pass = [first, last = std::min(first + itemsPerBlock, end)](auto& stage) {
             for (std::size_t i = first; i < last; ++i)
                 stage(i);
         };
         (pass(stages), ...);
     }
-}
-
-template <typename T>
-void prefetchAll(std::span<const T> items) {
-    if (items.empty())
-        return;
-    const auto* bytes = reinterpret_cast<const char*>(items.data());
-    prefetch(bytes);
-    prefetch(bytes + items.size_bytes() - 1);
 }
 
 using FileMaker = std::function<File(const std::string& name)>;
@@ -58,8 +48,8 @@ public:
                                                       : "row,at,watermark,change,key,window_start,window_end");
         const RevisionHistory& history = replay.history;
         const auto fetch = [&](std::size_t i) {
-            prefetchAll(std::span(&history[ledger[i].revision], 1));
-            prefetchAll(history.paneOf(ledger[i].revision));
+            prefetchEnds(std::span(&history[ledger[i].revision], 1));
+            prefetchEnds(history.paneOf(ledger[i].revision));
             prefetchTime(ledger[i].position);
         };
         const auto keyAt = [&](std::size_t i) { return history[ledger[i].revision].key; };
@@ -97,7 +87,7 @@ public:
         const auto accumulatorsAt = [&](std::size_t i) {
             return all[i].revision ? replay.history.accumulatorsOf(*all[i].revision) : std::span<const Accumulator>();
         };
-        const auto fetch = [&](std::size_t i) { prefetchAll(accumulatorsAt(i)); };
+        const auto fetch = [&](std::size_t i) { prefetchEnds(accumulatorsAt(i)); };
         const auto keyAt = [&](std::size_t i) { return all[i].key; };
         writeRows(table, all.size(), "Writing the figures", fetch, keyAt, [&](CsvWriter& out, std::size_t i) {
             writeWindow(out, all[i].key, all[i].window).word(nameOf(all[i].status)).count(all[i].missed);
@@ -120,8 +110,8 @@ public:
         CsvWriter table = tableWithFigures("settled.csv", "key,window_start,window_end,status");
         const auto windowAt = [&](std::size_t i) -> const SettledWindow& { return settled.windows[order[i].second]; };
         const auto fetch = [&](std::size_t i) {
-            prefetchAll(std::span(&windowAt(i), 1));
-            prefetchAll(settled.accumulatorsOf(order[i].second));
+            prefetchEnds(std::span(&windowAt(i), 1));
+            prefetchEnds(settled.accumulatorsOf(order[i].second));
         };
         const auto keyAt = [&](std::size_t i) { return windowAt(i).key; };
         writeRows(table, order.size(), "Writing the settled answer", fetch, keyAt, [&](CsvWriter& out, std::size_t i) {
@@ -220,7 +210,7 @@ private:
         table.rows(count, progress_, stage, [&](CsvWriter& out, std::size_t first, std::size_t end) {
             inStages(
                 first, end, fetch, [&](std::size_t i) { prefetch(&texts.starts[keyAt(i)]); },
-                [&](std::size_t i) { prefetchAll(texts[keyAt(i)]); }, [&](std::size_t i) { write(out, i); });
+                [&](std::size_t i) { prefetchEnds(texts[keyAt(i)]); }, [&](std::size_t i) { write(out, i); });
         });
     }
 
@@ -243,7 +233,7 @@ private:
             const auto fetchTexts = [&](std::size_t i) {
                 source.prefetch(late[i].row);
                 replay.watermarks().prefetchMet(late[i].row);
-                prefetchAll(log_.keys.texts[log_.keyOf(late[i].row)]);
+                prefetchEnds(log_.keys.texts[log_.keyOf(late[i].row)]);
             };
             inStages(first, end, fetchColumns, fetchTexts,
                      [&, own = write](std::size_t i) mutable { own(out, source, i); });

@@ -71,7 +71,7 @@ Decimal tableTotal(const Scenario& scenario) {
 /// The same trace with a restart after every few rows, and the watermark put back at once.
 WatermarkedLog cutIntoEpochs(const Replay& whole, PipelineSettings& pipeline, std::uint32_t every) {
     const WatermarkTrace& plain = whole.watermarks();
-    WatermarkedLog cut{.verdicts = whole.watermarked->verdicts, .rowsByKey = whole.watermarked->rowsByKey};
+    WatermarkedLog cut{.verdicts = whole.watermarked->verdicts, .byKey = whole.watermarked->byKey};
     std::uint32_t step = 1;
     for (std::uint32_t rows = 0; rows <= whole.log->size(); ++rows) {
         if (rows > 0)

@@ -84,6 +84,15 @@ private Q_SLOTS:
         QVERIFY(graceToCompare(*chosen).second == GraceSource::Percentile && replays.restating->pipeline.grace == 9min);
         const auto [drop, divert, restate] = comparePolicies(*chosen, replays, run.settled, {0}, Progress()).policies;
         QCOMPARE(toString(drop.shortfall.last().value()), "149.00"s);
+        // A long log shows the chosen policy first, and the others follow.
+        const PolicyComparison first = comparePolicies(*chosen, chosenAlone(chosen), run.settled, {0}, Progress());
+        const PolicyComparison resumed = comparePolicies(*chosen, replays, run.settled, {0}, Progress(), &first);
+        QVERIFY(!first.whole() && resumed.whole() && resumed.policies[0].shortfall.last() == drop.shortfall.last());
+        const auto restating = replays.restating;
+        const PolicyComparison alone =
+            comparePolicies(*restating, chosenAlone(restating), run.settled, {0}, Progress());
+        const PolicyComparison all = comparePolicies(*restating, replays, run.settled, {0}, Progress(), &alone);
+        QVERIFY(all.policies[0].shortfall.last() == drop.shortfall.last() && all.policies[1].recoverable);
         QCOMPARE(toString(divert.recoverable.value().last().value()), "149.00"s);
         QCOMPARE(toString(restate.shortfall.last().value()), "0.00"s);
         QVERIFY(!drop.recoverable);

@@ -92,6 +92,10 @@ private Q_SLOTS:
             plain.set({rows, 0}, Decimal{units});
         const StepSeries::Extremes some = plain.extremes(1, 4).value();
         QVERIFY(some.minimum == Decimal{-4} && some.maximum == Decimal{9} && some.last == Decimal{6});
+
+        const StepSeries copy = plain;
+        plain.set({3, 0}, Decimal{8});
+        QVERIFY(copy.last() == Decimal{6} && plain.last() == Decimal{8});
     }
 
     void aSpreadHasTheNearestRanks() {

@@ -1,5 +1,6 @@
 #include "core/base/parallel/radix_sort.h"
 #include "core/base/text.h"
+#include "core/engine/other_grace.h"
 #include "core/source/cells/time_reader.h"
 #include "core/source/csv/csv_scanner.h"
 #include "core/source/json/flat_json.h"
@@ -8,6 +9,7 @@
 
 #include <QDir>
 
+#include <absl/strings/str_cat.h>
 #include <random>
 #include <set>
 #include <sys/resource.h>
@@ -59,6 +61,24 @@ Scenario withRows(const std::map<int, std::string>& odd, Flags flags = {}) {
 std::string rowWith(const std::string& value, const std::string& note = "n",
                     const std::string& time = "2026-06-02T09:00:01Z") {
     return "x,a," + time + ",2026-06-02T09:05:00Z," + value + "," + note + "\n";
+}
+
+/// All that a replay says of events and windows.
+std::string historyOf(const Replay& replay) {
+    std::string text;
+    for (const Fate fate : replay.fates.values)
+        absl::StrAppend(&text, static_cast<int>(fate), " ");
+    for (const auto& [position, id, change] : replay.ledger) {
+        const Revision& revision = replay.history[id];
+        absl::StrAppend(&text, "\n", position.rows, " ", position.steps, " ", id, " ", static_cast<int>(change), " ",
+                        revision.key, isoTime(revision.window.start), isoTime(revision.window.end), revision.events,
+                        " ", revision.firstRow.index, " ", revision.split);
+        for (const Accumulator& figure : replay.history.accumulatorsOf(id))
+            text += " " + toString(Decimal{figure.amount});
+    }
+    for (const Miss& miss : replay.history.misses.items)
+        absl::StrAppend(&text, "\n", miss.row.index, " ", isoTime(miss.window.end));
+    return text;
 }
 
 } // namespace
@@ -168,6 +188,45 @@ private Q_SLOTS:
                 QVERIFY(shifted->watermarks.valueAfter(step) == anew.valueAfter(step));
                 QVERIFY(shifted->watermarks.reaching(anew.valueAfter(step)) == anew.reaching(anew.valueAfter(step)));
             }
+        }
+    }
+
+    void aReplayThatTakesKeysOverEqualsOneMadeAnew() {
+        std::size_t takenOver = 0;
+        for (unsigned seed = 1; seed <= 600 && !QTest::currentTestFailed(); ++seed) {
+            const Run run = runOf(RandomCase(seed, static_cast<RandomCase::Rules>(seed % 4 == 3)).scenario);
+            for (const auto& [policy, grace] :
+                 {std::pair(Policy::Drop, 0s), {Policy::Divert, 0s}, {Policy::Restate, 4s}, {Policy::Restate, 90s}}) {
+                const Replay other = replayUnder(*run.replay, policy, grace, Progress());
+                const Replay anew =
+                    replayKeys(run.log, other.pipeline, other.watermarked, AddedEvents::Forget, Progress());
+                QCOMPARE(historyOf(other), historyOf(anew));
+                const bool shares = graceOnlyAdmitsLateEvents(other) && graceOnlyAdmitsLateEvents(*run.replay);
+                for (KeyId key = 0; shares && key < run.log->keys.distinct(); ++key)
+                    takenOver += isAlikeUnder(other, *run.replay, key) ? 1 : 0;
+            }
+        }
+        QVERIFY(takenOver > 500);
+    }
+
+    void eventsInKeyOrderHaveTheCellsOfTheirRows() {
+        for (const std::size_t shrink : {1U, 40U, 50'000U}) {
+            shrinkTasks(shrink);
+            const Run run = runOf(withRows({}, {{"key", "id"}, {"select", "value>2"}}));
+            const EventLog& log = *run.log;
+            const EventsByKey& events = *run.replay->watermarked->byKey;
+            std::size_t next = 0;
+            for (KeyId key = 0; key < log.keys.distinct(); ++key) {
+                QCOMPARE(events.rows().starts[key], next);
+                for (Row row; row.index < log.size(); ++row.index) {
+                    if (log.keyOf(row) != key || !log.matchesOf("value>2")[row])
+                        continue;
+                    const EventRef event = events[next++];
+                    QVERIFY(event.row == row && log.timeOf(event) == log.eventTime[row]);
+                    QVERIFY(event.cells[1] == log.numbersOf("value").units(row));
+                }
+            }
+            QVERIFY(next > 0 && next == events.rows().items.size());
         }
     }
 

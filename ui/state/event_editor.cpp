@@ -63,8 +63,8 @@ void EventEditor::move(Row row, Clocks to) {
 void EventEditor::add(Instant happened, std::optional<Instant> arrived, std::optional<KeyId> key) {
     const ReplaySnapshot& snapshot = *workspace_.snapshot();
     std::optional<Row> like = workspace_.selection.row();
-    if (key && (!like || snapshot.log.keyOf(*like) != *key) && !snapshot.replay.watermarked->rowsByKey[*key].empty())
-        like = snapshot.replay.watermarked->rowsByKey[*key].front();
+    if (key && (!like || snapshot.log.keyOf(*like) != *key) && !snapshot.replay.watermarked->rowsByKey()[*key].empty())
+        like = snapshot.replay.watermarked->rowsByKey()[*key].front();
     if (!like && snapshot.log.size() > 0)
         like = workspace_.position().lastRow().value_or(Row{});
     const Instant now = workspace_.playhead.atEnd(Direction::Forward) || snapshot.log.size() == 0

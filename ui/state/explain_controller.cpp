@@ -161,6 +161,7 @@ void ExplainController::start() {
     for (const Consumer consumer : {Consumer::Upsert, Consumer::Retract, Consumer::Append})
         cache_->held.put({charted->selection, consumer},
                          {charted, &charted->consumers[static_cast<std::size_t>(consumer)]});
+    cache_->settledValues.put(charted->selection, {charted, &charted->settled});
     std::function<void(Inquiry)> showAmounts = [this, number = ++questions_](Inquiry amounts) {
         const auto unlessStale = [this, number, amounts = std::move(amounts)] {
             if (number == questions_ && jobs_.busy())

@@ -2,7 +2,6 @@
 
 #include "core/base/text.h"
 #include "core/report/format/words.h"
-#include "core/settings/deploys.h"
 #include "core/settings/setting_table.h"
 #include "core/source/load/log_reader.h"
 #include "core/source/table/table.h"
@@ -23,20 +22,14 @@ std::shared_ptr<const Replay> replayOf(const OpenTable& opened, const PipelineSe
     return std::make_shared<const Replay>(replay(log, pipeline, progress, AddedEvents::Keep));
 }
 
-/// The watermark has no part in the settled answer, unless it decides which copy of an event stays.
-bool settlesAlike(const PipelineSettings& a, const PipelineSettings& b) {
-    return !a.dedupeBy && sameSettings(settingsAtEnd(a), settingsAtEnd(b),
-                                       {SettingGroup::Windows, SettingGroup::Figures, SettingGroup::Filters});
-}
-
 std::shared_ptr<const Settled> settledOf(const Replay& replay, const ReplaySnapshot* earlier,
-                                         const JaggedArray<Row>* someRows, const Progress& progress) {
+                                         const std::shared_ptr<const EventsByKey>& someKeys, const Progress& progress) {
     if (earlier && earlier->replay.log == replay.log && settlesAlike(earlier->pipeline, replay.pipeline))
         return earlier->sharedSettled;
-    if (someRows)
+    if (someKeys)
         return std::make_shared<const Settled>(settle(*replay.log, replay.pipeline,
                                                       {.verdicts = replay.watermarked->verdicts,
-                                                       .rowsByKey = *someRows,
+                                                       .byKey = someKeys,
                                                        .batchVerdicts = replay.watermarked->batchVerdicts},
                                                       progress));
     return std::make_shared<const Settled>(settle(*replay.log, replay.pipeline, *replay.watermarked, progress));
@@ -69,11 +62,11 @@ ReplaySnapshot::ReplaySnapshot(const OpenTable& opened, const PipelineSettings& 
 struct ReplaySnapshot::Indexing {
     std::shared_ptr<const Replay> replay;
     /// Null if all keys were replayed.
-    const JaggedArray<Row>* someRows = nullptr;
+    std::shared_ptr<const EventsByKey> someKeys;
     std::future<AsOfIndex> asOf = std::async(std::launch::async, [of = replay] { return AsOfIndex(of); });
     std::future<NavigationIndex> navigation =
         std::async(std::launch::async, [of = replay] { return NavigationIndex(*of); });
-    std::future<OverviewIndex> overview = std::async(std::launch::async, [of = replay, wanted = !someRows] {
+    std::future<OverviewIndex> overview = std::async(std::launch::async, [of = replay, wanted = !someKeys] {
         return wanted ? OverviewIndex(*of) : OverviewIndex();
     });
     std::future<WatermarkSourceIndex> sources =
@@ -88,7 +81,7 @@ ReplaySnapshot::ReplaySnapshot(OpenTable opened, Indexing indexing, const Progre
                                const ReplaySnapshot* earlier)
     : origin(std::move(opened)), sharedReplay(indexing.replay), replay(*sharedReplay), log(*replay.log),
       pipeline(replay.pipeline), watermarks(replay.watermarks()),
-      sharedSettled(settledOf(replay, earlier, indexing.someRows, progress)), settled(*sharedSettled),
+      sharedSettled(settledOf(replay, earlier, indexing.someKeys, progress)), settled(*sharedSettled),
       chartedGrace(graceToCompare(replay)), asOf(indexing.asOf.get()), navigation(indexing.navigation.get()),
       overview(indexing.overview.get()), sources(indexing.sources.get()), arrivals(arrivalsWithMargins(replay)),
       narrator(replay, asOf, TimeWriter(pipeline.reportZone, firstToLastArrival(log))), times(narrator.times()) {}
@@ -110,10 +103,10 @@ bool ReplaySnapshot::sharesLogWith(const OpenTable& opened, const PipelineSettin
 
 std::shared_ptr<const ReplaySnapshot>
 ReplaySnapshot::ofKeys(const PipelineSettings& settings, std::span<const KeyId> keys, const Progress& progress) const {
-    const JaggedArray<Row> rows = rowsOfKeys(replay.watermarked->rowsByKey, keys);
+    const std::shared_ptr<const EventsByKey> events = replay.watermarked->byKey->ofKeys(log, keys);
     const auto part = std::make_shared<const Replay>(replayKeys(
-        replay.log, settings, watermarksUnder(replay, settings, progress), AddedEvents::Keep, progress, &rows));
-    return std::make_shared<const ReplaySnapshot>(origin, Indexing{part, &rows}, progress, this);
+        replay.log, settings, watermarksUnder(replay, settings, progress), AddedEvents::Keep, progress, events.get()));
+    return std::make_shared<const ReplaySnapshot>(origin, Indexing{part, events}, progress, this);
 }
 
 std::shared_ptr<const ReplaySnapshot> ReplaySnapshot::ofAllKeys(const ReplaySnapshot& part,

@@ -150,7 +150,7 @@ std::optional<Row> Workspace::focus() const {
         return std::nullopt;
     if (snapshot()->log.keyOf(*current) == key)
         return current;
-    const std::span<const Row> rows = snapshot()->replay.watermarked->rowsByKey[*key];
+    const std::span<const Row> rows = snapshot()->replay.watermarked->rowsByKey()[*key];
     const auto next = std::ranges::lower_bound(rows, Row{position().rows});
     return next == rows.begin() ? std::nullopt : std::optional(*(next - 1));
 }

@@ -225,7 +225,7 @@ QString LanesView::hintAt(QPointF point) const {
         return {};
     return tr("<b>%1</b><br>%2 in the log, %3 late or rejected. Click to show this key alone, or all keys again.")
         .arg(escaped(keyText(snapshot.log, lane->key)),
-             qs(counted(snapshot.replay.watermarked->rowsByKey[lane->key].size(), "event")),
+             qs(counted(snapshot.replay.watermarked->rowsByKey()[lane->key].size(), "event")),
              qs(grouped(snapshot.navigation.notableByKey[lane->key].size())));
 }
 

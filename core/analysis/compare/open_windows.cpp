@@ -22,11 +22,11 @@ void countSessions(const Replay& replay, KeyId key, std::vector<std::int32_t>& c
     std::ranges::sort(finals);
     auto nextFinal = finals.begin();
     MergingWindowSet<std::monostate> alive(assigner);
-    for (const Row row : replay.watermarked->rowsByKey[key]) {
-        warmCache(replay.log->eventTime[row]);
-        warmCache(changes[row.index]);
+    for (const Row row : replay.watermarked->rowsByKey()[key]) {
+        prefetch(&replay.log->eventTime[row]);
+        prefetch(&changes[row.index]);
     }
-    for (const Row row : replay.watermarked->rowsByKey[key]) {
+    for (const Row row : replay.watermarked->rowsByKey()[key]) {
         if (!isTaken(replay.fates[row]))
             continue;
         for (; nextFinal != finals.end() && !nextFinal->first.includes(row); ++nextFinal)

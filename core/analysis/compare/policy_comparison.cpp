@@ -39,45 +39,37 @@ PolicyComparison comparePolicies(const Replay& chosen, const PolicyReplays& repl
     PolicyCurves& drop = comparison.policies[static_cast<std::size_t>(Policy::Drop)];
     PolicyCurves& divert = comparison.policies[static_cast<std::size_t>(Policy::Divert)];
     PolicyCurves& restate = comparison.policies[static_cast<std::size_t>(Policy::Restate)];
-    const auto heldBy = [&](Consumer consumer) -> StepSeries& {
-        return comparison.consumers[static_cast<std::size_t>(consumer)];
-    };
     drop.pending = divert.pending = !replays.withoutGrace;
     restate.pending = !replays.restating;
-    StepSeries due;
     std::vector<std::function<void()>> tasks;
-    if (comparison.whole())
-        tasks.emplace_back([&] { due = settledSoFar(settled, chosen, selection); });
-    const auto addTasks = [&](PolicyCurves& curves, const Replay& replay, bool diverts) {
-        if (diverts && comparison.whole())
-            tasks.emplace_back([&] { curves.recoverable = recoverable(replay, selection, progress); });
-        if (!resumes || &replay != &chosen)
-            tasks.emplace_back(
-                [&] { curves.published = heldSeries(replay, selection, replay.pipeline.consumer, progress); });
-    };
-    if (!divert.pending)
-        addTasks(divert, *replays.withoutGrace, true);
-    if (!restate.pending)
-        addTasks(restate, *replays.restating, false);
-    for (const Consumer consumer : {Consumer::Upsert, Consumer::Retract, Consumer::Append}) {
-        if (!resumes && consumer != chosen.pipeline.consumer)
-            tasks.emplace_back([&, consumer] { heldBy(consumer) = heldSeries(chosen, selection, consumer, progress); });
+    if (!resumes) {
+        tasks.emplace_back([&] { comparison.consumers = MaterializedView::readAsEach(chosen, selection, progress); });
+        tasks.emplace_back([&] {
+            comparison.due = settledSoFar(settled, chosen, selection);
+            comparison.settled = settledValue(settled, selection);
+        });
     }
-    if (!resumes)
-        tasks.emplace_back([&] { comparison.settled = settledValue(settled, selection); });
+    const bool restates = chosen.pipeline.policy == Policy::Restate;
+    if (comparison.whole()) {
+        const Replay& other = restates ? *replays.withoutGrace : *replays.restating;
+        tasks.emplace_back([&] { divert.recoverable = recoverable(*replays.withoutGrace, selection, progress); });
+        tasks.emplace_back([&] {
+            (restates ? divert : restate).published = heldSeries(other, selection, other.pipeline.consumer, progress);
+        });
+    }
     parallelFor(tasks.size(), [&tasks](std::size_t task) { tasks[task](); });
 
+    (restates ? restate : divert).published = comparison.consumers[static_cast<std::size_t>(chosen.pipeline.consumer)];
     if (comparison.whole()) {
         parallelInvoke(
-            due.size(), [&] { divert.shortfall = difference(due, divert.published); },
-            [&] { restate.shortfall = difference(due, restate.published); });
+            comparison.due.size(),
+            [&] {
+                divert.shortfall = difference(comparison.due, divert.published);
+                divert.unrecoverable = difference(divert.shortfall, *divert.recoverable);
+            },
+            [&] { restate.shortfall = difference(comparison.due, restate.published); });
     }
-    drop = divert;
-    drop.recoverable.reset();
-    if (comparison.whole())
-        divert.unrecoverable = difference(divert.shortfall, *divert.recoverable);
-    // The chosen policy's curve is already what the pipeline's own consumer holds.
-    heldBy(chosen.pipeline.consumer) = comparison.policies[static_cast<std::size_t>(chosen.pipeline.policy)].published;
+    drop = {divert.published, divert.shortfall, std::nullopt, std::nullopt, divert.pending};
     return comparison;
 }
 

@@ -48,6 +48,8 @@ struct PolicyComparison {
     std::array<PolicyCurves, 3> policies;
     /// The chosen policy as each consumer holds it, in the order of Consumer.
     std::array<StepSeries, 3> consumers;
+    /// The settled value of the windows that are due.
+    StepSeries due;
     std::optional<Decimal> settled;
 
     bool whole() const { return std::ranges::none_of(policies, &PolicyCurves::pending); }

@@ -2,6 +2,7 @@
 
 #include "core/base/parallel/warm_cache.h"
 #include "core/engine/replay.h"
+#include "core/engine/window/window_assigner.h"
 
 namespace tideline {
 
@@ -18,7 +19,8 @@ struct EmittedResult {
     std::span<const RevisionId> buildsOn;
 };
 
-inline EmittedResult emittedResultOf(const Replay& replay, RevisionId id) {
+/// Inlined, a caller pays only for the members that it reads.
+[[gnu::always_inline]] inline EmittedResult emittedResultOf(const Replay& replay, RevisionId id) {
     if (replay.recomputation.holds(id)) {
         const Correction& correction = replay.recomputation[id];
         return {correction.key,          correction.window,
@@ -26,11 +28,12 @@ inline EmittedResult emittedResultOf(const Replay& replay, RevisionId id) {
                 correction.accumulators, correction.allEvents ? std::span<const RevisionId>() : correction.replaced};
     }
     const Revision& revision = replay.history[id];
-    const auto displaced = replay.recomputation.displaced.find(id);
+    const auto& displaced = replay.recomputation.displaced;
+    const auto own = displaced.empty() ? displaced.end() : displaced.find(id);
     return {revision.key,
             revision.window,
             revision.events,
-            displaced == replay.recomputation.displaced.end() ? replay.history.replaced[id] : displaced->second,
+            own == displaced.end() ? replay.history.replaced[id] : own->second,
             replay.history.accumulatorsOf(id),
             revision.startsOver ? std::span<const RevisionId>() : replay.history.replaced[id]};
 }
@@ -64,8 +67,17 @@ inline std::optional<Publication> publicationOf(const RevisionHistory& history, 
 std::vector<LedgerEntry> latestSent(const Replay& replay, std::optional<KeyId> key, Position position,
                                     std::size_t maximum);
 
-/// Brings into the cache what the entries that carry new values need.
-void warmPublications(const RevisionHistory& history, std::span<const LedgerEntry> entries);
+/// Asks for what the entries that carry new values need.
+inline void prefetchPublications(const RevisionHistory& history, std::span<const LedgerEntry> entries) {
+    // Without a branch, which would be mispredicted for every other entry.
+    RevisionId id = 0;
+    for (const LedgerEntry& entry : entries) {
+        id = entry.change == Change::Final ? id : entry.revision;
+        prefetchEnds(std::span(&history[id], 1));
+        prefetch(&history.replaced.starts[id]);
+        prefetchEnds(history.accumulatorsOf(id));
+    }
+}
 
 /// Every new set of values up to `to`, in the order that consumers got them. Tombstones are among them.
 template <typename Visit>
@@ -75,10 +87,8 @@ void forEachPublication(const Replay& replay, Position to, const Progress& progr
     auto next = corrections.begin();
     const std::span<const LedgerEntry> entries = entriesBetween(replay.ledger, {}, to);
     for (std::size_t i = 0; i < entries.size(); ++i) {
-        if (const std::span<const LedgerEntry> coming = blockStartingAt(entries, i); !coming.empty()) {
-            progress.tick("Reading the ledger", i, entries.size());
-            warmPublications(replay.history, coming);
-        }
+        progress.tick("Reading the ledger", i, entries.size());
+        prefetchPublications(replay.history, blockStartingAt(entries, i));
         const LedgerEntry& entry = entries[i];
         for (; next != corrections.end() && job[*next].position < entry.position; ++next)
             visit(Publication{job[*next].position, *next});
@@ -111,6 +121,6 @@ void forEachResultAtEnd(const Replay& replay, KeyId key, Visit visit) {
 std::vector<RevisionId> resultsAtEnd(const Replay& replay, KeyId key);
 
 /// Whether that window missed the event, and no correction has added it since. For sessions the window is ignored.
-bool staysMissed(const Replay& replay, Row row, Span window);
+bool staysMissed(const Replay& replay, const WindowAssigner& assigner, Row row, Span window);
 
 } // namespace tideline

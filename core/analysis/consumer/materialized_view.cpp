@@ -7,23 +7,33 @@
 #include <algorithm>
 
 namespace tideline {
+namespace {
+
+std::size_t revisionsOf(const Replay& replay, const FigureSelection& selection) {
+    const auto [first, end] = selection.keysAmong(replay.history.revisions.groups());
+    return replay.history.revisions.starts[end] - replay.history.revisions.starts[first];
+}
+
+} // namespace
 
 /// Holds and lets go as one consumer would, and notes the value along the way.
 class MaterializedView::Reader {
 public:
-    Reader(MaterializedView& view, Consumer consumer) : view_(view), consumer_(consumer), series_(view.total_.value()) {
+    Reader(MaterializedView& view, Consumer consumer, std::size_t changes)
+        : view_(view), consumer_(consumer), series_(view.total_.value(), changes) {
         if (consumer != Consumer::Upsert)
             return;
         for (const Row row : view.replay_.history.splitters)
             splitKeys_.insert(view.replay_.log->keyOf(row));
     }
 
-    void read(const Publication& publication) {
+    void read(const Publication& publication) { read(publication, emittedResultOf(view_.replay_, publication.id)); }
+
+    void read(const Publication& publication, const EmittedResult& emitted) {
         const Replay& replay = view_.replay_;
-        const EmittedResult emitted = emittedResultOf(replay, publication.id);
         // The new values come in before the old ones go, so the events that they share are never touched.
         if (selected(emitted))
-            view_.hold(publication.id, 1);
+            view_.hold(emitted, publication.id, 1);
         // The job writes to the destination itself, so it replaces rows whatever the consumer can do.
         const bool ofJob = replay.recomputation.holds(publication.id);
         hearsJob_ = hearsJob_ || ofJob;
@@ -95,18 +105,11 @@ MaterializedView::MaterializedView(const Replay& replay, const FigureSelection& 
     }
 }
 
-void MaterializedView::hold(RevisionId id, int sign) {
-    const EmittedResult emitted = emittedResultOf(replay_, id);
-    if (emitted.events == 0)
-        return;
-    if (rows_ && sign > 0)
+void MaterializedView::holdRow(RevisionId id, int sign) {
+    if (sign > 0)
         rows_->insert(id);
-    else if (rows_)
-        rows_->erase(id);
-    else if (cumulates_)
-        holdCumulating(emitted, id, sign);
     else
-        addToTotal(id, sign);
+        rows_->erase(id);
 }
 
 void MaterializedView::holdCumulating(const EmittedResult& emitted, RevisionId id, int sign) {
@@ -115,10 +118,10 @@ void MaterializedView::holdCumulating(const EmittedResult& emitted, RevisionId i
     const auto isOnlyLatest = [&] { return held.empty() || held.back().first < own.first; };
     const auto addLatest = [&](int times) {
         for (auto step = held.rbegin(); step != held.rend() && step->first == held.back().first; ++step)
-            addToTotal(step->second, times);
+            addToTotal(emittedResultOf(replay_, step->second), step->second, times);
     };
     if (held.empty() || held.back().first <= own.first)
-        addToTotal(id, sign);
+        addToTotal(emitted, id, sign);
     if (const auto place = isOnlyLatest() ? held.end() : std::ranges::lower_bound(held, own); sign > 0) {
         if (isOnlyLatest())
             addLatest(-1);
@@ -139,12 +142,7 @@ bool MaterializedView::counts(RevisionId id) const {
     return held == steps_.end() || held->second.empty() || held->second.back().first <= emitted.window.end;
 }
 
-void MaterializedView::addToTotal(RevisionId id, int sign) {
-    const EmittedResult emitted = emittedResultOf(replay_, id);
-    const bool isPane = holdsPanes_ && !replay_.recomputation.holds(id);
-    total_.addWindow(emitted.key, emitted.window, isPane ? replay_.history.paneOf(id) : emitted.accumulators, sign);
-    if (!total_.needsEvents())
-        return;
+void MaterializedView::addAllEvents(RevisionId id, int sign) {
     for (std::vector<RevisionId> pending{id}; !pending.empty();) {
         const RevisionId next = pending.back();
         pending.pop_back();
@@ -202,16 +200,35 @@ void MaterializedView::holdWhatStands() {
 
 StepSeries MaterializedView::read(std::optional<Consumer> consumer) {
     startOver(consumer);
-    Reader reader(*this, consumer.value_or(Consumer::Retract));
+    Reader reader(*this, consumer.value_or(Consumer::Retract), revisionsOf(replay_, selection_));
     forEachPublication(replay_, replay_.end(), progress_, [&reader](const Publication& next) { reader.read(next); });
     return reader.finish();
+}
+
+std::array<StepSeries, 3> MaterializedView::readAsEach(const Replay& replay, const FigureSelection& selection,
+                                                       const Progress& progress) {
+    const MaterializedView empty(replay, selection, progress);
+    std::array views{empty, empty, empty};
+    std::vector<Reader> readers;
+    readers.reserve(views.size());
+    for (MaterializedView& view : views) {
+        const auto consumer = static_cast<Consumer>(readers.size());
+        view.startOver(consumer);
+        readers.emplace_back(view, consumer, revisionsOf(replay, selection));
+    }
+    forEachPublication(replay, replay.end(), progress, [&](const Publication& next) {
+        const EmittedResult emitted = emittedResultOf(replay, next.id);
+        for (Reader& reader : readers)
+            reader.read(next, emitted);
+    });
+    return {readers[0].finish(), readers[1].finish(), readers[2].finish()};
 }
 
 StepSeries MaterializedView::read(std::optional<Consumer> consumer, Span period,
                                   std::span<const Publication> publications) {
     selection_.period = period;
     startOver(consumer);
-    Reader reader(*this, consumer.value_or(Consumer::Retract));
+    Reader reader(*this, consumer.value_or(Consumer::Retract), 0);
     for (const Publication& next : publications)
         reader.read(next);
     return reader.finish();

@@ -20,14 +20,17 @@ public:
     /// Starts empty, reads the ledger and the job's corrections as `consumer` would, and gives the value along the way.
     /// Without a consumer it holds whole windows, as a `retract` consumer does unless panes are discarding.
     StepSeries read(std::optional<Consumer> consumer);
-    /// The same for another period, from the publications that concern it.
+    /// The same for each consumer, in their order, in one pass over the ledger.
+    static std::array<StepSeries, 3> readAsEach(const Replay& replay, const FigureSelection& selection,
+                                                const Progress& progress);
+    /// As read(), for another period, from the publications that concern it.
     StepSeries read(std::optional<Consumer> consumer, Span period, std::span<const Publication> publications);
     /// Which of these results `consumer` has in its table once it has read them, ascending.
     std::vector<RevisionId> rowsAfter(Consumer consumer, std::span<const LedgerEntry> sent);
     /// Holds the whole windows that stand at the end, without reading the ledger.
     void holdWhatStands();
     /// Takes one revision in, or with a `sign` of -1 lets it go.
-    void hold(RevisionId id, int sign);
+    void hold(RevisionId id, int sign) { hold(emittedResultOf(replay_, id), id, sign); }
 
     /// False if a longer cumulating window that is held hides it.
     bool counts(RevisionId id) const;
@@ -37,8 +40,26 @@ private:
     class Reader;
     /// Without a consumer it holds whole windows.
     void startOver(std::optional<Consumer> consumer);
+    void hold(const EmittedResult& emitted, RevisionId id, int sign) {
+        if (emitted.events == 0)
+            return;
+        if (rows_)
+            holdRow(id, sign);
+        else if (cumulates_)
+            holdCumulating(emitted, id, sign);
+        else
+            addToTotal(emitted, id, sign);
+    }
+    void holdRow(RevisionId id, int sign);
     void holdCumulating(const EmittedResult& emitted, RevisionId id, int sign);
-    void addToTotal(RevisionId id, int sign);
+    void addToTotal(const EmittedResult& emitted, RevisionId id, int sign) {
+        const bool isPane = holdsPanes_ && !replay_.recomputation.holds(id);
+        total_.addWindow(emitted.key, emitted.window, isPane ? replay_.history.paneOf(id) : emitted.accumulators, sign);
+        if (total_.needsEvents())
+            addAllEvents(id, sign);
+    }
+    /// Its own, and those of all that it builds on.
+    void addAllEvents(RevisionId id, int sign);
     void addEvents(RevisionId id, int sign);
 
     const Replay& replay_;

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <tuple>
 
 namespace tideline {
 namespace {
@@ -16,8 +15,7 @@ using TermStates = std::array<Accumulator, 2>;
 /// A window that comes into a total or leaves it when a refused event is applied.
 struct Repair {
     Row row;
-    /// Its place among the repairs as they were found.
-    std::uint32_t order = 0;
+    KeyId key = 0;
     int sign = 1;
     Span window;
     TermStates states;
@@ -37,13 +35,12 @@ public:
             return;
         }
         windows_.clear();
-        for (const RevisionId id : resultsAtEnd(replay_, key)) {
-            const EmittedResult served = emittedResultOf(replay_, id);
-            windows_.insert(served.window, statesOf(served.accumulators));
-        }
+        forEachResultAtEnd(replay_, key, [this](RevisionId id, Span window) {
+            windows_.insert(window, statesOf(emittedResultOf(replay_, id).accumulators));
+        });
         for (const Row row : refused) {
             assigner_.forEachWindow(replay_.log->eventTime[row], [&](Span span) {
-                if (assigner_.isFullLength(span) && staysMissed(replay_, row, span))
+                if (assigner_.isFullLength(span) && staysMissed(replay_, assigner_, row, span))
                     apply(key, row, span);
             });
         }
@@ -73,7 +70,7 @@ private:
         };
         const auto add = [&](Row row, bool missed) {
             assigner_.forEachWindow(log.eventTime[row], [&](Span span) {
-                if (!assigner_.isFullLength(span) || staysMissed(replay_, row, span) != missed)
+                if (!assigner_.isFullLength(span) || staysMissed(replay_, assigner_, row, span) != missed)
                     return;
                 const auto merge = windows.plan(span);
                 for (auto joined = merge.first; missed && joined != merge.last; ++joined)
@@ -84,7 +81,7 @@ private:
                     count(row, window, 1);
             });
         };
-        for (const Row row : replay_.watermarked->rowsByKey[key]) {
+        for (const Row row : replay_.watermarked->rowsByKey()[key]) {
             if (!isInvalid(replay_.fates[row]))
                 add(row, false);
         }
@@ -114,7 +111,7 @@ private:
         if (!selection_.selects(key, repaired.span))
             return;
         makeRoom(repairs, 1, 0.5);
-        repairs.push_back({row, static_cast<std::uint32_t>(repairs.size()), sign, repaired.span, repaired});
+        repairs.push_back({row, key, sign, repaired.span, repaired});
         if (!std::ranges::all_of(terms_, &Figure::addsUp))
             repairs.back().events.assign(events.begin(), events.end());
     }
@@ -126,26 +123,33 @@ private:
     MergingWindowSet<TermStates> windows_{assigner_};
 };
 
-/// In row order. They are found key by key, which is how the replay keeps its windows.
+/// By key, which is how the replay keeps its windows.
 std::vector<Repair> repairsOf(const Replay& replay, const FigureSelection& selection, std::span<const Figure> terms,
                               const Progress& progress) {
     Repairer repairer(replay, selection, terms);
+    // Most take one window out and put one in.
+    reserveLarge(repairer.repairs, selection.key ? 0 : 2 * replay.history.misses.items.size());
+    const JaggedArray<Miss>& misses = replay.history.misses;
     std::vector<Row> refused;
-    for (auto [key, end] = selection.keysAmong(replay.history.misses.groups()); key < end; ++key) {
+    for (auto [key, end] = selection.keysAmong(misses.groups()); key < end; ++key) {
         progress.tick("Applying repairs", key, end);
         refused.clear();
-        for (const Miss& miss : replay.history.misses[key]) {
-            if (isRefused(replay.fates[miss.row]))
-                refused.push_back(miss.row);
+        for (std::size_t i = misses.starts[key]; i < misses.starts[key + 1]; ++i) {
+            for (const Miss& coming : blockStartingAt(misses.items, i)) {
+                prefetch(&replay.fates[coming.row]);
+                prefetch(&replay.log->eventTime[coming.row]);
+                prefetch(&replay.log->keys.ids[coming.row]);
+                for (const Figure& term : terms)
+                    term.prefetchRow(coming.row);
+            }
+            if (isRefused(replay.fates[misses.items[i].row]))
+                refused.push_back(misses.items[i].row);
         }
         std::ranges::sort(refused);
         refused.erase(std::ranges::unique(refused).begin(), refused.end());
         if (!refused.empty())
             repairer.repair(key, refused);
     }
-    radixSort(
-        repairer.repairs, [](const Repair& repair) { return repair.row.index; },
-        [](const Repair& a, const Repair& b) { return std::tie(a.row, a.order) < std::tie(b.row, b.order); });
     return std::move(repairer.repairs);
 }
 
@@ -156,12 +160,21 @@ StepSeries recoverable(const Replay& replay, const FigureSelection& selection, c
     view.holdWhatStands();
     RunningTotal& total = view.total();
     const std::optional<Decimal> published = total.value();
-    StepSeries repaired(published);
+    const std::vector<Repair> repairs = repairsOf(replay, selection, total.terms(), progress);
+    // Repairs are too heavy to be moved about by a sort.
+    std::vector<std::pair<Row, std::size_t>> order(repairs.size());
+    for (std::size_t i = 0; i < order.size(); ++i)
+        order[i] = {repairs[i].row, i};
+    radixSort(order, [](const auto& entry) { return entry.first.index; });
+    StepSeries repaired(published, repairs.size());
     std::vector<Accumulator> accumulators(accumulatorsPerWindow(replay.figures));
-    for (const Repair& repair : repairsOf(replay, selection, total.terms(), progress)) {
+    for (std::size_t next = 0; next < order.size(); ++next) {
+        for (const auto& coming : blockStartingAt(order, next))
+            prefetchEnds(std::span(&repairs[coming.second], 1));
+        const Repair& repair = repairs[order[next].second];
         for (std::size_t i = 0; i < total.terms().size(); ++i)
             accumulators[total.terms()[i].place()] = repair.states[i];
-        total.addWindow(replay.log->keyOf(repair.row), repair.window, accumulators, repair.sign);
+        total.addWindow(repair.key, repair.window, accumulators, repair.sign);
         for (const Row row : repair.events)
             total.addEvent(row, repair.sign);
         repaired.set(replay.watermarks().takingOf(repair.row), total.value());

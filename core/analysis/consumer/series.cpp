@@ -1,57 +1,64 @@
 #include "core/analysis/consumer/series.h"
+#include "core/base/parallel/memory.h"
 
 #include <algorithm>
 
 namespace tideline {
 
-void StepSeries::push(Position position, const std::optional<Decimal>& value) {
-    const Int128 units = value ? value->units : 0;
-    const auto narrow = static_cast<std::int64_t>(units);
-    if (units != narrow || !wide_.empty()) {
-        while (wide_.size() < points_.size())
-            wide_.push_back(points_[wide_.size()].units);
-        wide_.push_back(units);
-    }
-    points_.push_back({position, narrow});
-    scales_.push_back(value ? static_cast<std::uint8_t>(value->scale) : blank);
+StepSeries::StepSeries(const std::optional<Decimal>& initial, std::size_t changes) {
+    reserveLarge(steps_->points, changes + 1);
+    steps_->scales.reserve(changes + 1);
+    steps_->push({}, initial);
 }
 
-void StepSeries::set(Position position, const std::optional<Decimal>& value) {
-    if (points_.back().position == position) {
-        points_.pop_back();
-        scales_.pop_back();
-        wide_.resize(std::min(wide_.size(), points_.size()));
+void StepSeries::Steps::push(Position position, const std::optional<Decimal>& value) {
+    const Int128 units = value ? value->units : 0;
+    const auto narrow = static_cast<std::int64_t>(units);
+    if (units != narrow || !wide.empty()) {
+        while (wide.size() < points.size())
+            wide.push_back(points[wide.size()].units);
+        wide.push_back(units);
     }
-    const auto repeats = [&] {
-        return value ? scales_.back() == value->scale && unitsOf(size() - 1) == value->units : scales_.back() == blank;
-    };
-    if (points_.empty() || !repeats())
-        push(position, value);
+    points.push_back({position, narrow});
+    scales.push_back(value ? static_cast<std::uint8_t>(value->scale) : blank);
+}
+
+[[gnu::flatten]] void StepSeries::set(Position position, const std::optional<Decimal>& value) {
+    if (steps_.use_count() > 1)
+        steps_ = std::make_shared<Steps>(*steps_);
+    auto& [points, scales, wide] = *steps_;
+    if (points.back().position == position) {
+        points.pop_back();
+        scales.pop_back();
+        wide.resize(std::min(wide.size(), points.size()));
+    }
+    if (points.empty() || scales.back() != (value ? value->scale : blank) ||
+        (value && steps_->decimalAt(size() - 1).units != value->units))
+        steps_->push(position, value);
 }
 
 std::size_t StepSeries::countUpTo(Position position) const {
-    return static_cast<std::size_t>(std::ranges::upper_bound(points_, position, {}, &Point::position) -
-                                    points_.begin());
+    const std::vector<Point>& points = steps_->points;
+    return static_cast<std::size_t>(std::ranges::upper_bound(points, position, {}, &Point::position) - points.begin());
 }
 
 std::optional<StepSeries::Extremes> StepSeries::extremes(std::size_t first, std::size_t end) const {
-    while (first < end && scales_[first] == blank)
+    while (first < end && steps_->scales[first] == blank)
         ++first;
     if (first == end)
         return std::nullopt;
-    const auto decimalAt = [this](std::size_t index) { return Decimal{unitsOf(index), scales_[index]}; };
-    const auto scales = std::span(scales_).subspan(first, end - first);
-    if (wide_.empty() && std::ranges::count(scales, scales.front()) == std::ssize(scales)) {
+    const auto scales = std::span(steps_->scales).subspan(first, end - first);
+    if (steps_->wide.empty() && std::ranges::count(scales, scales.front()) == std::ssize(scales)) {
         // The usual case, and it runs on the GUI thread for millions of points.
-        std::int64_t low = points_[first].units;
+        std::int64_t low = steps_->points[first].units;
         std::int64_t high = low;
-        for (const Point& point : std::span(points_).subspan(first, end - first)) {
+        for (const Point& point : std::span(steps_->points).subspan(first, end - first)) {
             low = std::min(low, point.units);
             high = std::max(high, point.units);
         }
-        return Extremes{{low, scales.front()}, {high, scales.front()}, decimalAt(end - 1)};
+        return Extremes{{low, scales.front()}, {high, scales.front()}, steps_->decimalAt(end - 1)};
     }
-    Extremes found{decimalAt(first), decimalAt(first)};
+    Extremes found{steps_->decimalAt(first), steps_->decimalAt(first)};
     for (std::size_t i = first; i < end; ++i) {
         if (const std::optional<Decimal> next = value(i))
             found = {std::min(found.minimum, *next), std::max(found.maximum, *next), *next};
@@ -59,8 +66,8 @@ std::optional<StepSeries::Extremes> StepSeries::extremes(std::size_t first, std:
     return found;
 }
 
-StepSeries difference(const StepSeries& a, const StepSeries& b) {
-    StepSeries result;
+[[gnu::flatten]] StepSeries difference(const StepSeries& a, const StepSeries& b) {
+    StepSeries result(Decimal{}, a.size() + b.size());
     for (std::size_t i = 0, j = 0; i < a.size() || j < b.size();) {
         const bool fromA = j == b.size() || (i < a.size() && a.position(i) <= b.position(j));
         const Position position = fromA ? a.position(i) : b.position(j);

@@ -3,6 +3,7 @@
 #include "core/base/decimal.h"
 #include "core/engine/watermark/watermark_trace.h"
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -18,15 +19,16 @@ public:
     };
 
     StepSeries() : StepSeries(Decimal{}) {}
-    explicit StepSeries(const std::optional<Decimal>& initial) { push({}, initial); }
+    /// With room for that many changes.
+    explicit StepSeries(const std::optional<Decimal>& initial, std::size_t changes = 0);
 
     /// Positions must not descend.
     void set(Position position, const std::optional<Decimal>& value);
 
-    std::size_t size() const { return points_.size(); }
-    Position position(std::size_t index) const { return points_[index].position; }
+    std::size_t size() const { return steps_->points.size(); }
+    Position position(std::size_t index) const { return steps_->points[index].position; }
     std::optional<Decimal> value(std::size_t index) const {
-        return scales_[index] == blank ? std::nullopt : std::optional(Decimal{unitsOf(index), scales_[index]});
+        return steps_->scales[index] == blank ? std::nullopt : std::optional(steps_->decimalAt(index));
     }
     /// How many points lie at or before it.
     std::size_t countUpTo(Position position) const;
@@ -42,13 +44,20 @@ private:
     };
     static constexpr std::uint8_t blank = 0xff;
 
-    Int128 unitsOf(std::size_t index) const { return wide_.empty() ? points_[index].units : wide_[index]; }
-    void push(Position position, const std::optional<Decimal>& value);
+    struct Steps {
+        std::vector<Point> points;
+        std::vector<std::uint8_t> scales;
+        /// Every point's units, once some do not fit 64 bits.
+        std::vector<Int128> wide;
 
-    std::vector<Point> points_;
-    std::vector<std::uint8_t> scales_;
-    /// Every point's units, once some do not fit 64 bits.
-    std::vector<Int128> wide_;
+        Decimal decimalAt(std::size_t index) const {
+            return {wide.empty() ? points[index].units : wide[index], scales[index]};
+        }
+        void push(Position position, const std::optional<Decimal>& value);
+    };
+
+    /// Copies share them until one changes.
+    std::shared_ptr<Steps> steps_ = std::make_shared<Steps>();
 };
 
 /// a − b; blank where either is.

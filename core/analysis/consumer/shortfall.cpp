@@ -23,9 +23,9 @@ void addSettledWindow(RunningTotal& total, const Settled& settled, std::size_t i
 
 } // namespace
 
-void addSettled(RunningTotal& total, const Settled& settled, std::size_t index) {
+void addSettled(RunningTotal& total, const Settled& settled, std::size_t index, int sign) {
     if (!settled.isExtended(index))
-        addSettledWindow(total, settled, index, 1);
+        addSettledWindow(total, settled, index, sign);
 }
 
 const SettledWindow* settledWindowHolding(const Settled& settled, KeyId key, Span window) {
@@ -73,6 +73,7 @@ std::size_t windowsStraddling(const Settled& settled, const PipelineSettings& pi
 
 StepSeries settledSoFar(const Settled& settled, const Replay& replay, const FigureSelection& selection) {
     std::vector<std::pair<Instant, std::size_t>> byEnd;
+    reserveLarge(byEnd, settled.windows.size());
     for (std::size_t i = 0; i < settled.windows.size(); ++i) {
         if (selection.selects(settled.windows[i].key, settled.windows[i].window))
             byEnd.emplace_back(settled.windows[i].window.end, i);
@@ -85,19 +86,20 @@ StepSeries settledSoFar(const Settled& settled, const Replay& replay, const Figu
         std::ranges::stable_sort(byEnd, {}, [&](const auto& entry) {
             return dueAt(entry).value_or(Position{UINT32_MAX, 0});
         });
+    const bool cumulates = WindowAssigner(replay.epochs.back().settings).cumulates();
     RunningTotal total(settled.figures, selection);
-    StepSeries series(total.value());
+    StepSeries series(total.value(), byEnd.size());
     for (std::size_t i = 0; i < byEnd.size(); ++i) {
         for (const auto& coming : blockStartingAt(byEnd, i)) {
-            warmCache(settled.windows[coming.second]);
-            warmEnds(settled.accumulatorsOf(coming.second));
+            prefetchEnds(std::span(&settled.windows[coming.second], 1));
+            prefetchEnds(settled.accumulatorsOf(coming.second));
         }
         const std::optional<Position> due = dueAt(byEnd[i]);
         if (!due)
             break;
         const std::size_t index = byEnd[i].second;
         addSettledWindow(total, settled, index, 1);
-        if (index > 0 && settled.isExtended(index - 1))
+        if (cumulates && index > 0 && settled.isExtended(index - 1))
             addSettledWindow(total, settled, index - 1, -1);
         series.set(*due, total.value());
     }

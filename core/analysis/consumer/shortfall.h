@@ -9,7 +9,7 @@
 namespace tideline {
 
 /// Adds nothing for a window that totals leave out.
-void addSettled(RunningTotal& total, const Settled& settled, std::size_t index);
+void addSettled(RunningTotal& total, const Settled& settled, std::size_t index, int sign = 1);
 /// The settled window that a revision's or a miss's window is part of. Null if a deploy has left it none.
 const SettledWindow* settledWindowHolding(const Settled& settled, KeyId key, Span window);
 /// Its bounds, or else `window`.

@@ -15,17 +15,6 @@ RunningTotal::RunningTotal(const std::vector<Figure>& figures, const FigureSelec
     : figure_(figureOf(figures, selection)), terms_(figure_ ? figure_->terms() : std::span<const Figure>()),
       part_(selection.part), metric_(selection.metric) {}
 
-void RunningTotal::addWindow(KeyId key, Span window, std::span<const Accumulator> accumulators, int sign) {
-    if (metric_)
-        addSession(key, window, sign);
-    else if (!figure_)
-        sums_[0].count += sign;
-    else if (terms_.front().addsUp())
-        sums_[0].addWindow(accumulators[terms_.front().place()], sign);
-    if (terms_.size() > 1 && terms_.back().addsUp())
-        sums_[1].addWindow(accumulators[terms_.back().place()], sign);
-}
-
 void RunningTotal::addEvent(Row row, int sign) {
     for (std::size_t i = 0; i < terms_.size(); ++i) {
         if (!terms_[i].addsUp())
@@ -69,13 +58,6 @@ std::optional<Decimal> RunningTotal::metricValue() const {
         return divided({sum.amount}, static_cast<Int128>(sum.count) * 1'000'000, 2);
     return metric_->kind == MetricKind::PerUserDay ? divided({sum.amount}, sum.count, 4)
                                                    : divided({sum.amount * 100}, sum.count, 2);
-}
-
-std::optional<Decimal> RunningTotal::value() const {
-    if (!figure_)
-        return metric_ && part_ != RatioPart::Denominator ? metricValue() : Decimal{sums_[0].count};
-    const auto valueOf = [this](std::size_t term) { return terms_[term].value(sums_[term].amount, sums_[term].count); };
-    return terms_.size() == 1 ? valueOf(0) : figure_->quotient(valueOf(0), valueOf(1));
 }
 
 bool isRatio(const std::vector<Figure>& figures, const FigureSelection& selection) {

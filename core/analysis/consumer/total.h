@@ -24,24 +24,40 @@ public:
     bool needsWindows() const { return !figure_ || std::ranges::any_of(terms_, &Figure::addsUp); }
     bool needsEvents() const { return figure_ && !figure_->addsUp(); }
     /// `sign` is 1 to add and -1 to take away again.
-    void addWindow(KeyId key, Span window, std::span<const Accumulator> accumulators, int sign);
+    void addWindow(KeyId key, Span window, std::span<const Accumulator> accumulators, int sign) {
+        if (metric_)
+            addSession(key, window, sign);
+        else if (!figure_)
+            sums_[0].count += sign;
+        else if (terms_.front().addsUp())
+            sums_[0].addWindow(accumulators[terms_.front().place()], sign);
+        if (terms_.size() > 1 && terms_.back().addsUp())
+            sums_[1].addWindow(accumulators[terms_.back().place()], sign);
+    }
     void addEvent(Row row, int sign);
     /// A total of one window needs no events.
     void addOnlyWindow(KeyId key, Span window, std::span<const Accumulator> accumulators);
 
     std::span<const Figure> terms() const { return terms_; }
-    std::optional<Decimal> value() const;
+    std::optional<Decimal> value() const {
+        if (!figure_)
+            return metric_ && part_ != RatioPart::Denominator ? metricValue() : Decimal{sums_[0].count};
+        return terms_.size() == 1 ? valueOf(0) : figure_->quotient(valueOf(0), valueOf(1));
+    }
     /// A blank is zero. The changes to a count or a sum are right even if what is taken away was never added.
     Decimal amount() const {
-        return figure_ && figure_->traits().sumsAmounts() ? Decimal{sums_[0].amount, figure_->scale()}
-                                                          : value().value_or(Decimal{});
+        return sumsAmounts_ ? Decimal{sums_[0].amount, figure_->scale()} : value().value_or(Decimal{});
     }
 
 private:
     void addSession(KeyId key, Span window, int sign);
     std::optional<Decimal> metricValue() const;
+    std::optional<Decimal> valueOf(std::size_t term) const {
+        return terms_[term].value(sums_[term].amount, sums_[term].count);
+    }
 
     const Figure* figure_;
+    bool sumsAmounts_ = figure_ && figure_->traits().sumsAmounts();
     std::span<const Figure> terms_;
     RatioPart part_;
     std::optional<SessionMetric> metric_;

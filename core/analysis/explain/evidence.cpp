@@ -52,7 +52,7 @@ ChangeOutlook outlookOf(const Replay& replay, const AsOfIndex& asOf, const Figur
     const Instant oldestLive = std::max(selection.period.start, replay.closedUpTo(position, selection.key));
     const Span live{oldestLive, std::max(selection.period.end, oldestLive + Duration(1))};
     constexpr KeyId keysPerTask = 4096;
-    const std::pair<KeyId, KeyId> keys = selection.keysAmong(replay.watermarked->rowsByKey.groups());
+    const std::pair<KeyId, KeyId> keys = selection.keysAmong(replay.watermarked->rowsByKey().groups());
     const std::size_t tasks = (keys.second - keys.first + keysPerTask - 1) / keysPerTask;
     parallelInOrder(tasks, progress, "Looking ahead", [&](std::size_t task) -> OrderedStep {
         const auto first = static_cast<KeyId>(keys.first + task * keysPerTask);

@@ -2,10 +2,12 @@
 
 #include "core/analysis/consumer/materialized_view.h"
 #include "core/analysis/consumer/series.h"
+#include "core/analysis/consumer/shortfall.h"
 #include "core/analysis/explain/evidence.h"
 #include "core/analysis/explain/explanation_builder.h"
 #include "core/analysis/explain/pattern.h"
 #include "core/base/parallel/memo.h"
+#include "core/base/parallel/parallel.h"
 
 namespace tideline {
 
@@ -14,14 +16,7 @@ struct SettledReadings;
 
 /// What questions about one replay share, worked out for the first that needs it.
 struct ExplainCache {
-    /// From the replay's end to the settled answer.
-    struct Settling {
-        ExplanationBuilder causes;
-        std::optional<Decimal> value;
-    };
-
     struct SettledFacts {
-        std::optional<Decimal> value;
         std::size_t repeatedIds = 0;
         std::size_t straddling = 0;
     };
@@ -38,6 +33,9 @@ struct ExplainCache {
     /// One value of that series, which for a count or a sum need not be made.
     std::optional<Decimal> heldAt(std::optional<Consumer> consumer, const FigureSelection& selection, Position position,
                                   const Progress& progress);
+    std::optional<Decimal> settledAs(const FigureSelection& selection) {
+        return *settledValues.get(selection, [&] { return settledValue(settled, selection); });
+    }
     std::shared_ptr<const AddedRows> addedFor(std::optional<KeyId> key, const Progress& progress) {
         return replay.added ? replay.added : added.get(key, [&] { return addedEvents(replay, key, progress); });
     }
@@ -48,7 +46,9 @@ struct ExplainCache {
     /// A ratio, its two parts and three consumers.
     MemoCache<std::pair<FigureSelection, std::optional<Consumer>>, StepSeries> held{7};
     MemoCache<FigureSelection, CauseTotals> causeTotals{2};
-    MemoCache<FigureSelection, Settling> settling{3};
+    /// From the replay's end to the settled answer.
+    MemoCache<std::pair<FigureSelection, Depth>, ExplanationBuilder> settling{4};
+    MemoCache<FigureSelection, std::optional<Decimal>> settledValues{3};
     MemoCache<FigureSelection, SettledFacts> settledFacts{3};
     MemoCache<std::pair<FigureSelection, bool>, SettledReadings> readings{3};
     /// By how many of the incidents it has.
@@ -62,9 +62,22 @@ struct ExplainCache {
 Explanation explain(ExplainCache& cache, const Question& question, const Progress& progress,
                     Depth depth = Depth::Evidence);
 
+/// A count or a sum changes by the same whatever else is held, so each key can be read by itself.
+bool addsUpByKey(const Replay& replay, const FigureSelection& selection);
+
+/// Gives the selection's keys to `read`, some at a time on any thread, and takes its steps in the keys' order.
+void forEachKeyRange(const Replay& replay, const FigureSelection& selection, std::string_view stage,
+                     const Progress& progress,
+                     const std::function<OrderedStep(KeyId first, KeyId end, double done)>& read);
+
 /// Books what a `retract` consumer reads between two positions. With `only`, the ledger's part goes under that cause.
 void addLedgerCauses(ExplainCache& cache, const FigureSelection& selection, Position from, Position to,
                      ExplanationBuilder& builder, const Progress& progress, std::optional<CauseKind> only = {});
+
+/// Books the way from the end of a replay that has published all it took, to the settled answer: each cause is the
+/// change from recomputing with it corrected.
+void addSettlingCauses(ExplainCache& cache, const FigureSelection& selection, ExplanationBuilder& builder,
+                       const Progress& progress);
 
 /// For a question that reaches beyond an incident. The usual causes are those of the job as it would have run with no
 /// incident. To these each incident adds the difference that it made, given those before it.

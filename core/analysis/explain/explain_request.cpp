@@ -1,6 +1,5 @@
 #include "core/analysis/explain/explain_request.h"
 
-#include "core/analysis/consumer/shortfall.h"
 #include "core/analysis/consumer/total.h"
 #include "core/analysis/explain/explain_cache.h"
 
@@ -36,11 +35,10 @@ ExplainResult answer(ExplainCache& cache, const AsOfIndex& asOf, const ExplainRe
     reply.outlook =
         *cache.outlooks.get({selection, to}, [&] { return outlookOf(replay, asOf, selection, to, progress); });
     const auto facts = cache.settledFacts.get(selection, [&] {
-        return ExplainCache::SettledFacts{settledValue(cache.settled, selection),
-                                          repeatedIdsIn(cache.settled, replay, selection),
+        return ExplainCache::SettledFacts{repeatedIdsIn(cache.settled, replay, selection),
                                           windowsStraddling(cache.settled, replay.pipeline, selection)};
     });
-    reply.settled = facts->value;
+    reply.settled = cache.settledAs(selection);
     reply.repeatedIds = facts->repeatedIds;
     reply.straddling = facts->straddling;
     return reply;

@@ -82,21 +82,27 @@ void listOverwritten(const Replay& replay, const Question& question, Explanation
     }
 }
 
-ExplainCache::Settling settlingOf(const Replay& replay, const Settled& settled, const FigureSelection& selection,
-                                  const Progress& progress) {
-    ExplainCache::Settling settling;
-    std::optional<Replay> flushed;
-    if (!replay.history.open.items.empty()) {
+std::shared_ptr<const ExplanationBuilder> settlingOf(ExplainCache& cache, const FigureSelection& selection, Depth depth,
+                                                     const Progress& progress) {
+    const Replay& replay = cache.replay;
+    // Open windows take a second replay, which is not worth making twice.
+    const bool isFlushed = replay.history.open.items.empty();
+    depth = isFlushed ? depth : Depth::Evidence;
+    return cache.settling.get({selection, depth}, [&] {
+        ExplanationBuilder causes(depth);
+        if (isFlushed) {
+            addSettlingCauses(cache, selection, causes, progress);
+            return causes;
+        }
         PipelineSettings pipeline = replay.pipeline;
         pipeline.atEnd = AtEnd::Flush;
-        Replay& whole = flushed.emplace(tideline::replay(replay.log, pipeline, progress, AddedEvents::Keep));
+        Replay whole = tideline::replay(replay.log, pipeline, progress, AddedEvents::Keep);
         whole.recomputation = recompute(whole, replay.end(), progress);
-        ExplainCache ofWhole{whole, settled};
-        addLedgerCauses(ofWhole, selection, replay.end(), whole.end(), settling.causes, progress,
-                        CauseKind::Unpublished);
-    }
-    settling.value = addSettlingCauses(flushed ? *flushed : replay, settled, selection, settling.causes, progress);
-    return settling;
+        ExplainCache ofWhole{whole, cache.settled};
+        addLedgerCauses(ofWhole, selection, replay.end(), whole.end(), causes, progress, CauseKind::Unpublished);
+        addSettlingCauses(ofWhole, selection, causes, progress);
+        return causes;
+    });
 }
 
 } // namespace
@@ -117,10 +123,8 @@ Explanation explain(ExplainCache& cache, const Question& question, const Progres
     if (question.to) {
         explanation.after = heldAt(question.consumer, to);
     } else {
-        const auto settling =
-            cache.settling.get(selection, [&] { return settlingOf(replay, cache.settled, selection, progress); });
-        builder.append(settling->causes, 1);
-        explanation.after = settling->value;
+        builder.append(*settlingOf(cache, selection, depth, progress), 1);
+        explanation.after = cache.settledAs(selection);
     }
     addLedgerCauses(cache, selection, question.from, to, builder, progress);
     if (const bool discards = replay.pipeline.discards(); discards || question.consumer != Consumer::Retract) {

@@ -31,6 +31,8 @@ void sortShares(std::vector<WindowShare>& shares, Rank rank, IsRanked isRanked) 
 
 void joinByWindow(std::vector<WindowShare>& shares) {
     const auto identity = [](const WindowShare& share) { return std::pair(share.key, share.window); };
+    if (std::ranges::adjacent_find(shares, std::greater_equal(), identity) == shares.end())
+        return;
     if (!std::ranges::is_sorted(shares, {}, identity))
         sortShares(shares, identity, [](const WindowShare&) { return true; });
     const auto joins = [&](WindowShare& same, WindowShare& later) {
@@ -73,24 +75,29 @@ void rankEvents(std::vector<Row>& rows, const Replay& replay, const FigureSelect
 
 /// Lists the cause's events, and counts each window's.
 void listEvents(Cause& cause, const Replay& replay, const FigureSelection& selection) {
-    std::vector<bool> listed(cause.windows.empty() ? 0 : replay.log->size());
-    const auto isListed = [&listed](Row row) -> bool { return listed[row.index]; };
+    std::vector<bool> met(cause.windows.empty() ? 0 : replay.log->size());
+    const Figure* figure = figureOf(replay.figures, selection);
+    const auto hasPart = [&](Row row) {
+        if (figure && !figure->counts(row))
+            return false;
+        if (!met[row.index])
+            met[cause.events.emplace_back(row).index] = true;
+        return true;
+    };
+    // The events of a cumulating window begin with those of the step before.
+    std::span<const Row> earlier;
+    std::size_t counted = 0;
     for (WindowShare& share : cause.windows) {
         std::ranges::sort(share.added);
         share.added.erase(std::ranges::unique(share.added).begin(), share.added.end());
-        for (const Row row : share.added.empty() ? share.published : share.added) {
-            if (!isListed(row))
-                listed[cause.events.emplace_back(row).index] = true;
-        }
+        std::erase_if(share.added, std::not_fn(hasPart));
+        if (share.published.data() != earlier.data() || share.published.size() < earlier.size())
+            std::tie(earlier, counted) = std::pair(std::span<const Row>(), 0);
+        counted += static_cast<std::size_t>(std::ranges::count_if(share.published.subspan(earlier.size()), hasPart));
+        earlier = share.published;
+        share.events = share.added.size() + counted;
     }
     rankEvents(cause.events, replay, selection);
-    listed.assign(listed.size(), false);
-    for (const Row row : cause.events)
-        listed[row.index] = true;
-    for (WindowShare& share : cause.windows) {
-        std::erase_if(share.added, std::not_fn(isListed));
-        share.events = share.added.size() + static_cast<std::size_t>(std::ranges::count_if(share.published, isListed));
-    }
 }
 
 /// An amendment is one event, and is worth the difference that it makes.

@@ -1,5 +1,4 @@
 #include "core/analysis/consumer/held_results.h"
-#include "core/analysis/consumer/shortfall.h"
 #include "core/analysis/explain/explain_cache.h"
 
 #include <absl/container/flat_hash_set.h>
@@ -34,7 +33,7 @@ struct Side {
 
     std::optional<Decimal> valueAt(std::optional<Position> position, const Progress& progress) const {
         return position ? cache.heldAt(question.consumer, question.selection, *position, progress)
-                        : settledValue(cache.settled, question.selection);
+                        : cache.settledAs(question.selection);
     }
     Decimal change(const Progress& progress) const {
         return valueAt(question.to, progress).value_or(Decimal{}) -

@@ -1,16 +1,10 @@
 #include "core/analysis/explain/explain_cache.h"
-#include "core/base/parallel/parallel.h"
 #include "core/engine/window/window_assigner.h"
 
 #include <algorithm>
 
 namespace tideline {
 namespace {
-
-/// A count or a sum changes by the same whatever else is held, so each key can be read by itself.
-bool addsUpByKey(const Replay& replay, const FigureSelection& selection) {
-    return !selection.metric && (!selection.figure || addsUpByEvent(replay.figures, selection));
-}
 
 /// Appends those of a key's publications between two positions that can bear on the selection, in the ledger's order.
 void appendPublications(std::vector<Publication>& found, const Replay& replay, const FigureSelection& selection,
@@ -29,33 +23,45 @@ void appendPublications(std::vector<Publication>& found, const Replay& replay, c
         if (from < correction.position && correction.position <= to)
             found.push_back({correction.position, job.idOf(correction)});
     }
-    const std::span<Publication> own = std::span(found).subspan(first);
-    if (std::ranges::adjacent_find(own, std::greater_equal(), &Publication::position) != own.end())
-        std::ranges::sort(own, {}, [&](const Publication& each) {
-            return std::tuple(each.position, job.holds(each.id), emittedResultOf(replay, each.id).window.end, each.id);
-        });
+    const auto tieBreak = [&](RevisionId id) {
+        return std::tuple(job.holds(id), emittedResultOf(replay, id).window.end, id);
+    };
+    const auto isEarlier = [&](const Publication& a, const Publication& b) {
+        return a.position != b.position ? a.position < b.position : tieBreak(a.id) < tieBreak(b.id);
+    };
+    if (const std::span<Publication> own = std::span(found).subspan(first); !std::ranges::is_sorted(own, isEarlier))
+        std::ranges::sort(own, isEarlier);
 }
 
 /// Gives those publications to `read`, some keys at a time on any thread, and takes its steps in the keys' order.
 void readByKey(const Replay& replay, const FigureSelection& selection, Position from, Position to,
                const Progress& progress,
                const std::function<OrderedStep(std::vector<Publication>&, double done)>& read) {
-    const auto& starts = replay.history.revisions.starts;
-    const auto [firstKey, endKey] = selection.keysAmong(replay.history.revisions.groups());
-    std::vector<KeyId> bounds{firstKey};
-    while (from < to && bounds.back() < endKey) {
-        const auto first = starts.begin() + bounds.back();
-        bounds.push_back(static_cast<KeyId>(
-            std::lower_bound(first + 1, starts.begin() + endKey, *first + taskSize(1U << 13U)) - starts.begin()));
-    }
-    parallelInOrder(bounds.size() - 1, progress, "Reading the ledger", [&](std::size_t task) {
+    if (from >= to)
+        return;
+    forEachKeyRange(replay, selection, "Reading the ledger", progress, [&](KeyId first, KeyId end, double done) {
         std::vector<Publication> publications;
-        for (KeyId key = bounds[task]; key < bounds[task + 1]; ++key) {
+        for (KeyId key = first; key < end; ++key) {
             if (selection.hasKey(key))
                 appendPublications(publications, replay, selection, key, from, to);
         }
-        return read(publications, static_cast<double>(task + 1) / static_cast<double>(bounds.size() - 1));
+        return read(publications, done);
     });
+}
+
+/// Takes out those that replace nothing, which are nearly all, and gives what they add to a count or a sum.
+Decimal takeFirstPublications(std::vector<Publication>& publications, const Replay& replay,
+                              const FigureSelection& selection) {
+    RunningTotal total(replay.figures, selection);
+    std::erase_if(publications, [&](const Publication& next) {
+        if (replay.recomputation.holds(next.id) || !replay.history.replaced[next.id].empty())
+            return false;
+        const Revision& revision = replay.history[next.id];
+        if (selection.selects(revision.key, revision.window))
+            total.addWindow(revision.key, revision.window, replay.history.accumulatorsOf(next.id), 1);
+        return true;
+    });
+    return total.amount();
 }
 
 /// Reads the ledger as a `retract` consumer and books each change between two positions under its cause.
@@ -195,6 +201,27 @@ struct LedgerWalk {
 
 } // namespace
 
+bool addsUpByKey(const Replay& replay, const FigureSelection& selection) {
+    return !selection.metric && (!selection.figure || addsUpByEvent(replay.figures, selection));
+}
+
+void forEachKeyRange(const Replay& replay, const FigureSelection& selection, std::string_view stage,
+                     const Progress& progress,
+                     const std::function<OrderedStep(KeyId first, KeyId end, double done)>& read) {
+    const auto& starts = replay.history.revisions.starts;
+    const auto [firstKey, endKey] = selection.keysAmong(replay.history.revisions.groups());
+    std::vector<KeyId> bounds{firstKey};
+    while (bounds.back() < endKey) {
+        const auto first = starts.begin() + bounds.back();
+        bounds.push_back(static_cast<KeyId>(
+            std::lower_bound(first + 1, starts.begin() + endKey, *first + taskSize(1U << 13U)) - starts.begin()));
+    }
+    parallelInOrder(bounds.size() - 1, progress, stage, [&](std::size_t task) {
+        return read(bounds[task], bounds[task + 1],
+                    static_cast<double>(task + 1) / static_cast<double>(bounds.size() - 1));
+    });
+}
+
 std::optional<Decimal> ExplainCache::heldAt(std::optional<Consumer> consumer, const FigureSelection& selection,
                                             Position position, const Progress& progress) {
     if (!addsUpByKey(replay, selection) || held.find({selection, consumer}))
@@ -219,10 +246,14 @@ void addLedgerCauses(ExplainCache& cache, const FigureSelection& selection, Posi
     const std::shared_ptr<const AddedRows> added = cache.addedFor(selection.key, progress);
     if (addsUpByKey(replay, selection)) {
         // What a cumulating window adds depends on the step before it.
-        const Position start = WindowAssigner(replay.pipeline).cumulates() ? Position{} : from;
+        const bool cumulates = WindowAssigner(replay.pipeline).cumulates();
+        const Position start = cumulates ? Position{} : from;
+        const bool sumsFirsts = builder.depth() == Depth::Amounts && !cumulates && !replay.log->hasRecords();
         readByKey(replay, selection, start, to, progress, [&](auto& own, double done) -> OrderedStep {
             ExplanationBuilder part(builder.depth());
             LedgerWalk walk{replay, added, selection, from, part, progress, only};
+            if (sumsFirsts)
+                part.addAmount(only.value_or(CauseKind::FirstPublished), takeFirstPublications(own, replay, selection));
             for (const Publication& next : own)
                 walk.read(next);
             part.joinShares();

@@ -43,6 +43,14 @@ std::shared_ptr<const EventLog> logFor(const SourceSettings& source, const Pipel
                   : nullptr;
 }
 
+std::shared_ptr<const WatermarkedLog> watermarksFor(const EventLog& log, const PipelineSettings& pipeline,
+                                                    const FindingInput& input) {
+    if (input.replay && &log == &input.log)
+        return watermarksUnder(*input.replay, pipeline, input.progress);
+    requireReplayable(log, pipeline);
+    return std::make_shared<const WatermarkedLog>(assignWatermarks(log, pipeline, input.progress));
+}
+
 std::optional<FixCost> costOf(const Finding& finding, const FindingInput& input) {
     SourceSettings source = input.log.origin ? input.log.origin->source : SourceSettings();
     PipelineSettings pipeline = input.pipeline;
@@ -50,19 +58,19 @@ std::optional<FixCost> costOf(const Finding& finding, const FindingInput& input)
     const std::shared_ptr<const EventLog> log = logFor(source, pipeline, input);
     if (!log)
         return std::nullopt;
+    const bool sameLog = log.get() == &input.log;
     std::optional<Replay> replayed;
     if (!log->report.arrivalImplausible)
-        replayed = replay(log, pipeline, input.progress);
-    const Settled settled =
-        settle(*log, pipeline, replayed ? *replayed->watermarked : assignWatermarks(*log, pipeline, input.progress),
-               input.progress);
-    const DelayProfile profile = log.get() == &input.log ? DelayProfile() : profileOf(*log, input.progress);
-    const FindingInput fixed{*log,
-                             pipeline,
-                             replayed ? &*replayed : nullptr,
-                             settled,
-                             log.get() == &input.log ? input.profile : profile,
-                             input.progress};
+        replayed = replayOutline(log, pipeline, watermarksFor(*log, pipeline, input), input.progress);
+    std::optional<Settled> changed;
+    if (!sameLog || !settlesAlike(input.pipeline, pipeline))
+        changed =
+            settle(*log, pipeline, replayed ? *replayed->watermarked : assignWatermarks(*log, pipeline, input.progress),
+                   input.progress);
+    const Settled& settled = changed ? *changed : input.settled;
+    const DelayProfile profile = sameLog ? DelayProfile() : profileOf(*log, input.progress);
+    const FindingInput fixed{
+        *log, pipeline, replayed ? &*replayed : nullptr, settled, sameLog ? input.profile : profile, input.progress};
     const std::size_t left = severityOf(findOne(finding.kind, fixed));
     if (left >= severityOf(finding))
         return std::nullopt;

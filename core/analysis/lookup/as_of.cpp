@@ -1,6 +1,6 @@
 #include "core/analysis/lookup/as_of.h"
 
-#include "core/base/parallel/memory.h"
+#include "core/base/parallel/radix_sort.h"
 #include "core/base/parallel/warm_cache.h"
 #include "core/engine/window_operator.h"
 
@@ -23,7 +23,7 @@ AsOfIndex::AsOfIndex(std::shared_ptr<const Replay> replay)
         epoch.settings.having = {};
     }
     const RevisionHistory& history = replay_->history;
-    reserveLarge(items_.items, history.revisions.items.size() + history.open.items.size());
+    reserveToFill(items_.items, history.revisions.items.size() + history.open.items.size());
     for (KeyId key = 0; key < history.revisions.groups(); ++key) {
         for (const Revision& revision : history.revisions[key])
             items_.items.push_back(
@@ -34,7 +34,9 @@ AsOfIndex::AsOfIndex(std::shared_ptr<const Replay> replay)
              history.emptied.groups() > 0 ? history.emptied[key] : std::span<const OpenWindow>())
             items_.items.push_back({emptied.window.end, emptied.window.start, emptied.firstRow});
         const std::span<Item> items = items_.openGroup();
-        std::ranges::sort(items, {}, [](const Item& item) { return std::tuple(item.end, item.revision); });
+        const auto order = [](const Item& item) { return std::tuple(item.end, item.revision); };
+        if (!std::ranges::is_sorted(items, {}, order))
+            std::ranges::sort(items, {}, order);
         for (std::size_t i = items.size(); i > 1; --i) {
             items[i - 2].minStart = std::min(items[i - 2].minStart, items[i - 1].minStart);
             items[i - 2].minRow = std::min(items[i - 2].minRow, items[i - 1].minRow);
@@ -43,7 +45,7 @@ AsOfIndex::AsOfIndex(std::shared_ptr<const Replay> replay)
     }
     for (const Miss& miss : history.misses.items)
         missedRows_.push_back(miss.row);
-    std::ranges::sort(missedRows_);
+    radixSort(missedRows_, [](Row row) { return row.index; });
     missedRows_.erase(std::ranges::unique(missedRows_).begin(), missedRows_.end());
 }
 
@@ -100,10 +102,10 @@ void AsOfIndex::addOpenWindows(KeyId key, Span range, Position position, std::un
         engine =
             std::make_unique<WindowOperator>(*replay.log, withoutFigures_, replay.watermarks(), replay.incidents());
     const WatermarkedLog& watermarked = *replay.watermarked;
-    const std::span<const Row> all = watermarked.rowsByKey[key];
+    const std::span<const Row> all = watermarked.rowsByKey()[key];
     const std::span<const Row> rows(std::ranges::lower_bound(all, items.front().minRow),
                                     std::ranges::lower_bound(all, Row{position.rows}));
-    engine->beginKey(key);
+    engine->beginKey(key, closed);
     std::size_t done = 0;
     const auto read = [&](Row row) {
         const std::span<const Row> coming = blockStartingAt(rows, done++);

@@ -72,7 +72,7 @@ NavigationIndex::NavigationIndex(const Replay& replay) {
         eventTimes = {fallback, fallback};
 
     notableByTime = byEventTime(notable, log);
-    const JaggedArray<Row>& rowsByKey = replay.watermarked->rowsByKey;
+    const JaggedArray<Row>& rowsByKey = replay.watermarked->rowsByKey();
     // A guard also stops events that are not selected. They gather in one more group, which no lane shows.
     const auto hasLane = [&](Row row) { return std::ranges::binary_search(rowsByKey[log.keyOf(row)], row); };
     notableByKey = groupBy(

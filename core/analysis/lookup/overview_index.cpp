@@ -1,5 +1,6 @@
 #include "core/analysis/lookup/overview_index.h"
 
+#include "core/base/parallel/memory.h"
 #include "core/base/parallel/parallel.h"
 
 #include <algorithm>
@@ -23,6 +24,7 @@ std::vector<Mark> thinned(std::size_t count, MarkAt markAt, unsigned shift) {
     std::vector<std::vector<Mark>> parts((count + marksPerTask - 1) / marksPerTask);
     parallelFor(parts.size(), [&](std::size_t task) {
         using Cell = std::pair<std::int64_t, std::int64_t>;
+        std::vector<Mark> kept;
         std::vector<Cell> seen(std::size_t{1} << slotBits, Cell(INT64_MIN, 0));
         for (std::size_t i = task * marksPerTask; i < std::min((task + 1) * marksPerTask, count); ++i) {
             const Mark mark = markAt(i);
@@ -31,14 +33,15 @@ std::vector<Mark> thinned(std::size_t count, MarkAt markAt, unsigned shift) {
                             mark.arrived.time_since_epoch().count() >> (shift + taller));
             const std::uint64_t slot = static_cast<std::uint64_t>(cell.first) * 0x9e3779b97f4a7c15U >> (64 - slotBits);
             if (std::exchange(seen[slot], cell) != cell)
-                parts[task].push_back(mark);
+                kept.push_back(mark);
         }
+        parts[task] = kept; // with no room to spare
     });
     std::size_t total = 0;
     for (const std::vector<Mark>& part : parts)
         total += part.size();
     std::vector<Mark> marks;
-    marks.reserve(total);
+    reserveToFill(marks, total);
     for (const std::vector<Mark>& part : parts)
         marks.insert(marks.end(), part.begin(), part.end());
     return marks;

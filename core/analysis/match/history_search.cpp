@@ -51,13 +51,13 @@ bool haveSameKinds(const Story& a, const Story& b) {
 
 class HistorySearch {
 public:
-    explicit HistorySearch(StoryTeller& teller) : teller_(teller), first_(teller.base.replay->pipeline) {
-        leads_.push_back({{first_, Misfit(teller.base.match)}});
+    explicit HistorySearch(StoryReplayer& replayer) : replayer_(replayer), first_(replayer.base.replay->pipeline) {
+        leads_.push_back({{first_, Misfit(replayer.base.match)}});
         tried_ = started_ = {fingerprintOf(first_)};
     }
 
     Fit run() {
-        while (!teller_.isSpent()) {
+        while (!replayer_.isSpent()) {
             const auto rankOf = [this](const Lead& lead) { return isWorthFollowing(lead) ? lead.rank : HUGE_VAL; };
             const Lead& next = *std::ranges::min_element(leads_, {}, rankOf);
             if (!isWorthFollowing(next))
@@ -72,15 +72,15 @@ private:
         std::ranges::stable_sort(leads_, {}, [](const Story& story) {
             return std::pair(story.misfit.empty() ? story.complexity() : std::pair(SIZE_MAX, SIZE_MAX), story.cost());
         });
-        const std::size_t mostWeighed = teller_.isLong() ? 1 : 4;
+        const std::size_t mostWeighed = replayer_.isLong() ? 1 : 4;
         for (std::size_t i = 0; i < std::min(leads_.size(), mostWeighed) && leads_[i].bits > 0; ++i) {
             if (std::optional<Fit> fit =
-                    weighed(leads_[i], leadOverPlainJobs(leads_[i]), twinsOf(leads_[i]), teller_)) {
+                    weighed(leads_[i], leadOverPlainJobs(leads_[i]), twinsOf(leads_[i]), replayer_)) {
                 fit->match.otherStories = rivalsOf(leads_[i], *fit->replay);
                 return std::move(*fit);
             }
         }
-        return teller_.base;
+        return replayer_.base;
     }
 
     /// How many bits more it gives than any job without incidents. One that took more choices must pay for those.
@@ -116,7 +116,7 @@ private:
                 continue;
             const bool onlyAddsFilters = other.complexity() > story.complexity() && haveSameKinds(other, story);
             if (!onlyAddsFilters && outlines.insert(other.outline()).second)
-                rivals.push_back(otherStoryOf(replay, other.pipeline, teller_.progress));
+                rivals.push_back(otherStoryOf(replay, other.pipeline, replayer_.progress));
         }
         return rivals;
     }
@@ -124,7 +124,7 @@ private:
     /// Whether it would still be news if a story with so many incidents gave every row. One with fewer would win, and
     /// another kind of job with as many is worth naming.
     bool isWanted(std::size_t incidents, Engine engine) const {
-        return !solvedWith_ || (!teller_.isLong() && incidents < *solvedWith_ + (solvedBy_.contains(engine) ? 0 : 1));
+        return !solvedWith_ || (!replayer_.isLong() && incidents < *solvedWith_ + (solvedBy_.contains(engine) ? 0 : 1));
     }
     std::size_t foundIn(const PipelineSettings& pipeline) const { return countOf(pipeline) - countOf(first_); }
 
@@ -154,26 +154,26 @@ private:
 
     bool changesWhatIsKnown(const PipelineSettings& pipeline) const {
         return std::ranges::any_of(settingTable<PipelineSettings>(), [&](const Setting<PipelineSettings>& setting) {
-            return groupOf(setting.name) != SettingGroup::History && teller_.facts.known.has(setting.name) &&
+            return groupOf(setting.name) != SettingGroup::History && replayer_.facts.known.has(setting.name) &&
                    setting.get(pipeline) != setting.get(first_);
         });
     }
 
-    void keep(const Story& story, const Story& parent, std::optional<double> promise = std::nullopt) {
+    void keep(const Story& story, const Story& parent, std::optional<double> expectedMisfit = std::nullopt) {
         // A start that needs more than the base lacks is none.
-        if (promise)
-            promise = std::min(*promise, story.misfit.bits());
-        if (promise > leads_.front().misfit.bits() + 4 * bitsBeyondChance)
-            promise.reset();
+        if (expectedMisfit)
+            expectedMisfit = std::min(*expectedMisfit, story.misfit.bits());
+        if (expectedMisfit > leads_.front().misfit.bits() + 4 * bitsBeyondChance)
+            expectedMisfit.reset();
         const double gained = std::min(parent.misfit.bitsBeyond(&story.misfit), leads_.front().misfit.bits());
         // A step that spoils as many rows as it gives may only lack a second one, as an outage lacks its backfill.
-        const double rank = story.cost() - (promise ? story.misfit.bits() - *promise : gained / 2);
+        const double rank = story.cost() - (expectedMisfit ? story.misfit.bits() - *expectedMisfit : gained / 2);
         const bool isHopeless = story.misfit.bits() > 3 * leads_.front().misfit.bits() + 10 * bitsBeyondChance;
         const bool isSimpler = story.misfit.empty() || story.incidents.size() < parent.incidents.size();
-        if (!promise && (isHopeless || (gained == 0 && !isSimpler)))
+        if (!expectedMisfit && (isHopeless || (gained == 0 && !isSimpler)))
             return;
         leads_.push_back(
-            {story, rank, fingerprintOf(withOnly({}, story.pipeline)) + story.outline(), promise.has_value()});
+            {story, rank, fingerprintOf(withOnly({}, story.pipeline)) + story.outline(), expectedMisfit.has_value()});
         if (story.misfit.empty() && isWanted(story.incidents.size(), story.pipeline.engine))
             lookForSimpler(story);
     }
@@ -186,12 +186,13 @@ private:
         solvedBy_.insert(solved.pipeline.engine);
         if (solved.incidents.size() > 1) {
             sharedFrom_ = followed_.size();
-            teller_.allowMore();
+            replayer_.allowMore();
         }
         tryAll(withFewerFilters(solved.pipeline), solved, solved.bits);
-        Guesses simpler = withFewerIncidents(solved.pipeline, teller_.log);
+        Guesses simpler = withoutEachIncident(solved.pipeline, replayer_.log);
+        std::ranges::move(withIncidentsFolded(solved.pipeline, replayer_.log), std::back_inserter(simpler));
         for (Guess& guess : solved.incidents.size() > 1 ? simpler : std::span<Guess>())
-            guess.promise = HUGE_VAL;
+            guess.expectedMisfit = HUGE_VAL;
         tryAll(simpler, solved, solved.bits);
     }
 
@@ -199,30 +200,31 @@ private:
     std::vector<Story> tryAll(const Guesses& guesses, const Story& parent, double bits) {
         std::vector<Story> results;
         for (const Guess& guess : guesses) {
-            if (teller_.isSpent() || (teller_.isLong() && (solvedWith_ || results.size() == mostDearGuesses)))
+            if (replayer_.isSpent() || (replayer_.isLong() && (solvedWith_ || results.size() == mostDearGuesses)))
                 break;
             // A guess that the rows speak for may be another story with as many incidents.
             const std::size_t incidents = foundIn(guess.pipeline);
             const bool mayRival = guess.rows > 0 && incidents == solvedWith_;
             if (incidents > mostIncidents || (!mayRival && !isWanted(incidents, guess.pipeline.engine)) ||
                 changesWhatIsKnown(guess.pipeline) ||
-                !(guess.promise ? started_ : tried_).insert(fingerprintOf(guess.pipeline)).second)
+                !(guess.expectedMisfit ? started_ : tried_).insert(fingerprintOf(guess.pipeline)).second)
                 continue;
             // No step is free, so that the base is told from all others.
-            if (std::optional<Story> story = teller_.replayed(guess.pipeline, bits + guess.bits + 1e-3))
-                keep(results.emplace_back(std::move(*story)), parent, guess.promise);
+            if (std::optional<Story> story = replayer_.replayed(guess.pipeline, bits + guess.bits + 1e-3))
+                keep(results.emplace_back(std::move(*story)), parent, guess.expectedMisfit);
         }
         return results;
     }
 
     void follow(const Lead& parent) {
         followed_.push_back(&parent);
-        const Fit fit = &parent == &leads_.front() ? teller_.base : teller_.tryPipeline(parent.pipeline, 0);
-        const Evidence evidence(*fit.replay, fit.match, &teller_.facts, teller_.progress);
-        Guesses guesses = withFewerIncidents(parent.pipeline, teller_.log);
+        const Fit fit = &parent == &leads_.front() ? replayer_.base : replayer_.tryPipeline(parent.pipeline, 0);
+        const Evidence evidence(*fit.replay, fit.match, &replayer_.facts, replayer_.progress);
+        Guesses guesses = withoutEachIncident(parent.pipeline, replayer_.log);
         // An incident was placed under settings and other incidents that may since have changed, so it is sought anew.
-        for (Guess& guess : std::span(guesses).first(parent.incidents.size()))
-            guess.promise = parent.misfit.bits() + 2 * bitsBeyondChance;
+        for (Guess& guess : guesses)
+            guess.expectedMisfit = parent.misfit.bits() + 2 * bitsBeyondChance;
+        std::ranges::move(withIncidentsFolded(parent.pipeline, replayer_.log), std::back_inserter(guesses));
         for (const Hypothesis* hypothesis : hypotheses)
             std::ranges::move(hypothesis->test(evidence), std::back_inserter(guesses));
         std::ranges::stable_sort(guesses, std::greater(), &Guess::rows);
@@ -266,12 +268,12 @@ private:
     }
 
     /// In events.
-    std::ptrdiff_t longestStep() const { return static_cast<std::ptrdiff_t>(teller_.log.size()) / 8 + 1; }
+    std::ptrdiff_t longestStep() const { return static_cast<std::ptrdiff_t>(replayer_.log.size()) / 8 + 1; }
 
     void polish(Story best, std::span<const Incident> fixed, const Story& parent, std::ptrdiff_t firstStep) {
         // If no long step helps a new guess, it is the wrong one.
         std::ptrdiff_t finest = best.incidents.size() > parent.incidents.size() ? firstStep / 16 : 0;
-        for (std::ptrdiff_t step = firstStep; step > finest && !teller_.isLong() && !teller_.isSpent() &&
+        for (std::ptrdiff_t step = firstStep; step > finest && !replayer_.isLong() && !replayer_.isSpent() &&
                                               isWanted(best.incidents.size(), best.pipeline.engine) &&
                                               !best.misfit.empty();) {
             bool improved = false;
@@ -294,13 +296,13 @@ private:
         std::vector<PipelineSettings> tries;
         for (const std::ptrdiff_t by : {step, -step}) {
             tries.push_back(
-                withIncidentAt(story.pipeline, teller_.log, incident, teller_.arrivalNear(incident.at, by)));
+                withIncidentAt(story.pipeline, replayer_.log, incident, replayer_.arrivalNear(incident.at, by)));
             if (incident.restarts() && incident.resumed != incident.at)
                 tries.emplace_back(story.pipeline).restarts[incident.index].skipTo =
-                    isoTime(teller_.arrivalNear(incident.resumed, by));
+                    isoTime(replayer_.arrivalNear(incident.resumed, by));
         }
         for (const PipelineSettings& pipeline : tries) {
-            if (std::optional<Story> moved = teller_.replayed(pipeline, story.bits);
+            if (std::optional<Story> moved = replayer_.replayed(pipeline, story.bits);
                 moved && moved->misfit.distance() < story.misfit.distance()) {
                 story = std::move(*moved);
                 return true;
@@ -309,7 +311,7 @@ private:
         return false;
     }
 
-    StoryTeller& teller_;
+    StoryReplayer& replayer_;
     const PipelineSettings& first_;
     /// They stay in place as it grows.
     std::deque<Lead> leads_;
@@ -327,8 +329,8 @@ private:
 } // namespace
 
 Fit searchHistory(const Fit& base, const LogFacts& facts, const TryPipeline& tryPipeline, const Progress& progress) {
-    StoryTeller teller(base, facts, tryPipeline, progress);
-    return HistorySearch(teller).run();
+    StoryReplayer replayer(base, facts, tryPipeline, progress);
+    return HistorySearch(replayer).run();
 }
 
 } // namespace tideline

@@ -50,21 +50,16 @@ PipelineSettings withIncidentAt(PipelineSettings pipeline, const EventLog& log, 
     return pipeline;
 }
 
-PipelineSettings withoutIncident(PipelineSettings pipeline, const Incident& incident) {
-    const auto index = static_cast<std::ptrdiff_t>(incident.index);
-    if (incident.restarts())
-        pipeline.restarts.erase(pipeline.restarts.begin() + index);
-    else
-        pipeline.backfills.erase(pipeline.backfills.begin() + index);
-    return pipeline;
+Guesses withoutEachIncident(const PipelineSettings& pipeline, const EventLog& log) {
+    Guesses guesses;
+    for (const Incident& incident : foundIncidents(pipeline, log))
+        guesses.push_back({withoutIncident(pipeline, incident)});
+    return guesses;
 }
 
-Guesses withFewerIncidents(const PipelineSettings& pipeline, const EventLog& log) {
+Guesses withIncidentsFolded(const PipelineSettings& pipeline, const EventLog& log) {
     const std::vector<Incident> found = foundIncidents(pipeline, log);
     Guesses guesses;
-    guesses.reserve(3 * found.size());
-    for (const Incident& incident : found)
-        guesses.push_back({withoutIncident(pipeline, incident)});
     for (const Incident& deploy : found) {
         if (deploy.kind != IncidentKind::Deploy)
             continue;

@@ -12,9 +12,9 @@ struct Guess {
     std::size_t rows = 0;
     /// What its choices use up, apart from its moments; see chance.h.
     double bits = 0;
-    /// Set for a fresh start, which may give few rows until its incidents are found: about how many bits those will
-    /// take. With HUGE_VAL, it is one as long as it does about as well as the job that it replaces.
-    std::optional<double> promise;
+    /// Set for a fresh start, which may give few rows until its incidents are found: the bits that it is expected to
+    /// leave unexplained then. The search never expects more than it leaves now.
+    std::optional<double> expectedMisfit;
 };
 using Guesses = std::vector<Guess>;
 
@@ -55,10 +55,10 @@ PipelineSettings withRestart(PipelineSettings pipeline, const EventLog& log, Ins
 PipelineSettings withBackfill(PipelineSettings pipeline, Instant at, Span starts = allTime);
 /// Found incidents that it passes move along with it.
 PipelineSettings withIncidentAt(PipelineSettings pipeline, const EventLog& log, const Incident& incident, Instant at);
-PipelineSettings withoutIncident(PipelineSettings pipeline, const Incident& incident);
-/// First without each of those found. Then with what each deploy changed from the start, and with one of two
-/// neighbours in the place of both.
-Guesses withFewerIncidents(const PipelineSettings& pipeline, const EventLog& log);
+/// Without each of those found, in turn.
+Guesses withoutEachIncident(const PipelineSettings& pipeline, const EventLog& log);
+/// With what each deploy changed from the start, and with one of two neighbours in the place of both.
+Guesses withIncidentsFolded(const PipelineSettings& pipeline, const EventLog& log);
 /// Without one of its filters, which may only have stood for events that came too late or were never read.
 Guesses withFewerFilters(const PipelineSettings& pipeline);
 std::vector<Incident> foundIncidents(const PipelineSettings& pipeline, const EventLog& log);

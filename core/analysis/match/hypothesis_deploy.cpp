@@ -1,6 +1,6 @@
 #include "core/analysis/match/hypotheses.h"
 
-#include "core/analysis/match/toggles.h"
+#include "core/analysis/match/other_filters.h"
 #include "core/settings/deploys.h"
 #include "core/settings/setting_table.h"
 
@@ -14,49 +14,49 @@ std::string valueOfSetting(const PipelineSettings& pipeline, const std::string& 
     return value.empty() ? "" : value.front();
 }
 
-/// The job has the toggle's value from `at` on if `after`, and else until then.
-PipelineSettings withDeploy(const Evidence& evidence, const Toggle& toggle, Instant at, bool after) {
+/// The job has the filter's value from `at` on if `after`, and else until then.
+PipelineSettings withDeploy(const Evidence& evidence, const OtherFilter& filter, Instant at, bool after) {
     const PipelineSettings& pipeline = evidence.replay.pipeline;
-    const std::string setting = toggle.setting();
-    return withRestart(after ? pipeline : withSetting(pipeline, setting, toggle.value), evidence.log(), at,
-                       {.changes = {{setting, after ? toggle.value : valueOfSetting(pipeline, setting)}}});
+    const std::string setting = filter.setting();
+    return withRestart(after ? pipeline : withSetting(pipeline, setting, filter.value), evidence.log(), at,
+                       {.changes = {{setting, after ? filter.value : valueOfSetting(pipeline, setting)}}});
 }
 
-/// What the toggle does to an event of the row in a stream.
-int signUnder(const Toggle& toggle, const Replay& replay, const RowEvidence& row, RowEvidence::Event event) {
+/// What the filter does to an event of the row in a stream.
+int signUnder(const OtherFilter& filter, const Replay& replay, const RowEvidence& row, RowEvidence::Event event) {
     if (event.counted)
-        return toggle.passes(event.row) ? 0 : -1;
-    if (replay.fates[event.row] != toggle.stopped)
+        return filter.passes(event.row) ? 0 : -1;
+    if (replay.fates[event.row] != filter.stopped)
         return 0;
     const Judgement judged = replay.judgementOf(event.row);
     const auto epoch = static_cast<std::size_t>(&judged.epoch - replay.epochs.data());
     const bool isTaken =
-        toggle.admits(replay, event.row, toggle.stopped, epoch) &&
+        filter.admits(replay, event.row, filter.stopped, epoch) &&
         !judged.epoch.trigger.refuses(replay.log->eventTime[event.row], row.row->period.end, judged.watermark);
     return isTaken ? 1 : 0;
 }
 
-/// For each row, the moments of a deploy that would give it: one to the toggle's value, and one away from it.
+/// For each row, the moments of a deploy that would give it: one to the filter's value, and one away from it.
 struct DeployTimes {
     std::vector<Stretches> to;
     std::vector<Stretches> from;
 };
 
 /// In a stream the other value holds for what arrives after some moment, or before it.
-void addInStream(DeployTimes& times, const Evidence& evidence, const Toggle& toggle, const RowEvidence& row) {
+void addInStream(DeployTimes& times, const Evidence& evidence, const OtherFilter& filter, const RowEvidence& row) {
     const RunningSums sums(evidence.replay, row, RunningSums::Goal::Difference, [&](const RowEvidence::Event& event) {
-        return signUnder(toggle, evidence.replay, row, event);
+        return signUnder(filter, evidence.replay, row, event);
     });
     times.to.push_back(sums.starts());
     times.from.push_back(sums.endsFrom());
 }
 
 /// In a batch job it holds for all of a row or for none, by the time of the row's last run.
-void addInBatch(DeployTimes& times, const Evidence& evidence, const Toggle& toggle, const RowEvidence& row) {
+void addInBatch(DeployTimes& times, const Evidence& evidence, const OtherFilter& filter, const RowEvidence& row) {
     const JobRun* run = evidence.lastRunOn(row);
     if (!run)
         return;
-    const bool gives = holds(toggle.cutoffsOf(evidence.replay, row, run->epoch), run->at);
+    const bool gives = holds(filter.cutoffsOf(evidence.replay, row, run->epoch), run->at);
     const auto either = [after = microsOf(run->at) + 1](bool earlier, bool later) {
         Stretches stretches;
         extend(stretches, {earlier ? -Stretch::limit : after, later ? Stretch::limit : after});
@@ -82,24 +82,25 @@ std::vector<Instant> momentsFor(const Vote& vote, std::span<const Stretches> row
     return moments;
 }
 
-void proposeDeploys(const Evidence& evidence, const Toggle& toggle, const DeployTimes& differing, Guesses& guesses) {
+void proposeDeploys(const Evidence& evidence, const OtherFilter& filter, const DeployTimes& differing,
+                    Guesses& guesses) {
     // Rows that a backfill has rewritten would pull the vote to before the log, so it is also held from each export on.
     std::set<std::int64_t> bounds{-Stretch::limit};
     DeployTimes all = differing;
     for (const RowEvidence& row : evidence.agreeing) {
         bounds.insert(microsOf(row.taken->at));
-        (evidence.replay.isBatch() ? addInBatch : addInStream)(all, evidence, toggle, row);
+        (evidence.replay.isBatch() ? addInBatch : addInStream)(all, evidence, filter, row);
     }
     const auto propose = [&](bool after, const std::vector<Stretches>& voters, std::span<const Stretches> rows) {
         for (const std::int64_t bound : bounds) {
             for (const Vote& vote : leadingVotes(voters, 2, {bound, Stretch::limit})) {
                 for (const Instant at : momentsFor(vote, rows, voters.size(), after, evidence))
-                    guesses.push_back({withDeploy(evidence, toggle, at, after), vote.rows, toggle.bits + 1});
+                    guesses.push_back({withDeploy(evidence, filter, at, after), vote.rows, filter.bits + 1});
             }
         }
     };
     propose(true, differing.to, all.to);
-    if (!evidence.isKnown(toggle.setting()))
+    if (!evidence.isKnown(filter.setting()))
         propose(false, differing.from, all.from);
 }
 
@@ -108,15 +109,15 @@ Guesses testDeployedFilter(const Evidence& evidence) {
     const bool canDeploy =
         (replay.pipeline.engine == Engine::Flink && !evidence.log().hasRecords()) || replay.isBatch();
     Guesses guesses;
-    for (const Toggle& toggle : togglesOf(evidence)) {
+    for (const OtherFilter& filter : otherFiltersOf(evidence)) {
         DeployTimes times;
         for (const RowEvidence& row : evidence.differing)
-            (replay.isBatch() ? addInBatch : addInStream)(times, evidence, toggle, row);
+            (replay.isBatch() ? addInBatch : addInStream)(times, evidence, filter, row);
         const std::size_t wholly = voteOn(times.from, {Stretch::limit - 1, Stretch::limit}).rows;
         if (wholly > 0 || !evidence.hasSums())
-            guesses.push_back({withSetting(replay.pipeline, toggle.setting(), toggle.value), wholly, toggle.bits});
+            guesses.push_back({withSetting(replay.pipeline, filter.setting(), filter.value), wholly, filter.bits});
         if (canDeploy && voteOn(times.to).rows + voteOn(times.from).rows > 0)
-            proposeDeploys(evidence, toggle, times, guesses);
+            proposeDeploys(evidence, filter, times, guesses);
     }
     return guesses;
 }

@@ -88,7 +88,7 @@ Guesses testOtherDefinition(const Evidence& evidence) {
     for (const Duration gap : now.window.isSession() ? usualGaps : std::span<const Duration>())
         guesses.emplace_back(Guess{now, 0, std::log2(usualGaps.size())}).pipeline.window =
             parseWindow("session:" + durationText(gap));
-    guesses.push_back({.pipeline = inWholePeriods(now, evidence), .promise = 0});
+    guesses.push_back({.pipeline = inWholePeriods(now, evidence), .expectedMisfit = 0});
     for (std::size_t i = 0; i < now.figures.size(); ++i) {
         for (const FigureSpec& other : evidence.facts->specs) {
             if (now.figures[i].traits().sumsAmounts() && other.traits().sumsAmounts())

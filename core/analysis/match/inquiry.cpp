@@ -125,7 +125,8 @@ void weighHistory(Inquiry& inquiry, ExplainCache& cache, const Progress& progres
         return;
     const Replay first = replay(job.log, withOnly({}, job.pipeline), progress);
     const Settled settled = settle(*job.log, first.pipeline, *first.watermarked, progress);
-    inquiry.underFirstDefinition = readingsOf(first, settled, question.selection, false, progress).value;
+    ExplainCache ofFirst{first, settled};
+    inquiry.underFirstDefinition = readingsOf(ofFirst, question.selection, false, progress).value;
 }
 
 /// Who was behind the causes, and what the figure should be.
@@ -138,9 +139,8 @@ void weighAnswer(Inquiry& inquiry, ExplainCache& cache, const AsOfIndex& asOf, c
     for (const Cause& cause : inquiry.answer.explanation.causes)
         inquiry.profiles.push_back(profileOf(*replay.log, cause, *all, progress));
     inquiry.isBorneOut = isBorneOut(inquiry);
-    inquiry.readings = cache.readings.get({selection, inquiry.isBorneOut}, [&] {
-        return readingsOf(replay, cache.settled, selection, inquiry.isBorneOut, progress);
-    });
+    inquiry.readings = cache.readings.get({selection, inquiry.isBorneOut},
+                                          [&] { return readingsOf(cache, selection, inquiry.isBorneOut, progress); });
     inquiry.outlook = *cache.outlooks.get({selection, replay.end()},
                                           [&] { return outlookOf(replay, asOf, selection, replay.end(), progress); });
     if (!replay.incidents().empty() && inquiry.figureToUse())
@@ -158,8 +158,8 @@ Inquiry withAmounts(Inquiry inquiry, ExplainCache& cache, const Progress& progre
     inquiry.currency = currencyOf(inquiry, cache.replay);
     if (!answer.question.to) {
         answer.settled = answer.explanation.after;
-        inquiry.readings = cache.readings.get(
-            {selection, false}, [&] { return readingsOf(cache.replay, cache.settled, selection, false, progress); });
+        inquiry.readings =
+            cache.readings.get({selection, false}, [&] { return readingsOf(cache, selection, false, progress); });
     }
     return inquiry;
 }

@@ -1,7 +1,7 @@
 #include "core/analysis/match/settled_readings.h"
 
 #include "core/analysis/consumer/shortfall.h"
-#include "core/analysis/explain/explanation_builder.h"
+#include "core/analysis/explain/explain_cache.h"
 #include "core/analysis/explain/pattern.h"
 #include "core/analysis/findings/findings.h"
 #include "core/base/parallel/radix_sort.h"
@@ -85,6 +85,7 @@ void readRepeats(SettledReadings& readings, const Replay& replay, const Settled&
                          [&](Row row) { return repeated.copies.contains(row) && worthOf(replay, selection, row); });
 
     const bool standingOnly = log.hasRecords() && replay.pipeline.window.isSession();
+    const std::size_t lastEpoch = replay.epochs.size() - 1;
     const auto valueWith = [&](const auto& keeps) {
         std::map<Row, bool> verdicts;
         for (const Row row : repeated.copies)
@@ -94,12 +95,12 @@ void readRepeats(SettledReadings& readings, const Replay& replay, const Settled&
                 verdicts[row] = keeps(rows, row);
         }
         const auto counts = [&](Row row) {
-            if (!selection.hasKey(log.keyOf(row)) || replay.watermarked->lastBatchVerdicts()[row] == Fate::Unselected ||
+            if (!selection.hasKey(log.keyOf(row)) ||
+                replay.watermarked->verdictsIn(lastEpoch)[row] == Fate::Unselected ||
                 (standingOnly && !log.standsToTheEnd(row)))
                 return false;
             const auto verdict = verdicts.find(log.versionOf(row));
-            return verdict == verdicts.end() ? replay.watermarked->countsInBatch(row, replay.epochs.size() - 1)
-                                             : verdict->second;
+            return verdict == verdicts.end() ? replay.watermarked->countsInBatch(row, lastEpoch) : verdict->second;
         };
         return settledValue(settleOnly(log, replay.pipeline, *replay.watermarked, counts, progress), selection);
     };
@@ -152,9 +153,11 @@ std::size_t unreadableRowsOf(const Replay& replay, const FigureSelection& select
 
 } // namespace
 
-SettledReadings readingsOf(const Replay& replay, const Settled& settled, const FigureSelection& selection,
-                           bool seeksSuspects, const Progress& progress) {
-    SettledReadings readings{settledValue(settled, selection)};
+SettledReadings readingsOf(ExplainCache& cache, const FigureSelection& selection, bool seeksSuspects,
+                           const Progress& progress) {
+    const Replay& replay = cache.replay;
+    const Settled& settled = cache.settled;
+    SettledReadings readings{cache.settledAs(selection)};
     if (!replay.log->repeatedIds.empty())
         readRepeats(readings, replay, settled, selection, progress);
     else if (seeksSuspects && replay.log->idColumns.empty())

@@ -26,9 +26,10 @@ struct SettledReadings {
     bool isCertain() const { return unlikeIds == 0 && suspects == 0 && unreadable == 0; }
 };
 
+struct ExplainCache;
 /// The search for `suspects` reads the log again, so it is made only if `seeksSuspects`.
-SettledReadings readingsOf(const Replay& replay, const Settled& settled, const FigureSelection& selection,
-                           bool seeksSuspects, const Progress& progress);
+SettledReadings readingsOf(ExplainCache& cache, const FigureSelection& selection, bool seeksSuspects,
+                           const Progress& progress);
 
 /// How that value built up as its events arrived, in some hundred steps. Where events have no share of their own, it is
 /// the value throughout.

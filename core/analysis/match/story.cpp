@@ -40,12 +40,12 @@ std::string Story::outline() const {
     return absl::StrJoin(parts, " ");
 }
 
-StoryTeller::StoryTeller(const Fit& itsBase, const LogFacts& itsFacts, const TryPipeline& itsTry,
-                         const Progress& itsProgress)
+StoryReplayer::StoryReplayer(const Fit& itsBase, const LogFacts& itsFacts, const TryPipeline& itsTry,
+                             const Progress& itsProgress)
     : base(itsBase), facts(itsFacts), log(*base.replay->log), tryPipeline(itsTry), progress(itsProgress),
       budget_(std::clamp(replayBudget / std::max<std::size_t>(log.size(), 1), fewestReplays, mostReplays)) {}
 
-std::optional<Story> StoryTeller::replayed(const PipelineSettings& pipeline, double bits) {
+std::optional<Story> StoryReplayer::replayed(const PipelineSettings& pipeline, double bits) {
     progress.report("Looking for incidents", std::min(replays_++, budget_), budget_);
     try {
         const Match match = tryPipeline(pipeline, 0).match;
@@ -59,7 +59,7 @@ std::optional<Story> StoryTeller::replayed(const PipelineSettings& pipeline, dou
     }
 }
 
-Instant StoryTeller::arrivalNear(LogMoment moment, std::ptrdiff_t by) const {
+Instant StoryReplayer::arrivalNear(LogMoment moment, std::ptrdiff_t by) const {
     return log.arrivalTime[Row{static_cast<std::uint32_t>(
         std::clamp<std::ptrdiff_t>(std::ptrdiff_t{moment.rows} - 1 + by, 0, log.size() - 1))}];
 }

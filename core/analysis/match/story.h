@@ -26,9 +26,9 @@ struct Story {
 inline constexpr double bitsOfKind = 2;
 
 /// Makes stories of guesses, and counts the replays.
-class StoryTeller {
+class StoryReplayer {
 public:
-    StoryTeller(const Fit& itsBase, const LogFacts& itsFacts, const TryPipeline& itsTry, const Progress& itsProgress);
+    StoryReplayer(const Fit& itsBase, const LogFacts& itsFacts, const TryPipeline& itsTry, const Progress& itsProgress);
 
     /// Nothing if the engine refuses it.
     std::optional<Story> replayed(const PipelineSettings& pipeline, double bits = 0);
@@ -55,6 +55,7 @@ private:
 /// The story's fit, with a range of times for each incident. Nothing if one of them does not earn its place.
 /// `lead` is how many bits more it gives than any job without them. The ranges also hold those of `twins`, which have
 /// the same incidents under other schedules.
-std::optional<Fit> weighed(const Story& story, double lead, std::span<const Story* const> twins, StoryTeller& teller);
+std::optional<Fit> weighed(const Story& story, double lead, std::span<const Story* const> twins,
+                           StoryReplayer& replayer);
 
 } // namespace tideline

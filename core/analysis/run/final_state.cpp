@@ -66,7 +66,7 @@ FinalState finalStateOfKeys(const Replay& replay, KeyBatch batch) {
 
 FinalState finalStateOf(const Replay& replay, const Progress& progress) {
     FinalState finalState;
-    const std::vector<KeyBatch> batches = keyBatches(replay.watermarked->rowsByKey);
+    const std::vector<KeyBatch> batches = keyBatches(replay.watermarked->rowsByKey(), replay.pipeline.window);
     parallelInOrder(batches.size(), progress, "Counting missed events", [&](std::size_t i) -> OrderedStep {
         return [&finalState, share = batches[i].share, part = finalStateOfKeys(replay, batches[i])] {
             appendAll(finalState.windows, part.windows, share);

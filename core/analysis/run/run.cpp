@@ -1,7 +1,9 @@
 #include "core/analysis/run/run.h"
 
+#include "core/base/parallel/parallel.h"
 #include "core/engine/window/work_limits.h"
 #include <algorithm>
+#include <future>
 
 namespace tideline {
 
@@ -46,8 +48,12 @@ void replayRun(Run& run, const Progress& progress) {
         return;
     const Replay& replayed =
         run.replay.emplace(replayKeys(run.log, run.pipeline, run.watermarked, AddedEvents::Forget, progress));
+    // Counting takes one thread, and so do parts of the final state.
+    const auto count = [&replayed] { return countsOf(replayed); };
+    const bool meanwhile = run.log->size() > taskSize(1U << 16U) && threadCount() > 1;
+    auto counting = meanwhile ? std::async(count) : std::async(std::launch::deferred, count);
     run.finalState = finalStateOf(replayed, progress);
-    run.counts = countsOf(replayed);
+    run.counts = counting.get();
 }
 
 void forgetSettledWindows(Run& run) {

@@ -30,7 +30,7 @@ public:
         return amount < 0 ? -amount : amount;
     }
     void warm(Row row) const {
-        warmCache(log_.eventTime[row]);
+        prefetch(&log_.eventTime[row]);
         if (figure_)
             figure_->prefetchRow(row);
     }

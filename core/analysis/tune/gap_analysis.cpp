@@ -18,8 +18,8 @@ constexpr std::size_t maxPoints = 32;
 JaggedArray<Instant> timesByKey(const EventLog& log, const PipelineSettings& pipeline, const Progress& progress) {
     const WatermarkedLog watermarked = assignWatermarks(log, pipeline, progress);
     JaggedArray<Instant> times;
-    for (KeyId key = 0; key < watermarked.rowsByKey.groups(); ++key) {
-        for (const Row row : watermarked.rowsByKey[key]) {
+    for (KeyId key = 0; key < watermarked.rowsByKey().groups(); ++key) {
+        for (const Row row : watermarked.rowsByKey()[key]) {
             progress.tick("Measuring intervals", times.items.size(), log.size());
             if (!isInvalid(watermarked.verdicts[row]) && log.standsToTheEnd(row))
                 times.items.push_back(log.eventTime[row]);

@@ -28,7 +28,7 @@ void SweepSearch::replayEach(Duration delay, std::vector<Duration> graces, const
         PipelineSettings delayed = withWaits(pipeline_, delay, {});
         delayed.figures.clear(); // no fate depends on them
         const auto watermarked =
-            std::make_shared<const WatermarkedLog>(assignWatermarks(*log_, delayed, progress, &*tellingRows_));
+            std::make_shared<const WatermarkedLog>(assignWatermarks(*log_, delayed, progress, tellingRows_));
         parallelFor(graces.size(), [&](std::size_t i) {
             cells[i] = meter_.measure(
                 replayKeys(log_, withWaits(delayed, delay, graces[i]), watermarked, AddedEvents::Forget, progress),

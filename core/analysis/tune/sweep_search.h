@@ -60,7 +60,7 @@ private:
     SweepAxes axes_;
     const CellMeter& meter_;
     /// Unset where each setting needs the whole log.
-    std::optional<JaggedArray<Row>> tellingRows_;
+    std::shared_ptr<const EventsByKey> tellingRows_;
     const Progress& progress_;
     std::map<Waits, SweepCell> known_;
     /// By the search under way.

@@ -11,7 +11,7 @@ namespace {
 /// The first punctual event makes its windows exist, and others like it add nothing to that.
 void thinFixedWindows(const Replay& zeroWait, KeyId key, WindowAssigner& assigner, std::vector<Row>& kept) {
     std::optional<Instant> before;
-    for (const Row row : zeroWait.watermarked->rowsByKey[key]) {
+    for (const Row row : zeroWait.watermarked->rowsByKey()[key]) {
         const Instant time = zeroWait.log->eventTime[row];
         const std::optional<Instant> last =
             zeroWait.fates[row] <= Fate::Behind ? std::exchange(before, time) : std::nullopt;
@@ -27,7 +27,7 @@ void thinSessions(const Replay& zeroWait, KeyId key, const WindowAssigner& assig
     Instant newest = Instant::min();
     Span anchor;
     bool followed = false;
-    for (const Row row : zeroWait.watermarked->rowsByKey[key]) {
+    for (const Row row : zeroWait.watermarked->rowsByKey()[key]) {
         const bool punctual = zeroWait.fates[row] <= Fate::Behind;
         const auto joins = [&] {
             return punctual && anchor.contains(times[row]) && zeroWait.watermarks().metBy(row) < anchor.end;
@@ -50,22 +50,22 @@ void thinSessions(const Replay& zeroWait, KeyId key, const WindowAssigner& assig
 
 } // namespace
 
-std::optional<JaggedArray<Row>> tellingRows(const Replay& zeroWait) {
+std::shared_ptr<const EventsByKey> tellingRows(const Replay& zeroWait) {
     const PipelineSettings& pipeline = zeroWait.pipeline;
     if (pipeline.engine != Engine::Flink || !zeroWait.incidents().empty() || pipeline.cutSessions || pipeline.early ||
         pipeline.emitMode == EmitMode::Running || !pipeline.having.empty() || pipeline.dedupeBy ||
         zeroWait.log->hasRecords() || !WallClock(pipeline.windowZone).isUtc())
-        return std::nullopt;
+        return nullptr;
     WindowAssigner assigner(pipeline);
     JaggedArray<Row> rows;
-    for (KeyId key = 0; key < zeroWait.watermarked->rowsByKey.groups(); ++key) {
+    for (KeyId key = 0; key < zeroWait.watermarked->rowsByKey().groups(); ++key) {
         if (assigner.merges())
             thinSessions(zeroWait, key, assigner, rows.items);
         else
             thinFixedWindows(zeroWait, key, assigner, rows.items);
         rows.closeGroup();
     }
-    return rows;
+    return std::make_shared<const EventsByKey>(*zeroWait.log, std::move(rows));
 }
 
 } // namespace tideline

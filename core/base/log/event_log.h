@@ -90,6 +90,15 @@ enum class RecordChange : std::uint8_t {
     None,
 };
 
+/// A row, and perhaps a copy of its cells that is nearer at hand than the log's columns.
+struct EventRef {
+    EventRef(Row own, const std::int64_t* copied = nullptr) : row(own), cells(copied) {}
+
+    Row row;
+    /// Its event time in microseconds, and then its units in each of the log's `numbers` that fits 64 bits.
+    const std::int64_t* cells;
+};
+
 struct LogOrigin;
 
 /// Immutable columns in arrival order.
@@ -172,6 +181,9 @@ struct EventLog {
     Row namesakeOf(Row row) const { return idColumns == recordColumns ? versionOf(row) : row; }
 
     KeyId keyOf(Row row) const { return keys.ids[row]; }
+    Instant timeOf(EventRef event) const {
+        return event.cells ? Instant(Duration(*event.cells)) : eventTime[event.row];
+    }
     Duration delayOf(Row row) const { return arrivalTime[row] - eventTime[row]; }
     std::optional<Instant> lastArrival() const {
         return size() == 0 ? std::nullopt : std::optional(arrivalTime.values.back());

@@ -6,11 +6,7 @@
 
 namespace tideline {
 
-void NumberColumn::append(const std::optional<Decimal>& value) {
-    if (value && value->scale == scale_ && complete_) {
-        push(value->units);
-        return;
-    }
+void NumberColumn::appendAny(const std::optional<Decimal>& value) {
     const Decimal amount = value.value_or(Decimal{});
     if (amount.scale > scale_)
         rescale(amount.scale);
@@ -36,7 +32,7 @@ void NumberColumn::append(const NumberColumn& later) {
         present_.values.insert(present_.values.end(), later.present_.values.begin(), later.present_.values.end());
     else if (!complete_)
         present_.values.insert(present_.values.end(), rows, true);
-    narrow_.values.insert(narrow_.values.end(), later.narrow_.values.begin(), later.narrow_.values.end());
+    appendAll(narrow_.values, later.narrow_.values);
 }
 
 void NumberColumn::reserve(std::size_t rows) {
@@ -56,7 +52,7 @@ void NumberColumn::rescale(int scale) {
 }
 
 void NumberColumn::push(Int128 units) {
-    if (wide_.empty() && units == static_cast<std::int64_t>(units)) {
+    if (wide_.empty() && fitsNarrow(units)) {
         narrow_.values.push_back(static_cast<std::int64_t>(units));
         return;
     }

@@ -14,7 +14,12 @@ namespace tideline {
 class NumberColumn {
 public:
     /// Throws Error when a value does not fit 128 bits at the column's scale.
-    void append(const std::optional<Decimal>& value);
+    void append(const std::optional<Decimal>& value) {
+        if (value && value->scale == scale_ && complete_ && wide_.empty() && fitsNarrow(value->units))
+            narrow_.values.push_back(static_cast<std::int64_t>(value->units));
+        else
+            appendAny(value);
+    }
     void append(const NumberColumn& later);
     void reserve(std::size_t rows);
     void reorder(const std::vector<std::uint32_t>& order);
@@ -29,6 +34,8 @@ public:
     void prefetchRow(Row row) const { wide_.empty() ? prefetch(&narrow_[row]) : prefetch(&wide_[row]); }
 
 private:
+    static bool fitsNarrow(Int128 units) { return units == static_cast<std::int64_t>(units); }
+    void appendAny(const std::optional<Decimal>& value);
     void rescale(int scale);
     void push(Int128 units);
 

@@ -156,7 +156,9 @@ void TextColumnBuilder::append(std::string_view text) {
 
 void TextColumnBuilder::append(const JaggedArray<char>& texts) {
     State& state = *state_;
-    std::array<State::Slot, 64> wanted{};
+    std::vector<TextId>& ids = state.ids.values;
+    reserveToFill(ids, std::min(ids.size() + texts.groups(), ids.capacity()));
+    std::array<State::Slot, 256> wanted{};
     std::array<std::size_t, wanted.size()> hashes{};
     for (std::size_t first = 0; first < texts.groups(); first += wanted.size()) {
         const std::size_t count = std::min(wanted.size(), texts.groups() - first);
@@ -165,8 +167,9 @@ void TextColumnBuilder::append(const JaggedArray<char>& texts) {
             wanted[i] = State::Slot::of(textAt(texts, first + i));
             hashes[i] = wanted[i].hash();
             anyLong = anyLong || wanted[i].isLong();
-            __builtin_prefetch(state.homeOf(hashes[i]));
         }
+        for (std::size_t i = 0; i < count; ++i)
+            __builtin_prefetch(state.homeOf(hashes[i]));
         // A long text is compared with the one that its slot names, which is two more look-ups away.
         for (std::size_t i = 0; anyLong && i < count; ++i) {
             wanted[i].id = state.probe(state.homeOf(hashes[i]), wanted[i])->id;
@@ -175,7 +178,7 @@ void TextColumnBuilder::append(const JaggedArray<char>& texts) {
         for (std::size_t i = 0; anyLong && i < count; ++i)
             __builtin_prefetch(state.texts.items.data() + state.texts.starts[wanted[i].id]);
         for (std::size_t i = 0; i < count; ++i)
-            state.ids.values.push_back(state.intern(textAt(texts, first + i), wanted[i], hashes[i]));
+            ids.push_back(state.intern(textAt(texts, first + i), wanted[i], hashes[i]));
     }
 }
 

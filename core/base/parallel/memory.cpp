@@ -1,6 +1,7 @@
 #include "core/base/parallel/memory.h"
 
 #include "core/base/error.h"
+#include "core/base/parallel/parallel.h"
 #include "core/base/text.h"
 
 #include <fmt/format.h>
@@ -91,6 +92,22 @@ void requireMemory(std::size_t bytes, std::string_view purpose, std::string_view
 void returnFreeMemory() {
 #ifdef __GLIBC__
     ::malloc_trim(0);
+#endif
+}
+
+void takePages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_POPULATE_WRITE
+    static const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+    if (bytes < 8 * page)
+        return;
+    const std::size_t before = reinterpret_cast<std::uintptr_t>(start) % page;
+    constexpr std::size_t each = 2 * megabyte;
+    parallelFor((before + bytes + each - 1) / each, [&](std::size_t part) {
+        // Each call keeps the other threads from mapping memory, so it must be short.
+        const std::size_t end = std::min((part + 1) * each, before + bytes);
+        for (std::size_t at = part * each; at < end; at += each / 16)
+            ::madvise(static_cast<char*>(start) - before + at, std::min(each / 16, end - at), MADV_POPULATE_WRITE);
+    });
 #endif
 }
 

@@ -19,6 +19,10 @@ void returnFreeMemory();
 /// Asks for huge pages, which make a large array much cheaper to fill and to jump about in.
 void preferHugePages(void* start, std::size_t bytes);
 
+/// Takes the pages of a stretch that is about to be written. That costs half as much as a fault for each, and a long
+/// stretch is shared among the threads.
+void takePages(void* start, std::size_t bytes);
+
 template <typename T>
 void reserveLarge(std::vector<T>& items, std::size_t count) {
     if (count <= items.capacity())
@@ -30,11 +34,18 @@ void reserveLarge(std::vector<T>& items, std::size_t count) {
     items = std::move(larger);
 }
 
+/// For items that are sure to come.
 template <typename T>
-std::vector<T> largeVector(std::size_t count, const T& value = {}) {
-    std::vector<T> items;
+void reserveToFill(std::vector<T>& items, std::size_t count) {
     reserveLarge(items, count);
-    items.resize(count, value);
+    takePages(items.data() + items.size(), (count - std::min(count, items.size())) * sizeof(T));
+}
+
+template <typename T>
+std::vector<T> largeVector(std::size_t count) {
+    std::vector<T> items;
+    reserveToFill(items, count);
+    items.resize(count);
     return items;
 }
 
@@ -57,9 +68,15 @@ void makeRoom(std::vector<T>& items, std::size_t more, double share) {
 }
 
 template <typename T>
+void appendAll(std::vector<T>& items, const std::vector<T>& more) {
+    takePages(items.data() + items.size(), std::min(more.size(), items.capacity() - items.size()) * sizeof(T));
+    items.insert(items.end(), more.begin(), more.end());
+}
+
+template <typename T>
 void appendAll(std::vector<T>& items, const std::vector<T>& more, double share) {
     makeRoom(items, more.size(), share);
-    items.insert(items.end(), more.begin(), more.end());
+    appendAll(items, more);
 }
 
 template <typename T>

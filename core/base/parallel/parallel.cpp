@@ -14,6 +14,7 @@
 #include <sched.h>
 #include <system_error>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace tideline {
@@ -99,6 +100,27 @@ void parallelFor(std::size_t count, const Progress& progress, std::string_view s
         task(index);
         ++done;
     });
+}
+
+void parallelForIf(bool pays, std::size_t count, const std::function<void(std::size_t)>& task) {
+    if (pays)
+        parallelFor(count, task);
+    for (std::size_t index = 0; !pays && index < count; ++index)
+        task(index);
+}
+
+std::vector<std::size_t> partition(std::size_t tasks, std::size_t buckets, const BucketPass& count,
+                                   const std::function<void(std::size_t)>& makeRoom, const BucketPass& place) {
+    std::vector<std::vector<std::size_t>> perTask(tasks, std::vector<std::size_t>(buckets));
+    parallelFor(tasks, [&](std::size_t task) { count(task, perTask[task].data()); });
+    std::vector<std::size_t> bounds(buckets + 1);
+    for (std::size_t bucket = 0, total = 0; bucket < buckets; bounds[++bucket] = total) {
+        for (std::vector<std::size_t>& own : perTask)
+            total += std::exchange(own[bucket], total);
+    }
+    makeRoom(bounds.back());
+    parallelFor(tasks, [&](std::size_t task) { place(task, perTask[task].data()); });
+    return bounds;
 }
 
 namespace {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <string_view>
+#include <vector>
 
 // Work is cut into tasks by the data alone, never by the number of threads, so no result depends on that number.
 namespace tideline {
@@ -20,6 +21,16 @@ void parallelFor(std::size_t count, const std::function<void(std::size_t)>& task
 /// Also reports the tasks done, and starts no more once cancelled.
 void parallelFor(std::size_t count, const Progress& progress, std::string_view stage,
                  const std::function<void(std::size_t)>& task);
+
+/// A plain loop unless the work `pays` for starting threads.
+void parallelForIf(bool pays, std::size_t count, const std::function<void(std::size_t)>& task);
+
+/// Lets tasks write their items straight into buckets, where they stand in the tasks' order. Each task first adds up in
+/// `count` how many it has for each bucket. `makeRoom` gets the sum, and `place` the index of the task's next item in
+/// each. Gives where the buckets start, and the last one ends.
+using BucketPass = std::function<void(std::size_t task, std::size_t* perBucket)>;
+std::vector<std::size_t> partition(std::size_t tasks, std::size_t buckets, const BucketPass& count,
+                                   const std::function<void(std::size_t items)>& makeRoom, const BucketPass& place);
 
 /// The part of a task that must come after those of all lower tasks, such as appending to a file.
 using OrderedStep = std::function<void()>;

@@ -121,4 +121,12 @@ void radixSort(std::vector<T>& items, const Rank& rank, const Less& less = {}) {
         radix::sortLarge(std::span(items), rank, less);
 }
 
+/// The same on one thread and with room for a copy. It keeps the order of items with one rank, so many of those cost
+/// little if they are in order already.
+template <typename T, typename Rank>
+void stableRadixSort(std::vector<T>& items, const Rank& rank) {
+    std::vector<T> spare(items.size());
+    radix::sortWithin<T>(items, spare, rank, std::less<T>());
+}
+
 } // namespace tideline

@@ -53,13 +53,14 @@ void AccumulatorPool::release(Slot slot) {
     free_.push_back(slot);
 }
 
-void AccumulatorPool::addOrWithdraw(Slot slot, Row row) {
+void AccumulatorPool::addOrWithdraw(Slot slot, EventRef event) {
+    const Row row = event.row;
     for (std::size_t i = 0, at = firstOf(slot); i < figures_.size(); ++i, ++at) {
         const Figure& figure = figures_[i];
         if (figure.kind() == FigureKind::Ratio || !figure.counts(row))
             continue;
         Accumulator& state = accumulators_[at];
-        const Accumulator own = figure.accumulatorOf(row);
+        const Accumulator own = figure.accumulatorOf(event);
         const int sign = figure.signOf(row);
         if (const Totalling totalling = figure.traits().totalling;
             totalling == Totalling::ByEvent || totalling == Totalling::Ratio) {
@@ -93,11 +94,12 @@ void AccumulatorPool::addOrWithdraw(Slot slot, Row row) {
     }
 }
 
-void AccumulatorPool::addToAnyKind(Slot slot, Row row) {
+void AccumulatorPool::addToAnyKind(Slot slot, EventRef event) {
+    const Row row = event.row;
     for (std::size_t i = 0, at = firstOf(slot); i < figures_.size(); ++i, ++at) {
         const Figure& figure = figures_[i];
         if (figure.kind() != FigureKind::Distinct && figure.kind() != FigureKind::Ratio)
-            figure.add(accumulators_[at], row);
+            figure.add(accumulators_[at], event);
         if (figure.kind() != FigureKind::Distinct || !figure.counts(row))
             continue;
         if (!sets_[at])

@@ -19,14 +19,26 @@ public:
     Slot acquire();
     void release(Slot slot);
     /// A withdrawal makes the slot forget its version.
-    void add(Slot slot, Row row) {
+    void add(Slot slot, EventRef event) {
         if (!addsPlainly_) {
-            withdraws_ ? addOrWithdraw(slot, row) : addToAnyKind(slot, row);
+            withdraws_ ? addOrWithdraw(slot, event) : addToAnyKind(slot, event);
             return;
         }
         Accumulator* next = accumulators_.data() + firstOf(slot);
         for (const Figure& figure : figures_)
-            figure.add(*next++, row);
+            figure.add(*next++, event);
+    }
+    /// The same for eventAt(i), from `first` up to `end`.
+    template <typename EventAt>
+    void add(Slot slot, std::size_t first, std::size_t end, const EventAt& eventAt) {
+        if (!addsPlainly_) {
+            for (std::size_t i = first; i < end; ++i)
+                add(slot, eventAt(i));
+            return;
+        }
+        Accumulator* next = accumulators_.data() + firstOf(slot);
+        for (const Figure& figure : figures_)
+            figure.add(*next++, first, end, eventAt);
     }
     /// Adds what `from` holds. Not for a log with records.
     void include(Slot into, Slot from);
@@ -47,8 +59,8 @@ private:
     struct DistinctSet;
     struct ValueUses;
 
-    void addToAnyKind(Slot slot, Row row);
-    void addOrWithdraw(Slot slot, Row row);
+    void addToAnyKind(Slot slot, EventRef event);
+    void addOrWithdraw(Slot slot, EventRef event);
     std::span<const Accumulator> finished(std::span<const Accumulator> running) const;
 
     std::size_t firstOf(Slot slot) const { return static_cast<std::size_t>(slot) * figures_.size(); }

@@ -10,13 +10,14 @@ Figure::Figure(const FigureSpec& spec, const EventLog& log, std::size_t place)
       place_(place), log_(&log), matches_(log.filterOf(spec.where.text)) {
     if (spec.readsNumbers()) {
         numbers_ = &log.numbersOf(spec.column);
+        narrow_ = numbers_->narrowUnits();
+        cell_ = 1 + static_cast<std::size_t>(std::distance(log.numbers.begin(), log.numbers.find(spec.column)));
     } else if (traits().input == FigureInput::Text) {
         texts_ = &log.textsOf(spec.column);
         emptyText_ = texts_->find("");
     }
     countsAll_ = !matches_ && !texts_ && (!numbers_ || numbers_->isComplete());
-    if (numbers_ && (kind_ == FigureKind::Sum || kind_ == FigureKind::Mean))
-        summands_ = numbers_->narrowUnits();
+    sumsNarrow_ = narrow_ && (kind_ == FigureKind::Sum || kind_ == FigureKind::Mean);
     if (kind_ == FigureKind::Mean) {
         sides_ = {*this, *this};
         sides_[0].kind_ = FigureKind::Sum;
@@ -25,11 +26,11 @@ Figure::Figure(const FigureSpec& spec, const EventLog& log, std::size_t place)
     }
 }
 
-Accumulator Figure::accumulatorOf(Row row) const {
+Accumulator Figure::accumulatorOf(EventRef event) const {
     switch (kind_) {
     case FigureKind::Count:
     case FigureKind::Distinct: return {1, {}, 1};
-    case FigureKind::Duration: return {0, log_->eventTime[row], 1};
+    case FigureKind::Duration: return {0, log_->timeOf(event), 1};
     case FigureKind::Windows: return {windowCount(1), {}, 1};
     case FigureKind::Ratio: return {};
     case FigureKind::Sum:
@@ -37,7 +38,7 @@ Accumulator Figure::accumulatorOf(Row row) const {
     case FigureKind::Max:
     case FigureKind::Mean: break;
     }
-    return {numbers_->units(row), {}, 1};
+    return {narrow_ ? narrowUnitsOf(event) : numbers_->units(event.row), {}, 1};
 }
 
 void Figure::merge(Accumulator& into, const Accumulator& other) const {
@@ -88,11 +89,11 @@ Int128 Figure::roundedSum(Int128 amount) const {
     return checkedSum(amount, amount < 0 ? -half : half) / unit * unit;
 }
 
-std::optional<Decimal> Figure::value(Int128 amount, std::int64_t count) const {
+std::optional<Decimal> Figure::valueOfOtherKind(Int128 amount, std::int64_t count) const {
     const Decimal plain{amount, scale()};
     switch (kind_) {
-    case FigureKind::Sum: return blankIfEmpty_ && count == 0 ? std::nullopt : std::optional(plain);
-    case FigureKind::Count: return Decimal{count};
+    case FigureKind::Sum:
+    case FigureKind::Count:
     case FigureKind::Distinct:
     case FigureKind::Windows: break;
     case FigureKind::Min:

@@ -49,7 +49,7 @@ public:
     bool hasWithdrawals() const { return log_->hasRecords(); }
     int signOf(Row row) const { return log_->signOf(row); }
     /// Of this event alone, which must count. A withdrawal gives that of the version that it takes back.
-    Accumulator accumulatorOf(Row row) const;
+    Accumulator accumulatorOf(EventRef event) const;
     /// What makes an event distinct.
     TextId textOf(Row row) const { return texts_->ids[row]; }
 
@@ -60,16 +60,32 @@ public:
         else if (texts_)
             prefetch(&texts_->ids[row]);
     }
+    /// Whether that is needed even for an event that brings its cells.
+    bool readsBeyondCells() const { return texts_ || (numbers_ && !narrow_); }
     /// Adds the event if it counts. Not for `distinct` or a ratio.
-    void add(Accumulator& into, Row row) const {
-        if (!countsAll_ && !countsItself(row))
+    void add(Accumulator& into, EventRef event) const {
+        if (!countsAll_ && !countsItself(event.row))
             return;
-        if (kind_ != FigureKind::Count && !summands_) {
-            merge(into, accumulatorOf(row));
+        if (kind_ != FigureKind::Count && !sumsNarrow_) {
+            merge(into, accumulatorOf(event));
             return;
         }
-        into.amount += kind_ == FigureKind::Count ? 1 : summands_[row.index];
+        into.amount += kind_ == FigureKind::Count ? 1 : narrowUnitsOf(event);
         ++into.count;
+    }
+    /// The same for eventAt(i), from `first` up to `end`.
+    template <typename EventAt>
+    void add(Accumulator& into, std::size_t first, std::size_t end, const EventAt& eventAt) const {
+        if (!countsAll_ || (kind_ != FigureKind::Count && !sumsNarrow_)) {
+            for (std::size_t i = first; i < end; ++i)
+                add(into, eventAt(i));
+            return;
+        }
+        Int128 sum = sumsNarrow_ ? 0 : end - first;
+        for (std::size_t i = sumsNarrow_ ? first : end; i < end; ++i)
+            sum += narrowUnitsOf(eventAt(i));
+        into.amount += sum;
+        into.count += static_cast<std::int32_t>(end - first);
     }
     /// Not for `distinct`, which needs the values themselves, or for a ratio.
     void merge(Accumulator& into, const Accumulator& other) const;
@@ -84,7 +100,13 @@ public:
     bool roundsSum() const { return kind_ == FigureKind::Sum && places_ && *places_ < scale(); }
     Int128 roundedSum(Int128 amount) const;
     /// Blank for a min, max or mean of nothing.
-    std::optional<Decimal> value(Int128 amount, std::int64_t count) const;
+    std::optional<Decimal> value(Int128 amount, std::int64_t count) const {
+        if (kind_ == FigureKind::Count)
+            return Decimal{count};
+        if (kind_ != FigureKind::Sum)
+            return valueOfOtherKind(amount, count);
+        return blankIfEmpty_ && count == 0 ? std::nullopt : std::optional(Decimal{amount, scale()});
+    }
     std::optional<Decimal> value(const Accumulator& accumulator) const {
         return value(accumulator.amount, accumulator.count);
     }
@@ -97,6 +119,10 @@ private:
         return (!matches_ || (*matches_)[row]) && (!numbers_ || numbers_->has(row)) &&
                (!texts_ || texts_->ids[row] != emptyText_);
     }
+    std::int64_t narrowUnitsOf(EventRef event) const {
+        return event.cells ? event.cells[cell_] : narrow_[event.row.index];
+    }
+    std::optional<Decimal> valueOfOtherKind(Int128 amount, std::int64_t count) const;
     int quotientPlaces() const { return places_.value_or(sides_[0].scale() + extraQuotientPlaces); }
 
     FigureKind kind_;
@@ -115,8 +141,11 @@ private:
     const TextColumn* texts_ = nullptr;
     std::optional<TextId> emptyText_;
     bool countsAll_ = false;
-    /// Set for a sum of amounts that fit 64 bits, which no log has enough of to overflow.
-    const std::int64_t* summands_ = nullptr;
+    /// Its column's units if they fit 64 bits, and its place among an event's cells.
+    const std::int64_t* narrow_ = nullptr;
+    std::size_t cell_ = 0;
+    /// It adds up such amounts, which no log has enough of to overflow.
+    bool sumsNarrow_ = false;
 };
 
 /// A figure's state over windows that can also be withdrawn. `sign` is 1 to add and -1 to take away again.

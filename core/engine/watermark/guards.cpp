@@ -31,7 +31,8 @@ Fate guardVerdict(const PipelineSettings& pipeline, const EventLog& log, Row row
 }
 
 PerRow<Fate> applyGuards(const EventLog& log, const PipelineSettings& pipeline) {
-    PerRow<Fate> fates{largeVector(log.size(), Fate::OnTime)};
+    PerRow<Fate> fates{largeVector<Fate>(log.size())};
+    static_assert(Fate{} == Fate::OnTime);
     if (!pipeline.maxAhead && log.notBefore.empty() && !pipeline.dedupe && !pipeline.staleAfter && !log.hasRecords())
         return fates;
     DuplicateGuard duplicates(log);

@@ -147,4 +147,13 @@ PipelineSettings withOnly(std::span<const Incident> incidents, PipelineSettings 
     return pipeline;
 }
 
+PipelineSettings withoutIncident(PipelineSettings pipeline, const Incident& incident) {
+    const auto index = static_cast<std::ptrdiff_t>(incident.index);
+    if (incident.restarts())
+        pipeline.restarts.erase(pipeline.restarts.begin() + index);
+    else
+        pipeline.backfills.erase(pipeline.backfills.begin() + index);
+    return pipeline;
+}
+
 } // namespace tideline

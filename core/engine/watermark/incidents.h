@@ -52,5 +52,6 @@ std::vector<Incident> incidentsOf(const PipelineSettings& pipeline, const EventL
 
 /// The same job with only these of its incidents.
 PipelineSettings withOnly(std::span<const Incident> incidents, PipelineSettings pipeline);
+PipelineSettings withoutIncident(PipelineSettings pipeline, const Incident& incident);
 
 } // namespace tideline

@@ -124,7 +124,7 @@ private:
             trace_.nextRow();
             out_.verdicts[row] = row.index >= resumed.rows         ? judge(row)
                                  : out_.countsInBatch(row, epoch_) ? Fate::Skipped
-                                                                   : (*out_.batchVerdicts[epoch_])[row];
+                                                                   : out_.verdictsIn(epoch_)[row];
         }
         takeCheckpoints(stop.rows, true);
         if (epoch_ < restarts_.size())

@@ -12,7 +12,10 @@ constexpr std::int64_t ticksPerArrival = 100;
 } // namespace
 
 WatermarkGenerator::WatermarkGenerator(const PipelineSettings& pipeline, std::size_t partitions, Sink sink)
-    : pipeline_(pipeline), partitions_(pipeline.waitsForPartitions() ? partitions : 1), sink_(std::move(sink)) {}
+    : pipeline_(pipeline), partitions_(pipeline.waitsForPartitions() ? partitions : 1),
+      followsNewest_(partitions_ == 1 && pipeline.engine != Engine::Spark && !pipeline.watermarkEvery &&
+                     pipeline.watermarkFrom == WatermarkFrom::Events && !pipeline.idleAfter),
+      sink_(std::move(sink)) {}
 
 void WatermarkGenerator::arrive(Instant arrival) {
     if (!clocks_) {

@@ -21,7 +21,9 @@ public:
 
     WatermarkGenerator(const PipelineSettings& pipeline, std::size_t partitions, Sink sink);
 
-    /// Takes the steps that come before the next row. Call it for every row, in order of arrival.
+    /// Whether a row of that event time would change nothing, so that it need not be told of it.
+    bool ignores(Instant time) const { return followsNewest_ && clocks_ && time <= clocks_->newest(); }
+    /// Takes the steps that come before the next row. Call it for the others, in order of arrival.
     void arrive(Instant arrival);
     /// That row passed the guards.
     void observe(Instant time, TextId partition);
@@ -38,6 +40,8 @@ private:
 
     const PipelineSettings& pipeline_;
     const std::size_t partitions_;
+    /// Nothing but the newest event time moves it.
+    const bool followsNewest_;
     Sink sink_;
     /// Made at the first arrival.
     std::optional<PartitionClocks> clocks_;

@@ -9,7 +9,11 @@
 namespace tideline {
 namespace {
 
-constexpr std::size_t stepsPerStretch = 8;
+/// So many that the directory stays in the cache. Within a stretch, an even pace says where to look.
+constexpr std::size_t stepsPerStretch = 64;
+/// How far from there a step nearly always is.
+constexpr std::size_t nearSteps = 6;
+constexpr std::uint32_t maxCeilings = 1U << 13U;
 
 /// Unsigned, since the distance from `noWatermark` would overflow.
 std::uint64_t distance(Instant from, Instant to) {
@@ -23,6 +27,13 @@ std::size_t countBelow(const T* first, std::size_t count, T value) {
     for (; count > 1; count -= count / 2)
         base += static_cast<std::size_t>(base[count / 2 - 1] < value) * (count / 2);
     return static_cast<std::size_t>(base - first) + (count == 1 && *base < value ? 1 : 0);
+}
+
+/// Where among the indexes that around() gave the value would be, if the steps between them were evenly spaced.
+std::size_t likelyIndex(const auto& directory, Instant value, std::size_t first, std::size_t last) {
+    constexpr unsigned shareBits = 16;
+    const std::uint64_t share = distance(directory.origin, value) << (63 - directory.shift) << 1U >> (64 - shareBits);
+    return first + ((last - first) * share >> shareBits);
 }
 
 } // namespace
@@ -114,6 +125,20 @@ void WatermarkTrace::finish() {
     for (std::size_t epoch = 0; epoch <= restarts_.size(); ++epoch)
         directories_.push_back(directoryOf(epoch == 0 ? 0 : restarts_[epoch - 1] - 1,
                                            epoch < restarts_.size() ? restarts_[epoch] - 1 : values_.size()));
+    findCeilings();
+}
+
+void WatermarkTrace::findCeilings() {
+    ceilings_.clear();
+    ceilingShift_ = std::bit_width(arrived_ / taskSize(maxCeilings));
+    std::size_t epoch = 0;
+    for (std::uint64_t first = 0; first < arrived_ && !streamTimes_; first += 1U << ceilingShift_) {
+        const auto end = static_cast<std::uint32_t>(std::min<std::uint64_t>(first + (1U << ceilingShift_), arrived_));
+        const Position last = takingOf(Row{end - 1});
+        // Values ascend only within an epoch.
+        const bool restarts = std::exchange(epoch, epochAt(last)) != epochAt(last);
+        ceilings_.push_back(restarts ? flushedWatermark : valueAt(last));
+    }
 }
 
 void WatermarkTrace::shift(Duration by) {
@@ -154,10 +179,11 @@ std::pair<std::size_t, std::size_t> WatermarkTrace::Directory::around(Instant va
 
 void WatermarkTrace::prefetchReaching(Instant value, std::size_t epoch) const {
     const auto [first, last] = directories_[epoch].around(value);
-    for (const std::size_t index : {first, last}) {
-        prefetch(values_.data() + index);
-        prefetch(rows_.data() + index);
-    }
+    const std::size_t likely = likelyIndex(directories_[epoch], value, first, last);
+    prefetch(values_.data() + std::max(likely, first + nearSteps) - nearSteps);
+    prefetch(values_.data() + likely);
+    prefetch(values_.data() + std::min(likely + nearSteps, last));
+    prefetch(rows_.data() + likely);
 }
 
 Position WatermarkTrace::after(Row row) const {
@@ -183,8 +209,13 @@ Position WatermarkTrace::previous(Position position) const {
 }
 
 std::uint32_t WatermarkTrace::stepReaching(Instant value, std::size_t epoch) const {
-    const auto [first, last] = directories_[epoch].around(value);
-    prefetch(rows_.data() + first);
+    auto [first, last] = directories_[epoch].around(value);
+    const std::size_t likely = likelyIndex(directories_[epoch], value, first, last);
+    prefetch(rows_.data() + likely);
+    if (likely >= first + nearSteps && values_[likely - nearSteps] < value)
+        first = likely - nearSteps + 1;
+    if (likely + nearSteps < last && values_[likely + nearSteps] >= value)
+        last = likely + nearSteps;
     const std::size_t below = first + countBelow(values_.data() + first, last - first, value);
     return below == directories_[epoch].end ? 0 : static_cast<std::uint32_t>(below) + 1;
 }

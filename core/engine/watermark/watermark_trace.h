@@ -63,7 +63,7 @@ public:
     /// Call after the last step. No position lies between the halves of an amendment.
     void joinHalves(const EventLog& log);
     void reserve(std::size_t rows);
-    /// Call after the last step, for `reaching`.
+    /// Call after the last step, for `reaching` and `ceilingFor`.
     void finish();
     /// Adds to every value of a finished trace.
     void shift(Duration by);
@@ -78,6 +78,10 @@ public:
     Instant valueAt(Position position, std::optional<KeyId> key) const { return valueAfter(position.steps, key); }
     /// The watermark that an event meets.
     Instant metBy(Row row) const { return streamTimes_ ? streamTimes_->metBy(row) : valueAt(takingOf(row)); }
+    /// No less than that, and near it. It comes from a table that stays in the cache.
+    Instant ceilingFor(Row row) const {
+        return ceilings_.empty() ? flushedWatermark : ceilings_[row.index >> ceilingShift_];
+    }
     const std::optional<StreamTimes>& streamTimes() const { return streamTimes_; }
     /// Ascending.
     const std::vector<Position>& jobRuns() const { return jobRuns_; }
@@ -177,6 +181,7 @@ private:
                              : block.stepsBefore + static_cast<std::uint32_t>(std::popcount(block.followed & earlier));
     }
     std::uint32_t searchStepsBefore(Row row) const;
+    void findCeilings();
     Directory directoryOf(std::size_t first, std::size_t end) const;
     /// Zero if there is none.
     std::uint32_t stepReaching(Instant value, std::size_t epoch) const;
@@ -200,6 +205,9 @@ private:
     std::vector<Rereading> rereadings_;
     /// For each epoch.
     std::vector<Directory> directories_{1};
+    /// For each 2^`ceilingShift_` rows. Empty where partitions have their own stream times.
+    std::vector<Instant> ceilings_;
+    unsigned ceilingShift_ = 0;
 };
 
 } // namespace tideline

@@ -1,6 +1,5 @@
 #include "core/engine/watermark/watermarked_log.h"
 
-#include "core/base/parallel/memory.h"
 #include "core/base/parallel/parallel.h"
 #include "core/engine/watermark/first_copies.h"
 #include "core/engine/watermark/guards.h"
@@ -11,6 +10,7 @@
 #include "core/settings/setting_table.h"
 
 #include <algorithm>
+#include <future>
 
 namespace tideline {
 namespace {
@@ -26,6 +26,10 @@ namespace {
                                  });
     for (Row row; row.index < log.size(); ++row.index) {
         progress.tick("Moving the watermark", row.index, log.size());
+        if (!clock.ticks() && generator.ignores(log.eventTime[row])) {
+            trace.nextRow();
+            continue;
+        }
         if (!log.isSecondHalf(row))
             generator.arrive(log.arrivalTime[row]);
         if (clock.ticks())
@@ -166,70 +170,34 @@ std::optional<PerRow<bool>> everSelected(const EventLog& log, std::span<const Pi
     return ever;
 }
 
-/// A counting sort that asks for each place before it writes there, since the places lie all over.
-JaggedArray<Row> groupByKey(const EventLog& log, const PerRow<bool>* selected) {
-    const std::vector<KeyId>& keys = log.keys.ids.values;
-    const auto counts = [selected](std::size_t index) { return !selected || selected->values[index]; };
-    std::vector<std::uint32_t> next = largeVector<std::uint32_t>(log.keys.distinct());
-    for (std::size_t i = 0; i < keys.size(); ++i)
-        next[keys[i]] += counts(i) ? 1 : 0;
-    JaggedArray<Row> rows;
-    reserveLarge(rows.starts, next.size() + 1);
-    for (std::uint32_t& place : next) {
-        const std::uint32_t start = rows.starts.back();
-        rows.starts.push_back(start + std::exchange(place, start));
-    }
-    rows.items = largeVector<Row>(rows.starts.back());
-    for (std::uint32_t i = 0; i < keys.size(); ++i) {
-        if (constexpr std::size_t ahead = 16; i + 2 * ahead < keys.size()) {
-            __builtin_prefetch(&next[keys[i + 2 * ahead]]);
-            __builtin_prefetch(rows.items.data() + next[keys[i + ahead]]);
-        }
-        if (counts(i))
-            rows.items[next[keys[i]]++] = Row{i};
-    }
-    return rows;
-}
-
 } // namespace
 
 WatermarkedLog assignWatermarks(const EventLog& log, const PipelineSettings& pipeline, const Progress& progress,
-                                const JaggedArray<Row>* rowsByKey) {
-    WatermarkedLog watermarked;
+                                std::shared_ptr<const EventsByKey> byKey) {
+    WatermarkedLog watermarked{.byKey = std::move(byKey)};
     const std::vector<PipelineSettings> epochs = settingsOverTime(pipeline);
-    const auto judge = [&] {
-        if (epochs.size() > 1)
-            judgeAsBatches(watermarked, log, epochs);
-        else
-            watermarked.verdicts = applyGuards(log, pipeline);
-        if (log.size() == 0)
-            return;
+    const auto group = [&] {
+        const std::optional<PerRow<bool>> selected = everSelected(log, epochs);
+        return std::make_shared<const EventsByKey>(log, selected ? &*selected : nullptr);
+    };
+    // The watermark takes one thread, so the others sort the events meanwhile.
+    const bool meanwhile = !watermarked.byKey && log.size() > taskSize(1U << 16U) && threadCount() > 1;
+    auto grouping = meanwhile ? std::async(group) : std::async(std::launch::deferred, group);
+    if (epochs.size() > 1)
+        judgeAsBatches(watermarked, log, epochs);
+    else
+        watermarked.verdicts = applyGuards(log, pipeline);
+    if (log.size() > 0) {
         watermarked.incidents = incidentsOf(pipeline, log);
         traceWatermarks(watermarked, log, epochs, progress);
-    };
-    parallelInvoke(log.size(), judge, [&] {
-        if (rowsByKey) {
-            appendAll(watermarked.rowsByKey, *rowsByKey, 1);
-            return;
-        }
-        const std::optional<PerRow<bool>> selected = everSelected(log, epochs);
-        watermarked.rowsByKey = groupByKey(log, selected ? &*selected : nullptr);
-    });
+    }
+    if (!watermarked.byKey)
+        watermarked.byKey = grouping.get();
     if (epochs.size() == 1)
         markUnselected(watermarked.verdicts, log.filterOf(pipeline.select.text), isGuarded);
     watermarked.passesAll =
         std::ranges::all_of(watermarked.verdicts.values, [](Fate fate) { return fate == Fate::OnTime; });
     return watermarked;
-}
-
-JaggedArray<Row> rowsOfKeys(const JaggedArray<Row>& rowsByKey, std::span<const KeyId> keys) {
-    JaggedArray<Row> rows;
-    for (KeyId key = 0; key < rowsByKey.groups(); ++key) {
-        if (std::ranges::count(keys, key) > 0)
-            rows.items.insert(rows.items.end(), rowsByKey[key].begin(), rowsByKey[key].end());
-        rows.closeGroup();
-    }
-    return rows;
 }
 
 } // namespace tideline

@@ -2,6 +2,7 @@
 
 #include "core/base/jagged_array.h"
 #include "core/base/progress.h"
+#include "core/engine/watermark/events_by_key.h"
 #include "core/engine/watermark/fate.h"
 #include "core/engine/watermark/job_clock.h"
 #include "core/settings/pipeline_settings.h"
@@ -14,8 +15,8 @@ struct WatermarkedLog {
     PerRow<Fate> verdicts;
     WatermarkTrace watermarks;
 
-    /// Each key's rows that are ever selected, ascending.
-    JaggedArray<Row> rowsByKey;
+    /// Those that are ever selected. No watermark bears on them, so replays of one log share them.
+    std::shared_ptr<const EventsByKey> byKey;
     /// Every verdict is Fate::OnTime.
     bool passesAll = false;
 
@@ -30,13 +31,16 @@ struct WatermarkedLog {
     /// The first on the schedule that the log does not reach.
     std::optional<Instant> nextRun;
 
-    /// Whether a batch query with that epoch's settings counts one of `rowsByKey`.
+    const JaggedArray<Row>& rowsByKey() const { return byKey->rows(); }
+    /// Of a batch query with that epoch's settings.
+    const PerRow<Fate>& verdictsIn(std::size_t epoch) const {
+        return batchVerdicts.empty() ? verdicts : *batchVerdicts[epoch];
+    }
+    /// Whether that query counts one of rowsByKey().
     bool countsInBatch(Row row, std::size_t epoch) const {
-        const Fate verdict = batchVerdicts.empty() ? verdictOf(row) : (*batchVerdicts[epoch])[row];
+        const Fate verdict = passesAll && batchVerdicts.empty() ? Fate::OnTime : verdictsIn(epoch)[row];
         return verdict == Fate::OnTime || verdict == Fate::Stale;
     }
-    /// Those of the settled answer.
-    const PerRow<Fate>& lastBatchVerdicts() const { return batchVerdicts.empty() ? verdicts : *batchVerdicts.back(); }
     /// Spares a jump into `verdicts` where it can.
     Fate verdictOf(Row row) const { return passesAll ? Fate::OnTime : verdicts[row]; }
 };
@@ -45,11 +49,8 @@ inline bool movesWatermark(const EventLog& log, const PerRow<Fate>& verdicts, Ro
     return !isGuarded(verdicts[row]) && verdicts[row] != Fate::Skipped && !log.withdraws(row);
 }
 
-/// `rowsByKey` spares the grouping, if the caller has it for the same log and selection.
+/// `byKey` spares the grouping, if the caller has it for the same log and selection.
 WatermarkedLog assignWatermarks(const EventLog& log, const PipelineSettings& pipeline, const Progress& progress,
-                                const JaggedArray<Row>* rowsByKey = nullptr);
-
-/// `rowsByKey`, with every other key's group empty.
-JaggedArray<Row> rowsOfKeys(const JaggedArray<Row>& rowsByKey, std::span<const KeyId> keys);
+                                std::shared_ptr<const EventsByKey> byKey = nullptr);
 
 } // namespace tideline

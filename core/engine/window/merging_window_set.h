@@ -24,7 +24,7 @@ template <typename State>
 class MergingWindowSet {
 public:
     struct Window : State {
-        /// Only the set changes it.
+        /// Only the set changes it, except that the newest may grow at its end.
         Span span;
     };
 
@@ -63,8 +63,10 @@ public:
     explicit MergingWindowSet(const WindowAssigner& assigner) : assigner_(&assigner) {}
 
     bool empty() const { return entries_.empty(); }
+    std::size_t size() const { return entries_.size(); }
     void clear() { entries_.clear(); }
     Window& oldest() { return entries_.begin()->window; }
+    Window& newest() { return std::prev(entries_.end())->window; }
     void eraseOldest() { entries_.erase(entries_.begin()); }
     bool contains(Span span) const { return entries_.contains(span); }
     /// There must be such a window.
@@ -89,13 +91,8 @@ public:
 
     /// A shortcut for most events where windows do not overlap. Null unless `time` lies in the newest window.
     Window* newestHolding(Instant time) {
-        Window* newest = entries_.empty() ? nullptr : &std::prev(entries_.end())->window;
-        return newest && assigner_->holds(newest->span, time) ? newest : nullptr;
-    }
-    /// The window must be what newestHolding() gave.
-    void extend(Window& newest, Instant time) {
-        if (assigner_->merges())
-            newest.span.end = std::max(newest.span.end, assigner_->sessionOf(time).end);
+        Window* last = entries_.empty() ? nullptr : &newest();
+        return last && assigner_->holds(last->span, time) ? last : nullptr;
     }
 
     Merge plan(Span added) {

@@ -107,11 +107,20 @@ public:
     /// For two events that have a window in common: whether they have all in common.
     bool assignsAlike(Instant a, Instant b) const { return !overlaps() || sliceOf(a) == sliceOf(b); }
 
-    Span sessionOf(Instant time) const {
+    [[gnu::always_inline]] Span sessionOf(Instant time) const {
         Span own = clock_.spanOf({placeOf(time), placeOf(time) + spec_.size});
         if (cutsSessions_)
             own.end = std::min(own.end, zone_.periodOf(time, CalendarUnit::Day).end);
         return own;
+    }
+    /// What a window that holds the time becomes by taking an event of it.
+    Span extended(Span window, Instant time) const {
+        return merges() ? Span{window.start, std::max(window.end, sessionOf(time).end)} : window;
+    }
+    /// How far past such an event the window then reaches at least, where no clock's readings bear on that or on
+    /// whether it holds the time.
+    std::optional<Duration> plainReach() const {
+        return clock_.isUtc() && !cutsSessions_ ? std::optional(merges() ? spec_.size : Duration()) : std::nullopt;
     }
     /// The window that an event of `window` was assigned, before any merging.
     Span beforeMerging(Span window, Instant time) const { return merges() ? sessionOf(time) : window; }

@@ -59,6 +59,12 @@ struct ResultCounts {
     std::size_t ticks = 0;
 };
 
+/// Of windows that overlap. A day is added for what a zone can do to the times.
+std::size_t mostWindowsOfOneKey(const EventLog& log, const WindowSpec& window) {
+    const auto [first, last] = std::ranges::minmax(log.eventTime.values);
+    return static_cast<std::size_t>((last - first + std::chrono::days(1)) / window.slide) + window.maxWindowsPerEvent();
+}
+
 ResultCounts countResults(const EventLog& log, const PipelineSettings& pipeline, std::optional<Duration> tick) {
     const PerRow<bool>* selected = log.filterOf(pipeline.select.text);
     std::vector<std::pair<KeyId, Instant>> events;
@@ -120,7 +126,8 @@ void requireProportionateWork(const EventLog& log, const PipelineSettings& pipel
     const std::size_t assignments = log.size() * pipeline.window.maxWindowsPerEvent();
     requireWithin(assignmentLimit, assignments, "pairs of an event and a window", log, windowMultiplier(pipeline));
     const bool ticks = pipeline.early && pipeline.early->kind == PaneFiring::Kind::Event;
-    if (!ticks && assignments <= resultLimit.of(log.size()))
+    const std::size_t limit = resultLimit.of(log.size());
+    if (!ticks && (assignments <= limit || mostWindowsOfOneKey(log, pipeline.window) <= limit / log.keys.distinct()))
         return;
     const ResultCounts counts =
         countResults(log, pipeline, ticks ? std::optional(pipeline.early->interval) : std::nullopt);

@@ -419,8 +419,11 @@ std::string ReplyWriter::sentence(const Cause& cause, const CauseProfile& profil
             pattern->events == pattern->among ? "all" : percentText(pattern->events, pattern->among) + " of them",
             pattern->identifies ? "the same " + column : column + " " + printable(pattern->value));
     }
-    const auto isRetry = [this](Row row) { return std::ranges::binary_search(inquiry_.readings->retries, row); };
-    if (const auto retries = static_cast<std::size_t>(std::ranges::count_if(cause.events, isRetry)); retries > 0)
+    const std::vector<Row>& repeated = inquiry_.readings->retries;
+    const auto isRetry = [&repeated](Row row) { return std::ranges::binary_search(repeated, row); };
+    // A cause can have millions of events, and the window waits for this sentence.
+    const auto retries = repeated.empty() ? 0 : static_cast<std::size_t>(std::ranges::count_if(cause.events, isRetry));
+    if (retries > 0)
         text += retries == cause.events.size() ? "; each had been sent before"
                                                : fmt::format("; {} of them had been sent before", grouped(retries));
     return text + ".";

@@ -105,7 +105,7 @@ std::optional<Decimal> NumberReader::read(std::string_view cell, std::size_t fil
     return value;
 }
 
-std::optional<Decimal> NumberReader::readDecorated(std::string_view cell) {
+[[gnu::noinline]] std::optional<Decimal> NumberReader::readDecorated(std::string_view cell) {
     const UndecoratedNumber bare = undecorated(cell);
     const auto withPoint = readWith(bare.digits, DecimalMark::Point);
     const auto withComma = readWith(bare.digits, DecimalMark::Comma);

@@ -31,7 +31,7 @@ public:
             return std::nullopt;
         clock = clock * 10 + (clock >> 8U);
         const std::uint64_t hours = clock & 0xFFU;
-        const std::optional<Duration> fraction = fractionOf(text.substr(secondsEnd));
+        const std::optional<Duration> fraction = fractionOf(text);
         if (hours > 23 || !fraction || !midnight_)
             return std::nullopt;
         return *midnight_ + std::chrono::seconds(hours * 3600 + (clock >> 24U & 0xFFU) * 60 + (clock >> 48U & 0xFFU)) +
@@ -42,19 +42,22 @@ private:
     static constexpr std::size_t secondsEnd = 19;
 
     static std::optional<Duration> fractionOf(std::string_view text) {
-        if (text.empty())
+        if (text.size() == secondsEnd)
             return Duration::zero();
-        constexpr std::array<int, 8> microsPerUnit{0, 0, 100'000, 10'000, 1000, 100, 10, 1};
-        bool valid = text.size() > 1 && text.front() == '.';
-        int units = 0;
-        for (const char digit : text.substr(1)) {
-            valid = valid && absl::ascii_isdigit(digit);
-            units = units * 10 + (digit - '0');
-        }
-        return valid ? std::optional(Duration(units * microsPerUnit[text.size()])) : std::nullopt;
+        const std::size_t places = text.size() - secondsEnd - 1;
+        if (text[secondsEnd] != '.' || places == 0)
+            return std::nullopt;
+        // The first digit goes to the third of eight bytes, so that all eight spell the microseconds.
+        std::uint64_t digits = 0;
+        std::memcpy(&digits, text.data() + text.size() - sizeof digits, sizeof digits);
+        digits = (digits ^ 0x30'30'30'30'30'30'30'30U) >> 8 * (sizeof digits - places) << 16U;
+        if (((digits | (digits + 0x76'76'76'76'76'76'76'76U)) & 0x80'80'80'80'80'80'80'80U) != 0)
+            return std::nullopt;
+        digits = digits * 10 + (digits >> 8U);
+        return Duration((digits >> 16U & 0xFFU) * 10'000 + (digits >> 32U & 0xFFU) * 100 + (digits >> 48U & 0xFFU));
     }
 
-    bool turnTo(std::string_view text) {
+    [[gnu::noinline]] bool turnTo(std::string_view text) {
         const auto number = [text](std::size_t at, std::size_t digits) {
             int value = 0;
             for (const char digit : text.substr(at, digits))

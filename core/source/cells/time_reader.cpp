@@ -19,15 +19,11 @@ std::optional<Zone::Meaning> TimeReader::read(std::string_view cell, std::size_t
     return time;
 }
 
-void TimeReader::readInto(std::optional<Zone::Meaning>& time, std::string_view cell, std::size_t file) {
+void TimeReader::readOtherThanUtc(std::optional<Zone::Meaning>& time, std::string_view cell, std::size_t file) {
     if (file != file_.index)
         file_ = {file};
     time.reset();
-    // Once a form has been read the long way, it has nothing more to teach.
-    if (forms_[WithOffset] && cell.ends_with('Z')) {
-        if (const std::optional<LocalTime> utc = plain_.parse(cell.substr(0, cell.size() - 1)))
-            time = Zone::Meaning{Instant(utc->time_since_epoch()), Instant(utc->time_since_epoch())};
-    } else if (forms_[WithoutOffset] && !clockChange_) {
+    if (forms_[WithoutOffset] && !clockChange_) {
         if (const std::optional<LocalTime> local = plain_.parse(cell))
             time = zone_.meaningOf(*local);
     } else if (file_.sawEpoch) {

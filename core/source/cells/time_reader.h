@@ -24,7 +24,16 @@ public:
     /// Throws BadCell, or Error when the column is ambiguous.
     std::optional<Zone::Meaning> read(std::string_view cell, std::size_t file = 0);
     /// The same without a copy of the result, which takes as long as reading a plain time.
-    void readInto(std::optional<Zone::Meaning>& time, std::string_view cell, std::size_t file);
+    [[gnu::always_inline]] void readInto(std::optional<Zone::Meaning>& time, std::string_view cell, std::size_t file) {
+        // Once a form has been read the long way, it has nothing more to teach.
+        if (file == file_.index && forms_[WithOffset] && cell.ends_with('Z')) {
+            if (const std::optional<LocalTime> utc = plain_.parse({cell.data(), cell.size() - 1})) {
+                time.emplace(Zone::Meaning{Instant(utc->time_since_epoch()), Instant(utc->time_since_epoch())});
+                return;
+            }
+        }
+        readOtherThanUtc(time, cell, file);
+    }
     /// As read(), for a column that nothing else in the file can settle.
     std::optional<Instant> readCertain(std::string_view cell, std::size_t file = 0);
 
@@ -65,6 +74,7 @@ private:
     };
 
     void note(Form form);
+    void readOtherThanUtc(std::optional<Zone::Meaning>& time, std::string_view cell, std::size_t file);
     std::optional<Instant> readPlainEpoch(std::string_view cell) const;
     std::optional<Zone::Meaning> readAnyForm(std::string_view cell);
     std::optional<Zone::Meaning> readNumber(std::string_view cell, Decimal number);

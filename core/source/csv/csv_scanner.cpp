@@ -29,18 +29,19 @@ std::string_view CsvScanner::upTo(std::size_t from, std::size_t lineEnd) const {
 }
 
 /// Most lines have no quote and nothing to trim.
-bool CsvScanner::takePlainLine(Record& record) {
+[[gnu::flatten]] bool CsvScanner::next(Record& record) {
+    record.strayQuote = false;
     if (dialect_.padded || at_ >= text_.size())
-        return false;
+        return takeAnyLine(record);
     // A longer line may be beyond a limit, which the general code looks for.
     constexpr std::size_t longest = limits::columns;
     const std::size_t length =
         splitter_(text_.substr(at_, longest), dialect_.separator, dialect_.newline, record.cells);
     if (length >= longest)
-        return false;
+        return takeAnyLine(record);
     record.text = upTo(at_, at_ + length);
     if (record.text.size() < 2)
-        return false;
+        return takeAnyLine(record);
     record.cells.back().remove_suffix(length - record.text.size());
     record.offset = std::exchange(at_, at_ + length + 1);
     record.line = line_++;
@@ -48,10 +49,7 @@ bool CsvScanner::takePlainLine(Record& record) {
     return true;
 }
 
-bool CsvScanner::next(Record& record) {
-    record.strayQuote = false;
-    if (takePlainLine(record))
-        return true;
+[[gnu::noinline]] bool CsvScanner::takeAnyLine(Record& record) {
     std::size_t end = 0;
     for (;; at_ = end + 1, ++line_) {
         if (at_ >= text_.size())

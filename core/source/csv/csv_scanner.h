@@ -34,7 +34,7 @@ public:
     }
 
 private:
-    bool takePlainLine(Record& record);
+    bool takeAnyLine(Record& record);
     std::size_t lineEnd(std::size_t from) const;
     std::size_t skipPadding(std::size_t at) const;
     std::string_view upTo(std::size_t from, std::size_t lineEnd) const;

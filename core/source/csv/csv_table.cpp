@@ -52,15 +52,19 @@ public:
     }
 
     bool next(Record& record) override {
+        // Each of the two lists keeps its length from row to row.
+        std::swap(all_, record.cells);
         if (!nextRow(scanner_, record))
             return false;
         if (record.problem.empty() && (!mayBeHeader(record) || !takeHeader(record)))
             checkWidth(record);
         std::swap(all_, record.cells);
-        all_.resize(width_);
+        if (all_.size() != width_ || record.cells.size() != sources_.size()) {
+            all_.resize(width_);
+            record.cells.resize(sources_.size());
+        }
         if (guarded_)
             std::ranges::transform(all_, all_.begin(), withoutFormulaGuard);
-        record.cells.resize(sources_.size());
         for (std::size_t i = 0; i < sources_.size(); ++i) {
             const std::optional<std::size_t>& source = sources_[i];
             record.cells[i] = source ? all_[*source] : std::string_view();
@@ -111,7 +115,7 @@ private:
                (!absl::ascii_isdigit(time.front()) && std::ranges::count_if(time, absl::ascii_isdigit) < 4);
     }
 
-    bool takeHeader(Record& record) {
+    [[gnu::noinline]] bool takeHeader(Record& record) {
         const CsvSections::Header* header = sections_.meet(record, *header_);
         if (header) {
             useHeader(*header);
@@ -127,7 +131,7 @@ private:
                            number.empty() ? ""
                                           : fmt::format(", as when the number {} is not in quotes", printable(number)));
     }
-    static bool nextRow(CsvScanner& scanner, Record& record) {
+    [[gnu::always_inline]] static bool nextRow(CsvScanner& scanner, Record& record) {
         while (scanner.next(record)) {
             if (!record.problem.empty() || !std::ranges::all_of(record.cells, isBlank))
                 return true;

@@ -2,12 +2,14 @@
 
 #include "core/base/parallel/parallel.h"
 #include "core/base/parallel/radix_sort.h"
+#include "core/base/parallel/warm_cache.h"
 #include "core/base/text.h"
 #include "core/source/table/row_fetcher.h"
 
 #include <absl/hash/hash.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <map>
 #include <span>
@@ -30,22 +32,35 @@ std::vector<Candidate> candidatesIn(const std::vector<std::uint64_t>& hashes) {
     };
     std::vector<std::uint64_t> seen = largeVector<std::uint64_t>(std::bit_ceil(hashes.size() / 5 + 1));
     std::vector<std::uint64_t> again(seen.size() / 32 + (seen.size() < 32 ? 1 : 0));
-    constexpr std::size_t ahead = 32;
-    for (std::size_t i = 0; i < hashes.size(); ++i) {
-        if (i + ahead < hashes.size())
-            __builtin_prefetch(&seen[hashes[i + ahead] & (seen.size() - 1)]);
-        const std::uint64_t bits = bitsOf(hashes[i]);
-        std::uint64_t& word = seen[hashes[i] & (seen.size() - 1)];
-        if ((word & bits) == bits)
-            again[hashes[i] & (again.size() - 1)] |= bits;
-        word |= bits;
-    }
+    const auto setBits = [](std::vector<std::uint64_t>& filter, std::uint64_t hash, std::uint64_t bits) {
+        return std::atomic_ref(filter[hash & (filter.size() - 1)]).fetch_or(bits, std::memory_order_relaxed);
+    };
+    const std::size_t perTask = taskSize(1U << 18U);
+    const std::size_t tasks = (hashes.size() + perTask - 1) / perTask;
+    const auto partOf = [&](std::size_t task) {
+        return std::span(hashes).subspan(task * perTask, std::min(perTask, hashes.size() - task * perTask));
+    };
+    // The threads' order changes only the false candidates: of two equal hashes, one always finds the other's bits.
+    parallelFor(tasks, [&](std::size_t task) {
+        const std::span<const std::uint64_t> own = partOf(task);
+        for (std::size_t i = 0; i < own.size(); ++i) {
+            for (const std::uint64_t coming : blockStartingAt(own, i))
+                prefetch(&seen[coming & (seen.size() - 1)]);
+            if (const std::uint64_t bits = bitsOf(own[i]); (setBits(seen, own[i], bits) & bits) == bits)
+                setBits(again, own[i], bits);
+        }
+    });
     std::vector<Candidate> candidates;
-    for (Row row; row.index < hashes.size(); ++row.index) {
-        const std::uint64_t hash = hashes[row.index];
-        if ((again[hash & (again.size() - 1)] & bitsOf(hash)) == bitsOf(hash) && hash != 0)
-            candidates.push_back({hash, row});
-    }
+    parallelInOrder(tasks, Progress(), "", [&](std::size_t task) -> OrderedStep {
+        std::vector<Candidate> found;
+        Row row{static_cast<std::uint32_t>(task * perTask)};
+        for (const std::uint64_t hash : partOf(task)) {
+            if ((again[hash & (again.size() - 1)] & bitsOf(hash)) == bitsOf(hash) && hash != 0)
+                found.push_back({hash, row});
+            ++row.index;
+        }
+        return [&candidates, found = std::move(found)] { appendAll(candidates, found); };
+    });
     radixSort(candidates, [](const Candidate& candidate) { return candidate.hash; });
     return candidates;
 }

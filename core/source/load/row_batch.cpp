@@ -13,14 +13,13 @@
 namespace tideline {
 namespace {
 
-template <typename T>
-void join(std::vector<T>& all, const std::vector<T>& more) {
-    all.insert(all.end(), more.begin(), more.end());
+[[noreturn, gnu::noinline]] void refuseAmount(const std::string& column, const Error& error) {
+    throw Error(printable(column) + ": " + error.what());
 }
 
 void appendText(JaggedArray<char>& texts, std::string_view text) {
     texts.items.insert(texts.items.end(), text.begin(), text.end());
-    texts.closeGroup();
+    texts.starts.push_back(texts.items.size());
 }
 
 /// Stands for an empty cell in the two time columns that may have one. No event is older, so it guards nothing.
@@ -71,6 +70,7 @@ RowBatch::RowBatch(const RowParser& parser, std::size_t rows)
     lines.reserve(rows);
     idHashes.reserve(parser.hasIds() ? rows : 0);
     keys.starts.reserve(rows + 1);
+    keys.items.reserve(8 * rows);
     for (AmbiguousTimes& column : times)
         column.times.reserve(rows);
     for (NumberColumn& column : numbers)
@@ -86,8 +86,11 @@ void RowBatch::add(RowParser& parser, SourceOffset sourceOffset, const Record& w
         unreadable.push_back({sourceOffset, record.line, parser.problem(), std::string(record.text)});
         return;
     case RowVerdict::Tombstone: ++tombstones; return;
-    case RowVerdict::Event: break;
+    case RowVerdict::Event: keep(parser, sourceOffset, record);
     }
+}
+
+[[gnu::flatten]] void RowBatch::keep(RowParser& parser, SourceOffset sourceOffset, const Record& record) {
     sourceOffsets.push_back(sourceOffset);
     lines.push_back(record.line);
     if (parser.rowCell)
@@ -108,7 +111,7 @@ void RowBatch::add(RowParser& parser, SourceOffset sourceOffset, const Record& w
         try {
             numbers[i].append(parser.numbers[i].value);
         } catch (const Error& error) {
-            throw Error(printable(parser.figureColumns.numbers[i]) + ": " + error.what());
+            refuseAmount(parser.figureColumns.numbers[i], error);
         }
     }
     appendText(keys, parser.keyOf(record));
@@ -153,22 +156,22 @@ void RowStore::append(RowBatch& batch, std::size_t expected) {
     const std::size_t before = rows.sourceOffsets.size();
     if (const std::size_t needed = before + batch.sourceOffsets.size(); needed > rows.sourceOffsets.capacity())
         reserve(batch, std::max(needed, expected) / 4 * 5 + 4);
-    join(rows.sourceOffsets, batch.sourceOffsets);
-    join(rows.lines, batch.lines);
-    join(rows.originalRows, batch.originalRows);
-    join(rows.idHashes, batch.idHashes);
-    join(rows.marks, batch.marks);
+    appendAll(rows.sourceOffsets, batch.sourceOffsets);
+    appendAll(rows.lines, batch.lines);
+    appendAll(rows.originalRows, batch.originalRows);
+    appendAll(rows.idHashes, batch.idHashes);
+    appendAll(rows.marks, batch.marks);
     rows.versions.append(batch.versions);
     keys.append(batch.keys);
     partitions.append(batch.partitions);
     for (std::size_t i = 0; i < rows.times.size(); ++i) {
         for (AmbiguousTimes::Ambiguity& ambiguity : batch.times[i].ambiguities)
             ambiguity.index += static_cast<std::uint32_t>(before);
-        join(rows.times[i].times, batch.times[i].times);
-        join(rows.times[i].ambiguities, batch.times[i].ambiguities);
+        appendAll(rows.times[i].times, batch.times[i].times);
+        appendAll(rows.times[i].ambiguities, batch.times[i].ambiguities);
     }
     for (std::size_t i = 0; i < rows.matches.size(); ++i)
-        join(rows.matches[i].values, batch.matches[i].values);
+        std::ranges::copy(batch.matches[i].values, std::back_inserter(rows.matches[i].values));
     for (std::size_t i = 0; i < rows.numbers.size(); ++i)
         rows.numbers[i].append(batch.numbers[i]);
     for (std::size_t i = 0; i < texts.size(); ++i)

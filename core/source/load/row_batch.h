@@ -47,6 +47,10 @@ struct RowBatch {
 
     /// For rows that were read without knowing how many lines come before them.
     void shiftLines(std::uint32_t by);
+
+private:
+    /// The event that the parser has just read.
+    void keep(RowParser& parser, SourceOffset sourceOffset, const Record& record);
 };
 
 /// Joins batches, in file order.

@@ -212,7 +212,7 @@ std::size_t RowParser::formatDecisionCount() const {
     return count;
 }
 
-std::string_view RowParser::keyOf(const Record& record) {
+[[gnu::noinline]] std::string_view RowParser::joinedKeyOf(const Record& record) {
     const auto marked = [&](std::string_view cell) {
         return isEmptyString(cell, record.text) && keepsEmptyStrings(*source_) ? emptyStringMark : cell;
     };
@@ -223,9 +223,7 @@ std::string_view RowParser::keyOf(const Record& record) {
     return joined_ = joinedCells(parts_);
 }
 
-std::string_view RowParser::idOf(const Record& record) {
-    if (idCells_.size() == 1)
-        return record.cells[idCells_.front()];
+[[gnu::noinline]] std::string_view RowParser::joinedIdOf(const Record& record) {
     return joined_ = joinedId(partsOf(record, idCells_));
 }
 

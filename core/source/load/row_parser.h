@@ -66,8 +66,13 @@ public:
     std::size_t formatDecisionCount() const;
 
     /// These are valid until the next call of either.
-    std::string_view keyOf(const Record& record);
-    std::string_view idOf(const Record& record);
+    std::string_view keyOf(const Record& record) {
+        const bool isPlain = keyCells_.size() == 1 && !record.cells[keyCells_.front()].empty();
+        return isPlain ? record.cells[keyCells_.front()] : joinedKeyOf(record);
+    }
+    std::string_view idOf(const Record& record) {
+        return idCells_.size() == 1 ? record.cells[idCells_.front()] : joinedIdOf(record);
+    }
     bool hasIds() const { return !idCells_.empty(); }
 
     // The columns, each with the last event's value.
@@ -96,6 +101,8 @@ private:
     void parseCells(const Record& record);
     RowVerdict parseVersion(const Record& record);
     void parseArrivalAlone(const Record& record);
+    std::string_view joinedKeyOf(const Record& record);
+    std::string_view joinedIdOf(const Record& record);
     const std::vector<std::string_view>& partsOf(const Record& record, const std::vector<std::size_t>& cells);
 
     const SourceSettings* source_;

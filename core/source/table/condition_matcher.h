@@ -17,7 +17,11 @@ public:
     /// Throws BadCell when a cell cannot be ordered against its value.
     bool matches(const Record& record) { return !hasClauses_ || root_.holds(cells_.of(record)); }
     /// Nothing where a cell is empty, or no case applies. Throws BadCell.
-    std::optional<Decimal> value(const Record& record) { return root_.number(cells_.of(record)); }
+    std::optional<Decimal> value(const Record& record) {
+        if (!root_.isLeaf())
+            return root_.number(cells_.of(record));
+        return cells_.tests.front().numberReader.read(record.cells[cells_.tests.front().cell], record.file);
+    }
     std::optional<std::string> text(const Record& record) { return root_.text(cells_.of(record)); }
     /// What a distinct count tells apart. It is empty for null alone, and lasts until the next call. Throws BadCell.
     std::string_view identity(const Record& record);

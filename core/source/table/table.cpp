@@ -306,15 +306,6 @@ bool Table::scanFile(std::size_t file, const std::vector<std::string>& columns, 
     });
 }
 
-bool Table::Cursor::next(Record& record) {
-    record.file = file_;
-    if (!reader_->next(record))
-        return false;
-    for (const std::string& marker : *emptyCells_)
-        std::ranges::replace(record.cells, marker, std::string_view());
-    return true;
-}
-
 bool Table::Cursor::fetch(SourceOffset sourceOffset, Record& record) {
     seek(static_cast<std::uint64_t>(sourceOffset) - base_);
     return reader_->next(record);

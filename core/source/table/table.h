@@ -6,6 +6,7 @@
 #include "core/source/io/input.h"
 #include "core/source/table/date_and_time.h"
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -69,7 +70,14 @@ public:
     /// Reads one file's records from anywhere in it, for one thread. Offsets count from the file's start.
     class Cursor {
     public:
-        bool next(Record& record);
+        bool next(Record& record) {
+            record.file = file_;
+            if (!reader_->next(record))
+                return false;
+            for (const std::string& marker : *emptyCells_)
+                std::ranges::replace(record.cells, marker, std::string_view());
+            return true;
+        }
         void seek(std::size_t offset) { reader_->seek(offset); }
         /// The row as it is written, whatever stands for an empty cell.
         bool fetch(SourceOffset sourceOffset, Record& record);

@@ -5,7 +5,7 @@
 namespace tideline {
 
 /// Another value of the filter or of `dedupe`. It only adds events or takes them away, so sums can tell what it does.
-struct Toggle {
+struct OtherFilter {
     /// What becomes of an event that the setting stops: Fate::Unselected or Fate::Duplicate.
     Fate stopped = Fate::Unselected;
     std::string value;
@@ -20,6 +20,6 @@ struct Toggle {
     Stretches cutoffsOf(const Replay& replay, const RowEvidence& row, std::size_t epoch) const;
 };
 
-std::vector<Toggle> togglesOf(const Evidence& evidence);
+std::vector<OtherFilter> otherFiltersOf(const Evidence& evidence);
 
 } // namespace tideline

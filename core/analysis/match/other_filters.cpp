@@ -1,4 +1,4 @@
-#include "core/analysis/match/toggles.h"
+#include "core/analysis/match/other_filters.h"
 
 #include "core/analysis/explain/evidence.h"
 #include "core/analysis/match/chance.h"
@@ -17,56 +17,55 @@ bool keepsFew(const ValueFilter& filter) {
 
 } // namespace
 
-bool Toggle::admits(const Replay& replay, Row event, Fate fate, std::size_t epoch) const {
+bool OtherFilter::admits(const Replay& replay, Row event, Fate fate, std::size_t epoch) const {
     // The filter's verdict hides that of dedupe.
     const bool isRepeat =
         stopped == Fate::Unselected && replay.epochs[epoch].settings.dedupe && repeatsId(*replay.log, event);
     return fate == stopped && passes(event) && !isRepeat;
 }
 
-Stretches Toggle::cutoffsOf(const Replay& replay, const RowEvidence& row, std::size_t epoch) const {
+Stretches OtherFilter::cutoffsOf(const Replay& replay, const RowEvidence& row, std::size_t epoch) const {
     const WatermarkedLog& judged = *replay.watermarked;
-    const PerRow<Fate>& verdicts = judged.batchVerdicts.empty() ? judged.verdicts : *judged.batchVerdicts[epoch];
     const auto counts = [&](const RowEvidence::Event& event) {
         const bool isIn = judged.countsInBatch(event.row, epoch)
                               ? passes(event.row)
-                              : admits(replay, event.row, verdicts[event.row], epoch);
+                              : admits(replay, event.row, judged.verdictsIn(epoch)[event.row], epoch);
         return isIn ? 1 : 0;
     };
     return RunningSums(replay, row, RunningSums::Goal::Shown, counts).endsFrom();
 }
 
-std::vector<Toggle> togglesOf(const Evidence& evidence) {
+std::vector<OtherFilter> otherFiltersOf(const Evidence& evidence) {
     const std::vector<Epoch>& epochs = evidence.replay.epochs;
     const auto all = [](Row) { return true; };
-    std::vector<Toggle> toggles;
+    std::vector<OtherFilter> others;
     if (std::ranges::any_of(epochs, [](const Epoch& epoch) { return !epoch.settings.select.empty(); }))
-        toggles.push_back({Fate::Unselected, "", all});
+        others.push_back({Fate::Unselected, "", all});
     if (std::ranges::any_of(epochs, [](const Epoch& epoch) { return epoch.settings.dedupe.has_value(); }))
-        toggles.push_back({Fate::Duplicate, "", all});
+        others.push_back({Fate::Duplicate, "", all});
     if (!evidence.sharesRows)
-        return toggles;
+        return others;
     const LogFacts& facts = *evidence.facts;
     for (const RepeatRule& rule : facts.repeatRules) {
         if (rule.dedupe)
-            toggles.push_back({Fate::Duplicate, durationText(*rule.dedupe),
-                               [&rule](Row event) { return rule.until[event] != event.index; }, 1});
+            others.push_back({Fate::Duplicate, durationText(*rule.dedupe),
+                              [&rule](Row event) { return rule.until[event] != event.index; }, 1});
     }
     const std::string& last = epochs.back().settings.select.text;
-    const PerRow<Fate>& verdicts = evidence.replay.watermarked->lastBatchVerdicts();
+    const PerRow<Fate>& verdicts = evidence.replay.watermarked->verdictsIn(epochs.size() - 1);
     const double bits = bitsToPickAny(1, facts.filters.size());
     for (const ValueFilter& filter : std::span(facts.filters).subspan(1)) {
         if (std::ranges::count(evidence.log().keyColumns, filter.column) > 0 || keepsFew(filter))
             continue;
-        toggles.push_back(
+        others.push_back(
             {Fate::Unselected, filter.text(), [&filter](Row event) { return filter.passes(event); }, bits});
         const auto passesBoth = [&filter, &verdicts](Row event) {
             return filter.passes(event) && verdicts[event] != Fate::Unselected;
         };
         if (!last.empty() && last != filter.text())
-            toggles.push_back({Fate::Unselected, "(" + last + ") and " + filter.text(), passesBoth, bits + 1});
+            others.push_back({Fate::Unselected, "(" + last + ") and " + filter.text(), passesBoth, bits + 1});
     }
-    return toggles;
+    return others;
 }
 
 } // namespace tideline
