@@ -114,6 +114,56 @@ private Q_SLOTS:
         verifySameHoweverCut(withRows({{10, rowWith("")}, {35, rowWith("0.0001")}, {50, rowWith("1e25")}}), ".0001");
     }
 
+    /// Only the pieces after the first are parsed by column, and the whole log is less than one.
+    void rowsParsedByColumnEqualRowsParsedOneByOne() {
+        const std::string time = "2026-06-02T09:00:01Z";
+        const std::vector<std::string> odd{rowWith("?"),
+                                           rowWith(""),
+                                           rowWith("NULL"),
+                                           rowWith("-0.125"),
+                                           rowWith("1e25"),
+                                           rowWith("$7"),
+                                           rowWith("1", "\"a\nb\""),
+                                           rowWith("1", "n,spare"),
+                                           rowWith("1", "n\r"),
+                                           rowWith("$5", "n", "2026-13-01T09:00:00Z"),
+                                           rowWith("1", "n", "2026-06-02 11:00:01"),
+                                           rowWith("1", "n", "2026-06-02T11:00:01+02:00"),
+                                           rowWith("1", "n", ""),
+                                           ",," + time + "," + time + ",1,n\n",
+                                           "x,NULL," + time + "," + time + ",1,n\n",
+                                           "x,a," + time + "," + time + "\n",
+                                           "\n",
+                                           ",,,,,\n",
+                                           "id,key,time,arrival,value,note\n",
+                                           "key,id,arrival,time,value,note\n"};
+        const std::vector<Flags> variants{{{"key", "key"}},
+                                          {{"key", "key"}, {"empty-cells", "NULL"}, {"zone", "Europe/Berlin"}},
+                                          {{"key", "key"}, {"partition", "note"}, {"dedupe", "1h"}},
+                                          {{"key", "none"}}};
+        std::mt19937 random(9);
+        for (std::size_t round = 0; round < 2 * odd.size() && !QTest::currentTestFailed(); ++round) {
+            std::string csv = "id,key,time,arrival,value,note\n";
+            for (int row = 0; row < 1500; ++row) {
+                const Instant arrival = at("09:00") + 250ms * row;
+                csv += random() % 200 == 0
+                           ? odd[random() % 2 == 0 ? round % odd.size() : random() % odd.size()]
+                           : absl::StrCat("e", row % 1400, ",k", random() % 12, ",",
+                                          isoTime(arrival - 1s * (random() % 40)), ",", isoTime(arrival), ",",
+                                          random() % 300, ".", random() % 100, ",p", row % 2, "\n");
+            }
+            Flags flags = variants[round % variants.size()];
+            flags.insert(flags.end(), {{"event-time", "time"},
+                                       {"arrival-time", "arrival"},
+                                       {"id", "id"},
+                                       {"window", "tumbling:30s"},
+                                       {"figure", "total=sum(value)"}});
+            const std::string whole = outcomeOf(overText(csv, flags), 1, 1);
+            VERIFY_CONTAINS(whole, "no error");
+            QCOMPARE(outcomeOf(overText(csv, flags), 2, 64), whole);
+        }
+    }
+
     void anErrorNamesTheFirstLineAtFault() {
         verifySameHoweverCut(withRows({{30, rowWith("?")}, {50, rowWith("!")}}, {{"strict", "true"}}),
                              "line 32: value");
@@ -241,7 +291,7 @@ private Q_SLOTS:
             }
             return all;
         };
-        const LineSplitter none = [](auto, char, char, std::vector<std::string_view>&) { return std::string::npos; };
+        const LineSplitter none = [](auto, char, char, std::span<std::string_view>) { return std::string::npos; };
         std::mt19937 random(4);
         for (int round = 0; round < 300; ++round) {
             std::string text;

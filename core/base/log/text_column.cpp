@@ -120,7 +120,7 @@ struct TextColumnBuilder::State {
         return slot->isFree() ? add(text, *slot = wanted) : slot->id;
     }
 
-    TextId add(std::string_view text, Slot& slot) {
+    [[gnu::noinline]] TextId add(std::string_view text, Slot& slot) {
         const TextId id = slot.id = static_cast<TextId>(texts.groups());
         texts.items.insert(texts.items.end(), text.begin(), text.end());
         texts.closeGroup();
@@ -154,7 +154,7 @@ void TextColumnBuilder::append(std::string_view text) {
     state_->ids.values.push_back(state_->intern(text, wanted, wanted.hash()));
 }
 
-void TextColumnBuilder::append(const JaggedArray<char>& texts) {
+[[gnu::flatten]] void TextColumnBuilder::append(const JaggedArray<char>& texts) {
     State& state = *state_;
     std::vector<TextId>& ids = state.ids.values;
     reserveToFill(ids, std::min(ids.size() + texts.groups(), ids.capacity()));

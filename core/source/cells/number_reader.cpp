@@ -105,6 +105,19 @@ std::optional<Decimal> NumberReader::read(std::string_view cell, std::size_t fil
     return value;
 }
 
+[[gnu::flatten]] std::size_t NumberReader::readColumn(std::span<const std::string_view> cells, std::size_t file,
+                                                      std::span<std::optional<Decimal>> values) {
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+        try {
+            // Made in its place, since a copy would wait for the parts that have just been written.
+            new (&values[i]) std::optional<Decimal>(read(cells[i], file));
+        } catch (const BadCell&) {
+            return i;
+        }
+    }
+    return cells.size();
+}
+
 [[gnu::noinline]] std::optional<Decimal> NumberReader::readDecorated(std::string_view cell) {
     const UndecoratedNumber bare = undecorated(cell);
     const auto withPoint = readWith(bare.digits, DecimalMark::Point);

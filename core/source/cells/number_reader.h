@@ -4,6 +4,8 @@
 #include "core/settings/source_settings.h"
 #include "core/source/cells/cell.h"
 
+#include <span>
+
 namespace tideline {
 
 /// Reads one column's amounts as people write them: 1234.5, "1.234,50 €", (12.00), 1 234.
@@ -17,6 +19,9 @@ public:
 
     /// Nothing for a missing value. Throws BadCell.
     std::optional<Decimal> read(std::string_view cell, std::size_t file = 0);
+    /// Reads cells until one is bad, and gives how many it has read.
+    std::size_t readColumn(std::span<const std::string_view> cells, std::size_t file,
+                           std::span<std::optional<Decimal>> values);
 
     bool rounded() const { return rounded_; }
     bool sawDecimalComma() const { return sawDecimalComma_; }

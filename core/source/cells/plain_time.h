@@ -17,25 +17,34 @@ namespace tideline {
 /// All that it declines, valid or not, is left to parseTimestamp.
 class PlainTimeParser {
 public:
-    /// The time without its "Z", which the caller has taken off if there was one.
-    [[gnu::always_inline]] std::optional<LocalTime> parse(std::string_view text) {
+    /// A time without an offset. g++ passes an optional through memory, which takes longer than the parsing.
+    [[gnu::always_inline]] bool parse(std::string_view text, LocalTime& time) {
         if (text.size() < secondsEnd || text.size() > secondsEnd + 7 || std::endian::native != std::endian::little)
-            return std::nullopt;
+            return false;
         if (std::memcmp(text.data(), date_.data(), date_.size()) != 0 && !turnTo(text))
-            return std::nullopt;
+            return false;
         std::uint64_t clock = 0;
         std::memcpy(&clock, text.data() + date_.size(), sizeof clock);
         // Each digit becomes its value and each colon 0. Adding the rest carries a byte that is too large to its top.
         clock ^= 0x30'30'3A'30'30'3A'30'30U;
         if (((clock | (clock + 0x76'7A'7F'76'7A'7F'76'7DU)) & 0x80'80'80'80'80'80'80'80U) != 0)
-            return std::nullopt;
+            return false;
         clock = clock * 10 + (clock >> 8U);
         const std::uint64_t hours = clock & 0xFFU;
         const std::optional<Duration> fraction = fractionOf(text);
         if (hours > 23 || !fraction || !midnight_)
-            return std::nullopt;
-        return *midnight_ + std::chrono::seconds(hours * 3600 + (clock >> 24U & 0xFFU) * 60 + (clock >> 48U & 0xFFU)) +
+            return false;
+        time = *midnight_ + std::chrono::seconds(hours * 3600 + (clock >> 24U & 0xFFU) * 60 + (clock >> 48U & 0xFFU)) +
                *fraction;
+        return true;
+    }
+
+    [[gnu::always_inline]] bool parseUtc(std::string_view text, Instant& time) {
+        LocalTime utc;
+        if (!text.ends_with('Z') || !parse({text.data(), text.size() - 1}, utc))
+            return false;
+        time = Instant(utc.time_since_epoch());
+        return true;
     }
 
 private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -26,6 +27,20 @@ struct Record {
     bool strayQuote = false;
 };
 
+/// Some rows on consecutive lines that need nothing but splitting. Each has a cell for every column.
+struct PlainRows {
+    static constexpr std::size_t most = 128;
+    template <typename T>
+    using Column = std::array<T, most>;
+
+    std::size_t size = 0;
+    std::uint32_t firstLine = 0;
+    std::uint32_t file = 0;
+    /// Of each row, and of the line after the last.
+    std::array<std::size_t, most + 1> offsets{};
+    std::vector<Column<std::string_view>> cells;
+};
+
 /// The problems that stop the reading, where others set one row aside.
 inline constexpr std::string_view rowTooLong = "the row is longer than the limit of 16 MiB";
 inline constexpr std::string_view rowTooWide = "the row has more than 10,000 columns, the limit";
@@ -38,6 +53,11 @@ public:
     virtual bool next(Record& record) = 0;
     /// The next record will be the one at `offset`. Line numbers are then right only relative to each other.
     virtual void seek(std::size_t offset) = 0;
+
+    /// Gives the plain rows that come next and start before `end`, without moving on. A reader need not give any.
+    virtual void peekPlain(PlainRows& rows, std::size_t /*end*/) { rows.size = 0; }
+    /// Moves past the first so many of them, which must be at least one.
+    virtual void skipPlain(const PlainRows& /*rows*/, std::size_t /*count*/) {}
 };
 
 /// One file seen as rows and columns.

@@ -19,13 +19,30 @@ std::optional<Zone::Meaning> TimeReader::read(std::string_view cell, std::size_t
     return time;
 }
 
+std::size_t TimeReader::readColumn(std::span<const std::string_view> cells, std::size_t file,
+                                   std::span<Instant> times) {
+    std::size_t done = 0;
+    while (done < cells.size() && knowsUtc(file) && plain_.parseUtc(cells[done], times[done]))
+        ++done;
+    try {
+        for (std::optional<Zone::Meaning> time; done < cells.size(); times[done++] = time->earlier) {
+            readInto(time, cells[done], file);
+            if (!time || time->earlier != time->later)
+                break;
+        }
+    } catch (const BadCell&) {
+        return done;
+    }
+    return done;
+}
+
 void TimeReader::readOtherThanUtc(std::optional<Zone::Meaning>& time, std::string_view cell, std::size_t file) {
     if (file != file_.index)
         file_ = {file};
     time.reset();
     if (forms_[WithoutOffset] && !clockChange_) {
-        if (const std::optional<LocalTime> local = plain_.parse(cell))
-            time = zone_.meaningOf(*local);
+        if (LocalTime local; plain_.parse(cell, local))
+            time = zone_.meaningOf(local);
     } else if (file_.sawEpoch) {
         if (const std::optional<Instant> epoch = readPlainEpoch(cell))
             time = Zone::Meaning{*epoch, *epoch};

@@ -6,7 +6,9 @@
 #include "core/source/cells/cell.h"
 #include "core/source/cells/plain_time.h"
 #include "core/source/cells/time_numbers.h"
+
 #include <bitset>
+#include <span>
 
 namespace tideline {
 
@@ -25,15 +27,13 @@ public:
     std::optional<Zone::Meaning> read(std::string_view cell, std::size_t file = 0);
     /// The same without a copy of the result, which takes as long as reading a plain time.
     [[gnu::always_inline]] void readInto(std::optional<Zone::Meaning>& time, std::string_view cell, std::size_t file) {
-        // Once a form has been read the long way, it has nothing more to teach.
-        if (file == file_.index && forms_[WithOffset] && cell.ends_with('Z')) {
-            if (const std::optional<LocalTime> utc = plain_.parse({cell.data(), cell.size() - 1})) {
-                time.emplace(Zone::Meaning{Instant(utc->time_since_epoch()), Instant(utc->time_since_epoch())});
-                return;
-            }
-        }
-        readOtherThanUtc(time, cell, file);
+        if (Instant utc; knowsUtc(file) && plain_.parseUtc(cell, utc))
+            time.emplace(Zone::Meaning{utc, utc});
+        else
+            readOtherThanUtc(time, cell, file);
     }
+    /// Reads cells until one is not exactly one instant, and gives how many it has read.
+    std::size_t readColumn(std::span<const std::string_view> cells, std::size_t file, std::span<Instant> times);
     /// As read(), for a column that nothing else in the file can settle.
     std::optional<Instant> readCertain(std::string_view cell, std::size_t file = 0);
 
@@ -73,6 +73,8 @@ private:
         bool sawEpoch = false;
     };
 
+    /// Once a form has been read the long way, it has nothing more to teach.
+    bool knowsUtc(std::size_t file) const { return file == file_.index && forms_[WithOffset]; }
     void note(Form form);
     void readOtherThanUtc(std::optional<Zone::Meaning>& time, std::string_view cell, std::size_t file);
     std::optional<Instant> readPlainEpoch(std::string_view cell) const;

@@ -28,22 +28,30 @@ std::string_view CsvScanner::upTo(std::size_t from, std::size_t lineEnd) const {
     return text_.substr(from, lineEnd - from);
 }
 
-/// Most lines have no quote and nothing to trim.
-[[gnu::flatten]] bool CsvScanner::next(Record& record) {
-    record.strayQuote = false;
-    if (dialect_.padded || at_ >= text_.size())
-        return takeAnyLine(record);
+std::optional<std::size_t> CsvScanner::splitPlainLine(std::size_t at, std::span<std::string_view> cells) const {
+    if (dialect_.padded || at >= text_.size())
+        return std::nullopt;
     // A longer line may be beyond a limit, which the general code looks for.
     constexpr std::size_t longest = limits::columns;
-    const std::size_t length =
-        splitter_(text_.substr(at_, longest), dialect_.separator, dialect_.newline, record.cells);
+    const std::size_t length = splitter_(text_.substr(at, longest), dialect_.separator, dialect_.newline, cells);
     if (length >= longest)
+        return std::nullopt;
+    const std::size_t kept = upTo(at, at + length).size();
+    if (kept < 2)
+        return std::nullopt;
+    if (kept < length)
+        cells.back().remove_suffix(length - kept);
+    return at + length + 1;
+}
+
+/// Most lines are plain, and have as many cells as the one before.
+[[gnu::flatten]] bool CsvScanner::next(Record& record) {
+    record.strayQuote = false;
+    const std::optional<std::size_t> nextLine = splitPlainLine(at_, record.cells);
+    if (!nextLine)
         return takeAnyLine(record);
-    record.text = upTo(at_, at_ + length);
-    if (record.text.size() < 2)
-        return takeAnyLine(record);
-    record.cells.back().remove_suffix(length - record.text.size());
-    record.offset = std::exchange(at_, at_ + length + 1);
+    record.text = upTo(at_, *nextLine - 1);
+    record.offset = std::exchange(at_, *nextLine);
     record.line = line_++;
     record.problem.clear();
     return true;

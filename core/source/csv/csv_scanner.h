@@ -32,6 +32,12 @@ public:
         at_ = offset;
         line_ = line;
     }
+    std::size_t offset() const { return at_; }
+    std::uint32_t line() const { return line_; }
+
+    /// Splits the line at `at` if it has that many cells, no quote and nothing to trim. Gives where the next one
+    /// starts.
+    std::optional<std::size_t> splitPlainLine(std::size_t at, std::span<std::string_view> cells) const;
 
 private:
     bool takeAnyLine(Record& record);

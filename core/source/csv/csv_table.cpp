@@ -81,6 +81,30 @@ public:
         useHeader(sections_.headerAt(offset));
     }
 
+    [[gnu::flatten]] void peekPlain(PlainRows& rows, std::size_t end) override {
+        rows.size = 0;
+        if (guarded_ || !nested_.empty() || timeCell_ >= width_)
+            return;
+        rows.firstLine = scanner_.line();
+        rows.offsets.front() = scanner_.offset();
+        rows.cells.resize(sources_.size());
+        all_.resize(width_);
+        for (std::size_t row = 0; row < PlainRows::most && rows.offsets[row] < end; rows.size = ++row) {
+            const std::optional<std::size_t> nextLine = scanner_.splitPlainLine(rows.offsets[row], all_);
+            // A row whose time starts with a digit is neither blank nor a header.
+            if (!nextLine || all_[timeCell_].empty() || !absl::ascii_isdigit(all_[timeCell_].front()))
+                return;
+            rows.offsets[row + 1] = *nextLine;
+            auto column = rows.cells.begin();
+            for (const std::optional<std::size_t>& source : sources_)
+                (*column++)[row] = source ? all_[*source] : std::string_view();
+        }
+    }
+
+    void skipPlain(const PlainRows& rows, std::size_t count) override {
+        scanner_.seek(rows.offsets[count], scanner_.line() + static_cast<std::uint32_t>(count));
+    }
+
 private:
     void useHeader(const CsvSections::Header& header) {
         if (std::exchange(header_, &header) == &header)
@@ -215,7 +239,7 @@ public:
         scanner.seek(offset, 0);
         Record record;
         const CsvSections::Header& header = sections_.headerAt(offset);
-        record.cells.reserve(header.size());
+        record.cells.resize(header.size());
         scanner.next(record);
         record.cells.resize(header.size());
         if (isGuardedHeader(header))

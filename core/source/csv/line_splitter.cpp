@@ -23,24 +23,27 @@ struct Marks {
 };
 
 template <Marks (*marksOf)(const char*, char, char)>
-inline std::size_t splitWith(std::string_view text, char separator, char newline,
-                             std::vector<std::string_view>& cells) {
+inline std::size_t splitWith(std::string_view text, char separator, char newline, std::span<std::string_view> cells) {
     const char* const first = text.data();
     const char* cell = first;
-    cells.clear();
+    auto next = cells.begin();
     for (std::size_t at = 0; at + blockBytes <= std::min(text.size(), longestLine); at += blockBytes) {
         __builtin_prefetch(first + at + readAhead);
         const Marks marks = marksOf(first + at, separator, newline);
         const std::uint32_t beforeStop = (marks.stops & (0 - marks.stops)) - 1;
         for (std::uint32_t left = marks.separators & beforeStop; left != 0; left &= left - 1) {
-            const char* end = first + at + std::countr_zero(left);
-            cells.emplace_back(cell, end);
+            if (next == cells.end())
+                return std::string_view::npos;
+            const char* end = first + at + static_cast<unsigned>(std::countr_zero(left));
+            *next++ = {cell, end};
             cell = end + 1;
         }
         if (marks.stops != 0) {
             const char* end = first + at + std::countr_zero(marks.stops);
-            cells.emplace_back(cell, end);
-            return *end == newline ? static_cast<std::size_t>(end - first) : std::string_view::npos;
+            if (*end != newline || cells.end() - next != 1)
+                return std::string_view::npos;
+            *next = {cell, end};
+            return static_cast<std::size_t>(end - first);
         }
     }
     return std::string_view::npos;
@@ -76,7 +79,7 @@ Marks sse2Marks(const char* block, char separator, char newline) {
 }
 
 [[gnu::target("avx2"), gnu::flatten]] std::size_t splitWithAvx2(std::string_view text, char separator, char newline,
-                                                                std::vector<std::string_view>& cells) {
+                                                                std::span<std::string_view> cells) {
     return splitWith<avx2Marks>(text, separator, newline, cells);
 }
 #endif

@@ -1,9 +1,10 @@
 #include "core/source/load/piece_reader.h"
 
 #include "core/base/error.h"
-#include "core/base/parallel/parallel.h"
-
 #include "core/base/limits.h"
+#include "core/base/parallel/parallel.h"
+#include "core/source/load/column_parser.h"
+
 #include <limits>
 #include <mutex>
 
@@ -35,6 +36,12 @@ public:
 
     Mark next() const { return more_ ? Mark{record_.offset, record_.line} : Mark{}; }
 
+    /// From now on plain rows are parsed by column, if that parser allows it.
+    void tryColumns(RowParser& parser) {
+        if (ColumnParser::serves(parser))
+            columns_.emplace(parser);
+    }
+
     /// Those that start before `end`.
     RowBatch parse(RowParser& parser, std::size_t end, std::size_t maxRows = everything) {
         cursor_.verifyUnchanged();
@@ -49,6 +56,8 @@ public:
             } catch (const Error& error) {
                 throw table_.errorAt(sourceOffset, record_.line, error);
             }
+            if (columns_)
+                addPlainRows(batch, end);
             more_ = cursor_.next(record_);
             record_.line += shift_;
         }
@@ -57,8 +66,25 @@ public:
     }
 
 private:
+    void addPlainRows(RowBatch& batch, std::size_t end) {
+        for (std::size_t added = PlainRows::most; added == PlainRows::most;) {
+            cursor_.peekPlain(plain_, end);
+            plain_.firstLine += shift_;
+            added = columns_->add(plain_, cursor_.sourceOffsetOf(0), batch);
+            if (added > 0)
+                cursor_.skipPlain(plain_, added);
+        }
+        // The rows after an odd one were split in vain, so it pays only while those are rare.
+        constexpr std::size_t rowsPerBreak = 64;
+        if (++breaks_ > 8 + batch.records / rowsPerBreak)
+            columns_.reset();
+    }
+
     const Table& table_;
     Table::Cursor cursor_;
+    std::optional<ColumnParser> columns_;
+    PlainRows plain_;
+    std::size_t breaks_ = 0;
     Record record_;
     bool more_ = false;
     std::uint32_t shift_ = 0;
@@ -118,6 +144,7 @@ private:
         const std::size_t formatDecisionCount = parser.formatDecisionCount();
         const std::size_t headersMet = table_.headersMet(file_);
         Records records(table_, file_, columns_, Mark{begin, 0});
+        records.tryColumns(parser);
         SpeculativeParse piece{.firstOffset = records.next().offset, .headersMet = headersMet};
         try {
             piece.batch = records.parse(parser, end);

@@ -19,7 +19,7 @@ namespace {
 
 void appendText(JaggedArray<char>& texts, std::string_view text) {
     texts.items.insert(texts.items.end(), text.begin(), text.end());
-    texts.starts.push_back(texts.items.size());
+    texts.closeGroup();
 }
 
 /// Stands for an empty cell in the two time columns that may have one. No event is older, so it guards nothing.

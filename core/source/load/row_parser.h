@@ -74,6 +74,9 @@ public:
         return idCells_.size() == 1 ? record.cells[idCells_.front()] : joinedIdOf(record);
     }
     bool hasIds() const { return !idCells_.empty(); }
+    std::span<const std::size_t> keyCells() const { return keyCells_; }
+    std::span<const std::size_t> idCells() const { return idCells_; }
+    bool filters() const { return where_.hasClauses(); }
 
     // The columns, each with the last event's value.
 

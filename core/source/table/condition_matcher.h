@@ -18,14 +18,22 @@ public:
     bool matches(const Record& record) { return !hasClauses_ || root_.holds(cells_.of(record)); }
     /// Nothing where a cell is empty, or no case applies. Throws BadCell.
     std::optional<Decimal> value(const Record& record) {
-        if (!root_.isLeaf())
+        if (!isColumn())
             return root_.number(cells_.of(record));
         return cells_.tests.front().numberReader.read(record.cells[cells_.tests.front().cell], record.file);
+    }
+    /// Where isColumn(), the values of the first rows. Gives how many it has read before a bad cell.
+    std::size_t values(const PlainRows& rows, std::span<std::optional<Decimal>> values) {
+        Test& column = cells_.tests.front();
+        return column.numberReader.readColumn(std::span(rows.cells[column.cell]).first(values.size()), rows.file,
+                                              values);
     }
     std::optional<std::string> text(const Record& record) { return root_.text(cells_.of(record)); }
     /// What a distinct count tells apart. It is empty for null alone, and lasts until the next call. Throws BadCell.
     std::string_view identity(const Record& record);
 
+    /// A number that is one column's, with no arithmetic.
+    bool isColumn() const { return root_.isLeaf(); }
     bool hasClauses() const { return hasClauses_; }
     std::vector<std::size_t> cells() const;
     bool rounded() const;

@@ -306,6 +306,15 @@ bool Table::scanFile(std::size_t file, const std::vector<std::string>& columns, 
     });
 }
 
+void Table::Cursor::peekPlain(PlainRows& rows, std::size_t end) {
+    rows.file = file_;
+    reader_->peekPlain(rows, end);
+    for (const std::string& marker : *emptyCells_) {
+        for (auto& column : rows.cells)
+            std::ranges::replace(std::span(column).first(rows.size), marker, std::string_view());
+    }
+}
+
 bool Table::Cursor::fetch(SourceOffset sourceOffset, Record& record) {
     seek(static_cast<std::uint64_t>(sourceOffset) - base_);
     return reader_->next(record);

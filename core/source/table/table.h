@@ -79,6 +79,8 @@ public:
             return true;
         }
         void seek(std::size_t offset) { reader_->seek(offset); }
+        void peekPlain(PlainRows& rows, std::size_t end);
+        void skipPlain(const PlainRows& rows, std::size_t count) { reader_->skipPlain(rows, count); }
         /// The row as it is written, whatever stands for an empty cell.
         bool fetch(SourceOffset sourceOffset, Record& record);
         SourceOffset sourceOffsetOf(std::size_t offset) const { return SourceOffset{base_ + offset}; }
