@@ -157,6 +157,28 @@ private Q_SLOTS:
         QVERIFY(!contains(explained(repeats, {at("2026-06-02T09:01:00Z"), at("2026-06-02T09:02:00Z")}), "repeated id"));
     }
 
+    /// Flink SQL does not restate a mean that stays as it was, though the window now weighs more in the total.
+    void anEventThatLeftItsWindowsValueIsUnpublished() {
+        const Run run = runOf(overText("time,arrival,amount\n"
+                                       "2026-06-02T09:00:10Z,2026-06-02T09:00:10Z,5\n"
+                                       "2026-06-02T09:01:10Z,2026-06-02T09:01:10Z,8\n"
+                                       "2026-06-02T09:00:20Z,2026-06-02T09:01:20Z,5\n",
+                                       {{"event-time", "time"},
+                                        {"arrival-time", "arrival"},
+                                        {"window", "tumbling:1m"},
+                                        {"engine", "flink-sql"},
+                                        {"policy", "restate"},
+                                        {"grace", "5m"},
+                                        {"figure", "usual=mean(amount)"}}));
+        const Explanation explanation =
+            explain(*run.replay, run.settled, {{0}, Consumer::Retract, run.replay->end()}, Progress());
+        QCOMPARE(explanation.causes.size(), 1U);
+        const Cause& cause = explanation.causes.front();
+        QVERIFY(cause.kind == CauseKind::Unpublished);
+        QCOMPARE(toString(cause.amount), "-0.5000"s);
+        QVERIFY(cause.events == std::vector{Row{2}} && cause.windows.size() == 1);
+    }
+
     void floatNoiseCanBeSwept() {
         const Scenario scenario = faultFiles({"float-noise.csv"}, {{"figure", "r=sum(amount)"}});
         const PipelineSettings& pipeline = scenario.pipelines.front();

@@ -1,4 +1,5 @@
 #include "core/analysis/explain/explain_cache.h"
+#include "core/base/parallel/radix_sort.h"
 #include "core/engine/window/window_assigner.h"
 
 #include <algorithm>
@@ -26,11 +27,9 @@ void appendPublications(std::vector<Publication>& found, const Replay& replay, c
     const auto tieBreak = [&](RevisionId id) {
         return std::tuple(job.holds(id), emittedResultOf(replay, id).window.end, id);
     };
-    const auto isEarlier = [&](const Publication& a, const Publication& b) {
+    sortUnlessSorted(std::span(found).subspan(first), [&](const Publication& a, const Publication& b) {
         return a.position != b.position ? a.position < b.position : tieBreak(a.id) < tieBreak(b.id);
-    };
-    if (const std::span<Publication> own = std::span(found).subspan(first); !std::ranges::is_sorted(own, isEarlier))
-        std::ranges::sort(own, isEarlier);
+    });
 }
 
 /// Gives those publications to `read`, some keys at a time on any thread, and takes its steps in the keys' order.

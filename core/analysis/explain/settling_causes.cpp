@@ -1,5 +1,6 @@
 #include "core/analysis/consumer/shortfall.h"
 #include "core/analysis/explain/explain_cache.h"
+#include "core/base/parallel/radix_sort.h"
 #include "core/engine/window/batch_windows.h"
 #include "core/engine/window_contents.h"
 
@@ -77,6 +78,25 @@ public:
         }
     }
 
+    /// For a key with no stage, the windows whose last events left their values as they were, and so never came out.
+    void listWithheld(KeyId key) {
+        const auto identity = [](const SettledWindow& each) { return std::pair(each.key, each.window); };
+        findResults(key);
+        for (const auto& [window, id] : results_) {
+            const auto whole = std::ranges::lower_bound(settled_.windows, std::pair(key, window), {}, identity);
+            if (replay_.recomputation.holds(id) || !concerns(key, window) || !selection_.selects(key, window) ||
+                whole == settled_.windows.end() || identity(*whole) != std::pair(key, window))
+                continue;
+            const Revision& last = replay_.history[id];
+            WindowShare share{key, window,
+                              stageWindow(settled_, static_cast<std::size_t>(whole - settled_.windows.begin())).value -
+                                  stageWindow(key, window, last.events, replay_.history.accumulatorsOf(id)).value};
+            std::ranges::copy_if(settled_.rowsOf(*whole), std::back_inserter(share.added),
+                                 [&last](Row row) { return !last.published.includes(row); });
+            builder_.list(CauseKind::Unpublished, std::move(share));
+        }
+    }
+
     Decimal amount() { return view_.total().amount(); }
 
 private:
@@ -92,8 +112,7 @@ private:
     void findResults(KeyId key) {
         results_.clear();
         forEachResultAtEnd(replay_, key, [this](RevisionId id, Span window) { results_.emplace_back(window, id); });
-        if (!std::ranges::is_sorted(results_))
-            std::ranges::sort(results_);
+        sortUnlessSorted(std::span(results_));
     }
 
     void findSettledWindows(std::span<UnsettledKey> keys) const {
@@ -292,8 +311,16 @@ void addSettlingCauses(ExplainCache& cache, const FigureSelection& selection, Ex
         reached = settleKeys(first, end, builder);
     }
     // Otherwise the rest is what windows keep to themselves, since they restate only new values.
-    builder.addAmount(restIsRefused ? stageCauses[refusal] : CauseKind::Unpublished,
-                      cache.settledAs(selection).value_or(Decimal{}) - reached);
+    const Decimal rest = cache.settledAs(selection).value_or(Decimal{}) - reached;
+    builder.addAmount(restIsRefused ? stageCauses[refusal] : CauseKind::Unpublished, rest);
+    if (rest.units == 0 || builder.depth() == Depth::Amounts)
+        return;
+    SettlingWalk walk(cache, selection, splitters, builder, progress);
+    for (auto [key, end] = selection.keysAmong(replay.history.revisions.groups()); key < end; ++key) {
+        progress.tick("Settling", key, end);
+        if (unsettledKeys(replay, selection, splitKeys, key, key + 1).empty())
+            walk.listWithheld(key);
+    }
 }
 
 } // namespace tideline

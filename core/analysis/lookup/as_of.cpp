@@ -34,9 +34,9 @@ AsOfIndex::AsOfIndex(std::shared_ptr<const Replay> replay)
              history.emptied.groups() > 0 ? history.emptied[key] : std::span<const OpenWindow>())
             items_.items.push_back({emptied.window.end, emptied.window.start, emptied.firstRow});
         const std::span<Item> items = items_.openGroup();
-        const auto order = [](const Item& item) { return std::tuple(item.end, item.revision); };
-        if (!std::ranges::is_sorted(items, {}, order))
-            std::ranges::sort(items, {}, order);
+        sortUnlessSorted(items, [](const Item& a, const Item& b) {
+            return std::tie(a.end, a.revision) < std::tie(b.end, b.revision);
+        });
         for (std::size_t i = items.size(); i > 1; --i) {
             items[i - 2].minStart = std::min(items[i - 2].minStart, items[i - 1].minStart);
             items[i - 2].minRow = std::min(items[i - 2].minRow, items[i - 1].minRow);

@@ -19,6 +19,13 @@ constexpr std::uint64_t rankOf(Instant time) {
     return static_cast<std::uint64_t>(time.time_since_epoch().count()) ^ (std::uint64_t{1} << 63U);
 }
 
+/// For items that are usually in order already.
+template <typename T, typename Less = std::less<T>>
+void sortUnlessSorted(std::span<T> items, const Less& less = {}) {
+    if (!std::is_sorted(items.begin(), items.end(), less))
+        std::sort(items.begin(), items.end(), less);
+}
+
 namespace radix {
 
 inline constexpr std::size_t maxBuckets = 1024;
@@ -67,17 +74,11 @@ void distributeInPlace(std::span<T> items, const Buckets& buckets, const Rank& r
     }
 }
 
-template <typename T, typename Less>
-void compareAndSort(std::span<T> items, const Less& less) {
-    if (!std::is_sorted(items.begin(), items.end(), less))
-        std::sort(items.begin(), items.end(), less);
-}
-
 template <typename T, typename Rank, typename Less>
 void sortWithin(std::span<T> items, std::span<T> spare, const Rank& rank, const Less& less) {
     Buckets buckets = items.size() <= fewItems ? Buckets() : bucketsFor(items, rank);
     if (buckets.bounds.empty()) {
-        compareAndSort(items, less);
+        sortUnlessSorted(items, less);
         return;
     }
     // Each bound moves on to the end of its bucket.
@@ -102,7 +103,7 @@ void sortLarge(std::span<T> items, const Rank& rank, const Less& less) {
     }
     const Buckets buckets = bucketsFor(items, rank);
     if (buckets.bounds.empty()) {
-        compareAndSort(items, less);
+        sortUnlessSorted(items, less);
         return;
     }
     distributeInPlace(items, buckets, rank);
