@@ -2,6 +2,7 @@
 #include "app/cli/terminal_progress.h"
 #include "core/analysis/explain/explain_cache.h"
 #include "core/base/error.h"
+#include "core/base/parallel/parallel.h"
 #include "core/base/text.h"
 #include "core/query/complaint.h"
 #include "core/report/commands/answer_report.h"
@@ -31,11 +32,13 @@ int explainCommand(const Request& given) {
         replay(log, pipeline, progress, keeps ? AddedEvents::Keep : AddedEvents::Forget));
     ExplainRequest explainRequest = explainRequestOf(request, *replayed);
     explainRequest.searchBits = scenario.complaint.searchBits;
+    // The index takes one thread, and so do parts of what follows.
+    auto asOf = std::async(launchFor(log->size()), [replayed] { return AsOfIndex(replayed); });
     const Settled settled = settle(*log, pipeline, *replayed->watermarked, progress);
     ExplainCache cache{*replayed, settled};
-    const Inquiry inquiry =
-        inquire(cache, AsOfIndex(replayed), explainRequest, matchScenario(scenario, *replayed, progress),
-                inspect(*log, pipeline, replayed.get(), settled, progress).findings, progress);
+    const std::shared_ptr<const Match> match = matchScenario(scenario, *replayed, progress);
+    const std::vector<Finding> findings = inspect(*log, pipeline, replayed.get(), settled, progress).findings;
+    const Inquiry inquiry = inquire(cache, asOf.get(), explainRequest, match, findings, progress);
     const AnswerReport report{inquiry, *replayed, groupBy, scenario.complaint};
     if (inquiry.isReplayed())
         scenario.complaint = withQuestion(scenario.complaint, inquiry, *replayed);

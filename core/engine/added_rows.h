@@ -3,6 +3,8 @@
 #include "core/base/log/event_log.h"
 #include "core/base/parallel/memory.h"
 
+#include <cstring>
+
 namespace tideline {
 
 /// For each revision, the events that are new in it. Two lists that begin at one address share their beginning.
@@ -20,7 +22,7 @@ public:
     /// The same for a cumulating window, whose list nearly always continues that of the step before.
     void addContinuing(std::span<const Row> rows) {
         if (rows.size() < shared_.size || rows.size() > room_ ||
-            !std::ranges::equal(rows.first(shared_.size), std::span(rows_).subspan(shared_.first, shared_.size))) {
+            (shared_.size > 0 && std::memcmp(rows.data(), &rows_[shared_.first], shared_.size * sizeof(Row)) != 0)) {
             shared_ = {indexOf(rows_.size()), 0};
             room_ = 2 * rows.size();
             rows_.resize(rows_.size() + room_);

@@ -19,7 +19,8 @@ class KeyReader {
 public:
     KeyReader(const KeyWork& work, const Progress& progress)
         : setup_(work.setup), watermarked_(*setup_.watermarked), trace_(setup_.watermarks()), events_(work.events),
-          rows_(events_.rows()), fates_(work.fates), underOtherGrace_(work.underOtherGrace), progress_(progress),
+          rows_(events_.rows()), fates_(work.fates), underOtherGrace_(work.underOtherGrace),
+          skippedUpTo_(work.skippedUpTo), progress_(progress),
           windows_(*setup_.log, setup_.epochs, trace_, watermarked_.incidents, work.addedEvents) {}
 
     RevisionHistory read(KeyBatch batch) {
@@ -28,7 +29,7 @@ public:
                 adopt(key, *underOtherGrace_);
                 continue;
             }
-            windows_.beginKey(key);
+            windows_.beginKey(key, skippedUpTo_);
             std::size_t next = rows_.starts[key];
             std::size_t done = next;
             const auto readRow = [&](Row) {
@@ -109,6 +110,7 @@ private:
     const JaggedArray<Row>& rows_;
     Fates* fates_;
     const Replay* underOtherGrace_;
+    Instant skippedUpTo_;
     const Progress& progress_;
     WindowOperator windows_;
     std::size_t passingUpTo_ = 0;

@@ -22,6 +22,8 @@ struct KeyWork {
     Fates* fates = nullptr;
     /// The same job under another grace, if keys may be taken over from it.
     const Replay* underOtherGrace = nullptr;
+    /// Nobody reads the results of the windows that end at or before it.
+    Instant skippedUpTo = Instant::min();
 };
 
 /// Comes before replayBatch(). In order of arrival it costs next to nothing, and windows then need not look up each

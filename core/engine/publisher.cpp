@@ -48,8 +48,9 @@ RevisionIds Publisher::heldFor(const LiveWindow& window) {
         addHeld(window.span);
         for (const RevisionId own : window.standing)
             addHeld(history[own].window);
-    } else {
-        old = window.standing;
+    } else { // assigning the list takes several times as long
+        for (const RevisionId own : window.standing)
+            old.push_back(own);
     }
     if (old.size() > 1)
         std::ranges::sort(

@@ -104,16 +104,16 @@ Replay setupOf(std::shared_ptr<const EventLog> log, const PipelineSettings& pipe
     return setup;
 }
 
-/// Stage 2 of a replay.
-void replayWindows(Replay& result, AddedEvents addedEvents, const Progress& progress,
-                   const EventsByKey* someKeys = nullptr, const Replay* underOtherGrace = nullptr) {
+/// Stage 2 of a replay. `work` is for `result`, and is given the place for its fates here.
+void replayWindows(Replay& result, KeyWork work, const Progress& progress) {
+    const bool isWhole = &work.events == result.watermarked->byKey.get();
     if (!result.isBatch() && !result.watermarks().streamTimes())
-        markBehind(result.fates, *result.log, result.watermarks(), someKeys);
+        markBehind(result.fates, *result.log, result.watermarks(), isWhole ? nullptr : &work.events);
     Fates fates{result.fates, result.watermarked->rereadVerdicts};
-    result.history = replayBatches(
-        {result, someKeys ? *someKeys : *result.watermarked->byKey, addedEvents, &fates, underOtherGrace}, progress);
+    work.fates = &fates;
+    result.history = replayBatches(work, progress);
     weighSecondReadings(result, fates.again);
-    if (addedEvents == AddedEvents::Keep)
+    if (work.addedEvents == AddedEvents::Keep)
         result.added = std::make_shared<const AddedRows>(std::exchange(result.history.added, {}));
 }
 
@@ -159,7 +159,7 @@ Replay replayKeys(std::shared_ptr<const EventLog> log, const PipelineSettings& p
                   std::shared_ptr<const WatermarkedLog> watermarked, AddedEvents addedEvents, const Progress& progress,
                   const EventsByKey* someKeys) {
     Replay result = setupOf(std::move(log), pipeline, std::move(watermarked));
-    replayWindows(result, addedEvents, progress, someKeys);
+    replayWindows(result, {result, someKeys ? *someKeys : *result.watermarked->byKey, addedEvents}, progress);
     addLedger(result, progress, someKeys != nullptr);
     return result;
 }
@@ -170,7 +170,10 @@ Replay replayOutline(std::shared_ptr<const EventLog> log, PipelineSettings pipel
     if (pipeline.having.empty() && pipeline.restarts.empty())
         pipeline.figures.clear();
     Replay result = setupOf(std::move(log), pipeline, std::move(watermarked));
-    replayWindows(result, AddedEvents::Forget, progress);
+    // The flush leaves no window open, so those that wait in slices need never be put together.
+    const Instant skippedUpTo = pipeline.atEnd == AtEnd::Flush ? Instant::max() : Instant::min();
+    replayWindows(result, {.setup = result, .events = *result.watermarked->byKey, .skippedUpTo = skippedUpTo},
+                  progress);
     return result;
 }
 
@@ -192,7 +195,8 @@ Replay replayUnder(const Replay& original, Policy policy, Duration grace, const 
     Replay result = setupOf(original.log, pipeline, original.watermarked);
     const bool sharesKeys = addedEvents == AddedEvents::Forget && !lacksGrace && graceOnlyAdmitsLateEvents(original) &&
                             graceOnlyAdmitsLateEvents(result);
-    replayWindows(result, addedEvents, progress, nullptr, sharesKeys ? &original : nullptr);
+    replayWindows(result, {result, *result.watermarked->byKey, addedEvents, nullptr, sharesKeys ? &original : nullptr},
+                  progress);
     addLedger(result, progress);
     return result;
 }

@@ -117,8 +117,8 @@ Replay replayKeys(std::shared_ptr<const EventLog> log, const PipelineSettings& p
                   std::shared_ptr<const WatermarkedLog> watermarked, AddedEvents addedEvents, const Progress& progress,
                   const EventsByKey* someKeys = nullptr);
 
-/// Says only what becomes of events and windows, and far sooner: it has no ledger and no recompute job, and may lack
-/// the figures.
+/// Says only what becomes of events and which windows stay open, and far sooner. It has no ledger and no recompute job,
+/// and may lack figures and revisions.
 Replay replayOutline(std::shared_ptr<const EventLog> log, PipelineSettings pipeline,
                      std::shared_ptr<const WatermarkedLog> watermarked, const Progress& progress);
 

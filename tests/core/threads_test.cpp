@@ -259,6 +259,22 @@ private Q_SLOTS:
         QVERIFY(takenOver > 500);
     }
 
+    void anOutlineSaysOfEventsWhatTheWholeReplayDoes() {
+        std::size_t shortened = 0;
+        for (unsigned seed = 1; seed <= 300; ++seed) {
+            const Scenario scenario = RandomCase(seed, static_cast<RandomCase::Rules>(seed % 2)).scenario;
+            const Replay whole = replay(logOf(scenario), scenario.pipelines.front(), Progress());
+            const Replay outline = replayOutline(whole.log, whole.pipeline, whole.watermarked, Progress());
+            QVERIFY2(outline.fates.values == whole.fates.values &&
+                         outline.history.misses.items == whole.history.misses.items &&
+                         outline.history.splitters == whole.history.splitters &&
+                         outline.history.open.starts == whole.history.open.starts,
+                     std::to_string(seed).c_str());
+            shortened += outline.history.revisions.items.size() < whole.history.revisions.items.size() ? 1 : 0;
+        }
+        QVERIFY(shortened > 10);
+    }
+
     void eventsInKeyOrderHaveTheCellsOfTheirRows() {
         for (const std::size_t shrink : {1U, 40U, 50'000U}) {
             shrinkTasks(shrink);

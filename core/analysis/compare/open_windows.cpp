@@ -22,11 +22,12 @@ void countSessions(const Replay& replay, KeyId key, std::vector<std::int32_t>& c
     std::ranges::sort(finals);
     auto nextFinal = finals.begin();
     MergingWindowSet<std::monostate> alive(assigner);
-    for (const Row row : replay.watermarked->rowsByKey()[key]) {
-        prefetch(&replay.log->eventTime[row]);
-        prefetch(&changes[row.index]);
-    }
-    for (const Row row : replay.watermarked->rowsByKey()[key]) {
+    const EventsByKey& events = *replay.watermarked->byKey;
+    const JaggedArray<Row>& rows = events.rows();
+    for (std::size_t i = rows.starts[key]; i < rows.starts[key + 1]; ++i) {
+        for (const Row coming : blockStartingAt(rows.items, i))
+            prefetch(&replay.fates[coming]);
+        const Row row = rows.items[i];
         if (!isTaken(replay.fates[row]))
             continue;
         for (; nextFinal != finals.end() && !nextFinal->first.includes(row); ++nextFinal)
@@ -35,7 +36,7 @@ void countSessions(const Replay& replay, KeyId key, std::vector<std::int32_t>& c
             ++changes[row.index];
             return std::monostate();
         };
-        alive.apply(alive.plan(assigner.sessionOf(replay.log->eventTime[row])), open,
+        alive.apply(alive.plan(assigner.sessionOf(events.timeAt(i))), open,
                     [&](auto&, auto&) { --changes[row.index]; });
     }
 }

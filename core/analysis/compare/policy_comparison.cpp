@@ -69,7 +69,8 @@ PolicyComparison comparePolicies(const Replay& chosen, const PolicyReplays& repl
             },
             [&] { restate.shortfall = difference(comparison.due, restate.published); });
     }
-    drop = {divert.published, divert.shortfall, std::nullopt, std::nullopt, divert.pending};
+    drop.published = divert.published;
+    drop.shortfall = divert.shortfall;
     return comparison;
 }
 

@@ -35,7 +35,7 @@ std::vector<Mark> thinned(std::size_t count, MarkAt markAt, unsigned shift) {
             if (std::exchange(seen[slot], cell) != cell)
                 kept.push_back(mark);
         }
-        parts[task] = kept; // with no room to spare
+        parts[task] = std::move(kept);
     });
     std::size_t total = 0;
     for (const std::vector<Mark>& part : parts)

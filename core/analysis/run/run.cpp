@@ -49,9 +49,7 @@ void replayRun(Run& run, const Progress& progress) {
     const Replay& replayed =
         run.replay.emplace(replayKeys(run.log, run.pipeline, run.watermarked, AddedEvents::Forget, progress));
     // Counting takes one thread, and so do parts of the final state.
-    const auto count = [&replayed] { return countsOf(replayed); };
-    const bool meanwhile = run.log->size() > taskSize(1U << 16U) && threadCount() > 1;
-    auto counting = meanwhile ? std::async(count) : std::async(std::launch::deferred, count);
+    auto counting = std::async(launchFor(run.log->size()), [&replayed] { return countsOf(replayed); });
     run.finalState = finalStateOf(replayed, progress);
     run.counts = counting.get();
 }

@@ -206,6 +206,12 @@ void parallelInvoke(std::size_t items, const std::function<void()>& one, const s
     other();
 }
 
+std::launch launchFor(std::size_t items) {
+    // With both flags, the work is deferred where no thread can be started.
+    const bool pays = items > taskSize(1U << 16U) && threadCount() > 1;
+    return pays ? std::launch::async | std::launch::deferred : std::launch::deferred;
+}
+
 std::size_t taskSize(std::size_t usual) {
     return std::max<std::size_t>(usual / taskDivisor, 1);
 }

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <future>
 #include <string_view>
 #include <vector>
 
@@ -42,6 +43,10 @@ void parallelInOrder(std::size_t count, const Progress& progress, std::string_vi
 
 /// On two threads, if the work is on enough `items` to pay for starting one.
 void parallelInvoke(std::size_t items, const std::function<void()>& one, const std::function<void()>& other);
+
+/// For std::async: a thread of its own if the work is on enough `items`, and otherwise that of whoever asks for the
+/// result.
+std::launch launchFor(std::size_t items);
 
 /// How many bytes or items make one task: `usual`, unless tasks are shrunk.
 std::size_t taskSize(std::size_t usual);

@@ -181,8 +181,7 @@ WatermarkedLog assignWatermarks(const EventLog& log, const PipelineSettings& pip
         return std::make_shared<const EventsByKey>(log, selected ? &*selected : nullptr);
     };
     // The watermark takes one thread, so the others sort the events meanwhile.
-    const bool meanwhile = !watermarked.byKey && log.size() > taskSize(1U << 16U) && threadCount() > 1;
-    auto grouping = meanwhile ? std::async(group) : std::async(std::launch::deferred, group);
+    auto grouping = std::async(launchFor(watermarked.byKey ? 0 : log.size()), group);
     if (epochs.size() > 1)
         judgeAsBatches(watermarked, log, epochs);
     else
