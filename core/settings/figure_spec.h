@@ -28,6 +28,8 @@ enum class Totalling : std::uint8_t {
     ByWindow,
     /// Numerators and denominators add up, and are divided last.
     Ratio,
+    /// It is the least or the greatest of the windows' values.
+    Extreme,
     /// The windows' values are not enough, so it is taken from their events.
     FromEvents,
 };
@@ -48,7 +50,7 @@ constexpr FigureTraits traitsOf(FigureKind kind) {
     case FigureKind::Sum: return {FigureInput::Number, Totalling::ByEvent};
     case FigureKind::Distinct: return {FigureInput::Text, Totalling::FromEvents};
     case FigureKind::Min:
-    case FigureKind::Max: return {FigureInput::Number, Totalling::FromEvents};
+    case FigureKind::Max: return {FigureInput::Number, Totalling::Extreme};
     case FigureKind::Mean: return {FigureInput::Number, Totalling::Ratio};
     case FigureKind::Duration:
     case FigureKind::Windows: return {FigureInput::None, Totalling::ByWindow};

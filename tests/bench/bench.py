@@ -29,7 +29,7 @@ HIDDEN_JOB = shlex.split(
 )
 EXPORTS = {"earlier": "2026-06-02T12:30:00Z", "later": "2026-06-02T23:30:00Z"}
 PARTS = ["duckdb", "flink", "json", "growth", "shapes", "records", "fit", "job", "sweep", "slices"]
-PARTS += ["history", "incident", "threads", "faults", "large", "window"]
+PARTS += ["history", "incident", "threads", "faults", "large", "window", "questions"]
 
 
 def report(what: str, value: float, target: float, detail: object, *, at_least: bool = False) -> None:
@@ -260,23 +260,36 @@ class Parts:
         print(f"{f'{events:,} events / usual':<44}{large.wall / usual.wall:>8.2f}{'':<18}{large}", flush=True)
         self.memory(f"{events:,} events", large, log, events)
 
-    def window(self) -> None:
+    def in_window(self, command: Command, targets: dict[str, float], *steps: str) -> None:
         """A `run` comes before and after, since the window takes minutes and the machine's pace drifts."""
         scenario = self.bench.folder / "job.tideline.json"
-        before = self.bench.once([*self.usual(), "--save-scenario", scenario])
+        scenario.unlink(missing_ok=True)
+        before = self.bench.once([*command, "--save-scenario", scenario])
         display = ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24"]
-        printed = subprocess.check_output([*display, self.build / "tests/scrub_bench", scenario], text=True)
+        printed = subprocess.check_output([*display, self.build / "tests/scrub_bench", scenario, *steps], text=True)
         print(printed, end="")
-        run = (before.wall + self.bench.once(self.usual()).wall) / 2
+        run = (before.wall + self.bench.once(command).wall) / 2
+        amounts = dict.fromkeys(re.findall(r"^(the amounts, .*):", printed, re.MULTILINE), 0.025)
+        for what, target in (targets | amounts).items():
+            (millis,) = re.findall(rf"{what}: (?:median )?(\d+) ms", printed)
+            report(f"{what} / run", int(millis) / 1000 / run, target, f"run {run:.2f} s")
+
+    def window(self) -> None:
         targets = {
             "open, the first picture": 0.25,
             "a changed delay, the keys in view": 0.05,
             "a changed delay, with the other policies": 0.5,
         }
-        targets |= dict.fromkeys(re.findall(r"^(the amounts, .*):", printed, re.MULTILINE), 0.025)
-        for what, target in targets.items():
-            (millis,) = re.findall(rf"{what}: (?:median )?(\d+) ms", printed)
-            report(f"{what} / run", int(millis) / 1000 / run, target, f"run {run:.2f} s")
+        self.in_window(self.usual(), targets)
+
+    def questions(self) -> None:
+        """Figures that do not add up, and jobs that take a second replay to explain."""
+        for figure in ("mean(amount)", "distinct(type)", "max(amount)"):
+            print(figure, flush=True)
+            self.in_window([*self.usual(), "--figure", f"last={figure}"], {}, "first")
+        for flags in (["--at-end", "hold"], ["--restart", "at=2026-06-02T00:30:00Z,checkpoint=2026-06-02T00:29:00Z"]):
+            print(*flags, flush=True)
+            self.in_window([*self.usual(), *flags], {}, "first")
 
 
 def main() -> None:

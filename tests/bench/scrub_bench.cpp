@@ -152,67 +152,83 @@ public:
         reportMemory("after changing it");
     }
 
+    /// What a figure's first questions work out serves those that follow.
+    void timeFirstQuestions() {
+        showLastFigure();
+        timeQuestions("the first question", 1min, 1);
+        timeQuestions("first to the settled answer", endless, 1, "settled");
+        timeQuestions("later, to the end", endless, 3);
+    }
+
     void timeExplaining() {
-        ui::ExplainController& controller = window_.findChild<ui::ExplainPage*>()->controller();
-        const ui::Waterfall& waterfall = *window_.findChild<ui::Waterfall*>();
-        const auto amountsShown = [&waterfall] {
-            std::vector<std::string> amounts;
-            for (const WaterfallStep& step : waterfall.steps()) {
-                if (step.from != step.to)
-                    amounts.push_back(step.amount);
-            }
-            return amounts;
-        };
-        // Until the waterfall has painted, and until the whole answer has.
-        const auto timeOf = [&](Duration apart, const QString& last) {
-            const Instant from = anyMoment();
-            const ui::ExplainInput asked{QString::fromStdString(isoTime(from)),
-                                         apart == endless ? last : QString::fromStdString(isoTime(from + apart))};
-            bool found = false;
-            const QObject listener;
-            QObject::connect(&controller, &ui::ExplainController::amountsFound, &listener, [&found] { found = true; });
-            QElapsedTimer timer;
-            timer.start();
-            controller.ask(asked);
-            Q_EMIT workspace_.pageWanted(Page::Explain, "changes");
-            waitFor([&] { return found || !controller.busy(); });
-            waitForPaint();
-            const double amounts = millisOf(timer);
-            const std::vector<std::string> first = amountsShown();
-            untilShown([&] { waitFor([&controller] { return !controller.busy(); }); });
-            if (controller.asked() != asked || !controller.result() || first != amountsShown())
-                throw Error("the question was not answered as it was asked, or its amounts changed");
-            return std::pair(amounts, millisOf(timer));
-        };
-        const auto timeMany = [&](const char* label, Duration apart, std::size_t count = 15, const char* last = "end") {
-            std::vector<double> amounts(count);
-            std::vector<double> whole(count);
-            for (std::size_t i = 0; i < count; ++i)
-                std::tie(amounts[i], whole[i]) = timeOf(apart, last);
-            report(std::string("the amounts, ") + label, amounts);
-            report(std::string("explain, ") + label, whole);
-        };
-        timeMany("the first question", 1min, 1);
-        timeMany("all keys, 5 min apart", 5min);
-        timeMany("all keys, 1 h apart", 1h);
-        untilShown([&] { document_.show({.figure = document_.pipeline().figures.back().name}); });
-        waitFor([&controller] { return !controller.busy(); });
-        timeMany("the last figure, all keys, 5 min apart", 5min);
-        timeMany("the last figure, all keys, 1 h apart", 1h);
+        timeQuestions("the first question", 1min, 1);
+        timeQuestions("all keys, 5 min apart", 5min);
+        timeQuestions("all keys, 1 h apart", 1h);
+        showLastFigure();
+        waitFor([this] { return !explainer().busy(); });
+        timeQuestions("the last figure, all keys, 5 min apart", 5min);
+        timeQuestions("the last figure, all keys, 1 h apart", 1h);
         reportMemory("after explaining");
-        timeMany("the last figure, all keys, to the end", endless);
+        timeQuestions("the last figure, all keys, to the end", endless);
         reportMemory("after explaining to the end");
-        timeMany("the last figure, all keys, first to the settled answer", endless, 1, "settled");
+        timeQuestions("the last figure, all keys, first to the settled answer", endless, 1, "settled");
         const ui::ReplaySnapshot& snapshot = *document_.snapshot();
         untilShown([&] {
             document_.show({.key = std::string(snapshot.log.keys.text(snapshot.navigation.keyOrder.front()))});
         });
-        waitFor([&controller] { return !controller.busy(); });
-        timeMany("one key, 12 h apart", 12h);
+        waitFor([this] { return !explainer().busy(); });
+        timeQuestions("one key, 12 h apart", 12h);
         reportMemory("after explaining to the settled answer");
     }
 
 private:
+    ui::ExplainController& explainer() { return window_.findChild<ui::ExplainPage*>()->controller(); }
+
+    void showLastFigure() {
+        untilShown([this] { document_.show({.figure = document_.pipeline().figures.back().name}); });
+    }
+
+    std::vector<std::string> amountsShown() const {
+        std::vector<std::string> amounts;
+        for (const WaterfallStep& step : window_.findChild<ui::Waterfall*>()->steps()) {
+            if (step.from != step.to)
+                amounts.push_back(step.amount);
+        }
+        return amounts;
+    }
+
+    /// Until the waterfall has painted, and until the whole answer has.
+    std::pair<double, double> timeQuestion(Duration apart, const QString& last) {
+        ui::ExplainController& controller = explainer();
+        const Instant from = anyMoment();
+        const ui::ExplainInput asked{QString::fromStdString(isoTime(from)),
+                                     apart == endless ? last : QString::fromStdString(isoTime(from + apart))};
+        bool found = false;
+        const QObject listener;
+        QObject::connect(&controller, &ui::ExplainController::amountsFound, &listener, [&found] { found = true; });
+        QElapsedTimer timer;
+        timer.start();
+        controller.ask(asked);
+        Q_EMIT workspace_.pageWanted(Page::Explain, "changes");
+        waitFor([&] { return found || !controller.busy(); });
+        waitForPaint();
+        const double amounts = millisOf(timer);
+        const std::vector<std::string> first = amountsShown();
+        untilShown([&] { waitFor([&controller] { return !controller.busy(); }); });
+        if (controller.asked() != asked || !controller.result() || first != amountsShown())
+            throw Error("the question was not answered as it was asked, or its amounts changed");
+        return {amounts, millisOf(timer)};
+    }
+
+    void timeQuestions(const char* label, Duration apart, std::size_t count = 15, const char* last = "end") {
+        std::vector<double> amounts(count);
+        std::vector<double> whole(count);
+        for (std::size_t i = 0; i < count; ++i)
+            std::tie(amounts[i], whole[i]) = timeQuestion(apart, last);
+        report(std::string("the amounts, ") + label, amounts);
+        report(std::string("explain, ") + label, whole);
+    }
+
     Instant anyMoment() {
         const Span arrivals = document_.snapshot()->arrivals;
         return arrivals.start + arrivals.length() / 10'000 * static_cast<int>(random_() % 10'000);
@@ -274,7 +290,7 @@ private:
 
 int measure(const QStringList& arguments) {
     if (arguments.size() < 2)
-        throw Error("usage: scrub_bench SCENARIO [frames] [setting] [explain]");
+        throw Error("usage: scrub_bench SCENARIO [frames] [setting] [explain], or SCENARIO first");
     Bench bench;
     if (!bench.open(arguments[1].toStdString()))
         return 2;
@@ -285,6 +301,8 @@ int measure(const QStringList& arguments) {
         bench.timeSetting();
     if (wanted("explain"))
         bench.timeExplaining();
+    if (arguments.contains("first"))
+        bench.timeFirstQuestions();
     return 0;
 }
 

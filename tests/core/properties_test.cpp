@@ -141,7 +141,7 @@ void verifyExplanation(const Run& run, const Question& question, std::set<CauseK
         Decimal ofWindows;
         for (const WindowShare& share : cause.windows)
             ofWindows = ofWindows + share.amount;
-        if (!RunningTotal(replay.figures, selection).needsEvents())
+        if (RunningTotal(replay.figures, selection).addsUp())
             QVERIFY2(ofWindows == cause.amount, nameOf(cause.kind).data());
     }
     QVERIFY(level == after.value_or(Decimal{}));

@@ -16,8 +16,7 @@ std::pair<Duration, GraceSource> graceToCompare(const Replay& chosen) {
 
 PolicyReplays replayPolicies(const std::shared_ptr<const Replay>& chosen, const Progress& progress) {
     // Only the charts read the other replay, and only some figures need its events.
-    const bool needsEvents =
-        std::ranges::any_of(chosen->figures, [](const Figure& figure) { return !figure.addsUp(); });
+    const bool needsEvents = std::ranges::any_of(chosen->figures, &Figure::needsEvents);
     const auto under = [&](Policy policy, Duration grace) {
         return std::make_shared<const Replay>(
             replayUnder(*chosen, policy, grace, progress, needsEvents ? AddedEvents::Keep : AddedEvents::Forget));

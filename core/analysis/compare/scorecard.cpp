@@ -96,7 +96,7 @@ private:
     /// Where a session's parts cannot be added up, the one with most events stands for it.
     Decimal valueOf(std::span<const RevisionId> parts) const {
         RunningTotal total(replay_.figures, selection_);
-        if (total.needsEvents() && !parts.empty()) {
+        if (!total.addsUp() && !parts.empty()) {
             const EmittedResult largest = emittedResultOf(replay_, std::ranges::max(parts, {}, [this](RevisionId id) {
                                                               return emittedResultOf(replay_, id).events;
                                                           }));

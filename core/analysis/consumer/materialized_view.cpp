@@ -132,8 +132,7 @@ void MaterializedView::holdCumulating(const EmittedResult& emitted, RevisionId i
         if (isOnlyLatest())
             addLatest(1);
     }
-    for (const Row row : std::exchange(waiting_.first, {}))
-        total_.addEvent(row, waiting_.second);
+    total_.addEvents(std::exchange(waiting_.first, {}), waiting_.second);
 }
 
 bool MaterializedView::counts(RevisionId id) const {
@@ -172,9 +171,13 @@ void MaterializedView::addEvents(RevisionId id, int sign) {
             std::swap(sign, theirSign);
         }
     }
+    if (ofJob || !keepsOldLines_ || !log.hasRecords()) {
+        total_.addEvents(rows, sign);
+        return;
+    }
     for (const Row row : rows) {
-        if (ofJob || !keepsOldLines_ || !log.withdraws(row) || std::ranges::binary_search(rows, log.versionOf(row)))
-            total_.addEvent(row, sign);
+        if (!log.withdraws(row) || std::ranges::binary_search(rows, log.versionOf(row)))
+            total_.addEvents({&row, 1}, sign);
     }
 }
 

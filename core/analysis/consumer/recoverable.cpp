@@ -112,7 +112,7 @@ private:
             return;
         makeRoom(repairs, 1, 0.5);
         repairs.push_back({row, key, sign, repaired.span, repaired});
-        if (!std::ranges::all_of(terms_, &Figure::addsUp))
+        if (std::ranges::any_of(terms_, &Figure::needsEvents))
             repairs.back().events.assign(events.begin(), events.end());
     }
 
@@ -175,8 +175,7 @@ StepSeries recoverable(const Replay& replay, const FigureSelection& selection, c
         for (std::size_t i = 0; i < total.terms().size(); ++i)
             accumulators[total.terms()[i].place()] = repair.states[i];
         total.addWindow(repair.key, repair.window, accumulators, repair.sign);
-        for (const Row row : repair.events)
-            total.addEvent(row, repair.sign);
+        total.addEvents(repair.events, repair.sign);
         repaired.set(replay.watermarks().takingOf(repair.row), total.value());
     }
     return difference(repaired, StepSeries(published));

@@ -15,10 +15,8 @@ void addSettledWindow(RunningTotal& total, const Settled& settled, std::size_t i
     if (window.events == 0)
         return;
     total.addWindow(window.key, window.window, settled.accumulatorsOf(index), sign);
-    if (!total.needsEvents())
-        return;
-    for (const Row row : settled.rowsOf(window))
-        total.addEvent(row, sign);
+    if (total.needsEvents())
+        total.addEvents(settled.rowsOf(window), sign);
 }
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "core/analysis/consumer/total.h"
 
+#include "core/base/parallel/warm_cache.h"
+
 namespace tideline {
 
 const Figure* figureOf(const std::vector<Figure>& figures, const FigureSelection& selection) {
@@ -15,18 +17,25 @@ RunningTotal::RunningTotal(const std::vector<Figure>& figures, const FigureSelec
     : figure_(figureOf(figures, selection)), terms_(figure_ ? figure_->terms() : std::span<const Figure>()),
       part_(selection.part), metric_(selection.metric) {}
 
-void RunningTotal::addEvent(Row row, int sign) {
-    for (std::size_t i = 0; i < terms_.size(); ++i) {
-        if (!terms_[i].addsUp())
-            sums_[i].addEvent(terms_[i], row, sign);
+void RunningTotal::addEvents(std::span<const Row> rows, int sign) {
+    for (std::size_t term = 0; term < terms_.size(); ++term) {
+        const Figure& figure = terms_[term];
+        for (std::size_t i = 0; figure.needsEvents() && i < rows.size(); ++i) {
+            for (const Row coming : blockStartingAt(rows, i))
+                figure.prefetchRow(coming);
+            if (figure.counts(rows[i]))
+                sums_[term].addEvent(figure, rows[i], sign);
+        }
     }
 }
 
 void RunningTotal::addOnlyWindow(KeyId key, Span window, std::span<const Accumulator> accumulators) {
     if (!figure_)
         addWindow(key, window, accumulators, 1);
-    for (std::size_t i = 0; i < terms_.size(); ++i)
-        sums_[i].addWindow(accumulators[terms_[i].place()], 1);
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+        sums_[i].amount = accumulators[terms_[i].place()].amount;
+        sums_[i].count = accumulators[terms_[i].place()].count;
+    }
 }
 
 void RunningTotal::addSession(KeyId key, Span window, int sign) {

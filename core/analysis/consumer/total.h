@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/consumer/figure_selection.h"
-#include "core/engine/aggregate/figure.h"
+#include "core/engine/aggregate/retractable_accumulator.h"
 
 #include <algorithm>
 #include <array>
@@ -13,28 +13,30 @@ namespace tideline {
 /// The selection's figure, or the side of it that the selection names. Null if windows are counted.
 const Figure* figureOf(const std::vector<Figure>& figures, const FigureSelection& selection);
 
-/// A figure over a changing set of windows. Counts, sums and durations add up. A distinct count, minimum or maximum
-/// cannot be added, so it is taken from the windows' events instead. A ratio totals each side, and divides last.
+/// A figure over a changing set of windows. Counts, sums and durations add up, and a minimum or maximum is that of the
+/// windows' values. A distinct count is taken from their events. A ratio totals each side, and divides last.
 class RunningTotal {
 public:
     /// Of the selection it takes the figure alone; the caller chooses the windows.
     RunningTotal(const std::vector<Figure>& figures, const FigureSelection& selection);
 
-    /// Whether to call addWindow(), and whether to call addEvent() for the window's events. A ratio may need both.
-    bool needsWindows() const { return !figure_ || std::ranges::any_of(terms_, &Figure::addsUp); }
-    bool needsEvents() const { return figure_ && !figure_->addsUp(); }
+    /// Whether all its terms add up, and whether any does.
+    bool addsUp() const { return !figure_ || figure_->addsUp(); }
+    bool addsUpInPart() const { return !figure_ || std::ranges::any_of(terms_, &Figure::addsUp); }
+    /// Whether to call addEvents() for a window, besides addWindow().
+    bool needsEvents() const { return figure_ && figure_->needsEvents(); }
     /// `sign` is 1 to add and -1 to take away again.
     void addWindow(KeyId key, Span window, std::span<const Accumulator> accumulators, int sign) {
         if (metric_)
             addSession(key, window, sign);
         else if (!figure_)
             sums_[0].count += sign;
-        else if (terms_.front().addsUp())
-            sums_[0].addWindow(accumulators[terms_.front().place()], sign);
-        if (terms_.size() > 1 && terms_.back().addsUp())
-            sums_[1].addWindow(accumulators[terms_.back().place()], sign);
+        else
+            sums_[0].addWindow(terms_.front(), accumulators[terms_.front().place()], sign);
+        if (terms_.size() > 1)
+            sums_[1].addWindow(terms_.back(), accumulators[terms_.back().place()], sign);
     }
-    void addEvent(Row row, int sign);
+    void addEvents(std::span<const Row> rows, int sign);
     /// A total of one window needs no events.
     void addOnlyWindow(KeyId key, Span window, std::span<const Accumulator> accumulators);
 

@@ -200,7 +200,7 @@ Decimal ownValue(const std::vector<Figure>& figures, const FigureSelection& sele
 
 bool countsEventsTwice(const Replay& replay, const FigureSelection& selection) {
     return WindowAssigner(replay.pipeline).countsTwice() && selection.figure &&
-           RunningTotal(replay.figures, selection).needsWindows();
+           RunningTotal(replay.figures, selection).addsUpInPart();
 }
 
 } // namespace tideline

@@ -14,12 +14,12 @@ class TermTotal {
 public:
     TermTotal(const LogFacts& facts, FigureTerm term, RetractableAccumulator& total)
         : figure_(facts.figures[term.figure]), filter_(facts.filters[term.filter]), total_(total),
-          addsUp_(figure_.traits().totalling != Totalling::FromEvents) {}
+          addsUp_(figure_.addsUp() || figure_.traits().totalling == Totalling::Ratio) {}
 
     bool counts(const Offer& offer) const { return filter_.passes(offer.row) && figure_.counts(offer.row); }
     void add(const Offer& offer, int sign) {
         if (counts(offer) && addsUp_)
-            total_.addWindow(figure_.accumulatorOf(offer.row), sign * offer.sign);
+            total_.addWindow(figure_, figure_.accumulatorOf(offer.row), sign * offer.sign);
         else if (counts(offer))
             total_.addEvent(figure_, offer.row, sign * offer.sign);
     }

@@ -2,6 +2,7 @@
 
 #include "core/analysis/match/log_facts.h"
 #include "core/analysis/match/stretches.h"
+#include "core/engine/aggregate/retractable_accumulator.h"
 
 namespace tideline {
 

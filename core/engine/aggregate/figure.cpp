@@ -1,7 +1,5 @@
 #include "core/engine/aggregate/figure.h"
 
-#include <stdexcept>
-
 namespace tideline {
 
 Figure::Figure(const FigureSpec& spec, const EventLog& log, std::size_t place)
@@ -105,40 +103,6 @@ std::optional<Decimal> Figure::valueOfOtherKind(Int128 amount, std::int64_t coun
     return plain;
 }
 
-void RetractableAccumulator::addEvent(const Figure& figure, Row row, int sign) {
-    if (!figure.counts(row))
-        return;
-    sign *= figure.signOf(row);
-    count += sign;
-    switch (figure.kind()) {
-    case FigureKind::Count:
-    case FigureKind::Sum:
-    case FigureKind::Mean:
-    case FigureKind::Duration:
-    case FigureKind::Windows:
-    case FigureKind::Ratio: throw std::logic_error("this figure is not totalled from events");
-    case FigureKind::Distinct: {
-        const TextId text = figure.textOf(row);
-        if (text >= textUses_.size())
-            textUses_.resize(text + 1);
-        // A withdrawal may be added before its version is.
-        const bool used = textUses_[text] > 0;
-        textUses_[text] += sign;
-        amount += static_cast<int>(textUses_[text] > 0) - static_cast<int>(used);
-        break;
-    }
-    case FigureKind::Min:
-    case FigureKind::Max: {
-        const auto uses = amountUses_.try_emplace(figure.accumulatorOf(row).amount).first;
-        uses->second += sign;
-        if (uses->second == 0)
-            amountUses_.erase(uses);
-        if (!amountUses_.empty())
-            amount = figure.kind() == FigureKind::Min ? amountUses_.begin()->first : amountUses_.rbegin()->first;
-    }
-    }
-}
-
 std::vector<Figure> bindFigures(const std::vector<FigureSpec>& specs, const EventLog& log) {
     std::vector<Figure> figures;
     figures.reserve(specs.size());
@@ -151,6 +115,7 @@ std::vector<Figure> bindFigures(const std::vector<FigureSpec>& specs, const Even
             figure.sides_.emplace_back(side, log,
                                        side.name.empty() ? places++ : static_cast<std::size_t>(named - specs.begin()));
             figure.addsUp_ = figure.addsUp_ && figure.sides_.back().addsUp_;
+            figure.needsEvents_ = figure.needsEvents_ || figure.sides_.back().needsEvents_;
         }
     }
     for (Figure& figure : figures)

@@ -4,7 +4,6 @@
 #include "core/settings/figure_spec.h"
 
 #include <algorithm>
-#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -30,8 +29,10 @@ public:
 
     FigureKind kind() const { return kind_; }
     FigureTraits traits() const { return traitsOf(kind_); }
-    /// Whether its value over several windows follows from their accumulators, without their events.
+    /// Whether its state over several windows is the sum of their accumulators.
     bool addsUp() const { return addsUp_; }
+    /// Whether their accumulators are not enough for that state.
+    bool needsEvents() const { return needsEvents_; }
     /// Its place among the accumulators of a window.
     std::size_t place() const { return place_; }
     /// The numerator and the denominator of a ratio or a mean. A mean's share its accumulator.
@@ -126,7 +127,8 @@ private:
     int quotientPlaces() const { return places_.value_or(sides_[0].scale() + extraQuotientPlaces); }
 
     FigureKind kind_;
-    bool addsUp_ = traits().totalling != Totalling::FromEvents;
+    bool needsEvents_ = traits().totalling == Totalling::FromEvents;
+    bool addsUp_ = !needsEvents_ && traits().totalling != Totalling::Extreme;
     bool blankIfEmpty_;
     std::optional<int> places_;
     bool cuts_;
@@ -146,25 +148,6 @@ private:
     std::size_t cell_ = 0;
     /// It adds up such amounts, which no log has enough of to overflow.
     bool sumsNarrow_ = false;
-};
-
-/// A figure's state over windows that can also be withdrawn. `sign` is 1 to add and -1 to take away again.
-class RetractableAccumulator {
-public:
-    /// For a figure that adds up.
-    void addWindow(const Accumulator& window, int sign) {
-        amount = checkedSum(amount, window.amount * sign);
-        count += static_cast<std::int64_t>(window.count) * sign;
-    }
-    /// For any other. A withdrawal that is added takes its version away.
-    void addEvent(const Figure& figure, Row row, int sign);
-
-    Int128 amount = 0;
-    std::int64_t count = 0;
-
-private:
-    std::vector<std::int32_t> textUses_;
-    std::map<Int128, std::int64_t> amountUses_;
 };
 
 std::vector<Figure> bindFigures(const std::vector<FigureSpec>& specs, const EventLog& log);
