@@ -124,6 +124,7 @@ Settled settleKeys(const EventLog& log, const PipelineSettings& pipeline, const 
             appendSettled(settled, part, share);
         };
     });
+    settled.cumulates = WindowAssigner(pipeline).cumulates();
     return settled;
 }
 

@@ -28,6 +28,8 @@ struct Settled {
     std::vector<Accumulator> accumulators;
     /// Events in it whose id an earlier event in it has too.
     std::vector<Row> repeatedRows;
+    /// Sliding windows share a start too, where the clock skips theirs.
+    bool cumulates = false;
 
     std::span<const Accumulator> accumulatorsOf(std::size_t window) const {
         const std::size_t size = accumulatorsPerWindow(figures);
@@ -35,7 +37,7 @@ struct Settled {
     }
     /// Whether a cumulating window has a longer one after it, which stands for it in totals.
     bool isExtended(std::size_t window) const {
-        return window + 1 < windows.size() && windows[window + 1].key == windows[window].key &&
+        return cumulates && window + 1 < windows.size() && windows[window + 1].key == windows[window].key &&
                windows[window + 1].window.start == windows[window].window.start;
     }
     std::span<const Row> rowsOf(const SettledWindow& window) const {

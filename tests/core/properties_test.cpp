@@ -311,6 +311,7 @@ private Q_SLOTS:
             QVERIFY(level == after);
         }
         QVERIFY(seen.contains(CauseKind::LateEvents) && seen.contains(CauseKind::PartlyLate));
+        QVERIFY(!seen.contains(CauseKind::Unpublished));
     }
 
     void endlessGracePublishesTheSettledAnswer() {

@@ -179,6 +179,17 @@ private Q_SLOTS:
         QVERIFY(cause.events == std::vector{Row{2}} && cause.windows.size() == 1);
     }
 
+    /// Berlin's windows from 02:50 and from 03:00 both start at 01:00 UTC that night.
+    void slidingWindowsThatStartInASkippedHourAllSettle() {
+        const Run run =
+            runOf(overText("t\n2026-03-29T01:15:00Z\n",
+                           {{"window", "sliding:30m/10m"}, {"window-zone", "Europe/Berlin"}, {"figure", "n=count"}}));
+        QCOMPARE(run.settled.windows.size(), 3U);
+        QCOMPARE(toString(settledValue(run.settled, {0}).value()), "3"s);
+        for (const SettledWindow& each : run.settled.windows)
+            QVERIFY(settledWindowHolding(run.settled, each.key, each.window) == &each);
+    }
+
     void floatNoiseCanBeSwept() {
         const Scenario scenario = faultFiles({"float-noise.csv"}, {{"figure", "r=sum(amount)"}});
         const PipelineSettings& pipeline = scenario.pipelines.front();

@@ -27,10 +27,15 @@ void addSettled(RunningTotal& total, const Settled& settled, std::size_t index, 
 }
 
 const SettledWindow* settledWindowHolding(const Settled& settled, KeyId key, Span window) {
-    const auto past = std::ranges::upper_bound(settled.windows, std::pair(key, window.start), {},
-                                               [](const auto& each) { return std::pair(each.key, each.window.start); });
+    const auto identity = [](const SettledWindow& each) { return std::pair(each.key, each.window); };
+    const auto past =
+        std::ranges::upper_bound(settled.windows, std::pair(key, Span{window.start, Instant::max()}), {}, identity);
     const SettledWindow* last = past == settled.windows.begin() ? nullptr : &*std::prev(past);
-    return last && last->key == key && last->window.end >= window.end ? last : nullptr;
+    if (!last || last->key != key || last->window.end < window.end)
+        return nullptr;
+    if (settled.cumulates || last->window.start != window.start || last->window == window)
+        return last;
+    return &*std::ranges::lower_bound(settled.windows.begin(), past, std::pair(key, window), {}, identity);
 }
 
 Span settledSpanOf(const Settled& settled, KeyId key, Span window) {
@@ -84,7 +89,6 @@ StepSeries settledSoFar(const Settled& settled, const Replay& replay, const Figu
         std::ranges::stable_sort(byEnd, {}, [&](const auto& entry) {
             return dueAt(entry).value_or(Position{UINT32_MAX, 0});
         });
-    const bool cumulates = WindowAssigner(replay.epochs.back().settings).cumulates();
     RunningTotal total(settled.figures, selection);
     StepSeries series(total.value(), byEnd.size());
     for (std::size_t i = 0; i < byEnd.size(); ++i) {
@@ -97,7 +101,7 @@ StepSeries settledSoFar(const Settled& settled, const Replay& replay, const Figu
             break;
         const std::size_t index = byEnd[i].second;
         addSettledWindow(total, settled, index, 1);
-        if (cumulates && index > 0 && settled.isExtended(index - 1))
+        if (index > 0 && settled.isExtended(index - 1))
             addSettledWindow(total, settled, index - 1, -1);
         series.set(*due, total.value());
     }

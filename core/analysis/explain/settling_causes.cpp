@@ -244,7 +244,8 @@ private:
     MaterializedView view_;
     std::optional<WindowContents> contents_;
     /// For each stage but the last.
-    std::vector<Settled> narrowed_{stageFates.size() - 1, Settled{settled_.figures}};
+    std::vector<Settled> narrowed_{stageFates.size() - 1,
+                                   Settled{.figures = settled_.figures, .cumulates = settled_.cumulates}};
     /// Of one key, by window.
     std::vector<std::pair<Span, RevisionId>> results_;
 };
