@@ -103,6 +103,19 @@ std::optional<Decimal> naiveValue(const Replay& replay, const FigureSelection& s
     return total;
 }
 
+/// Fifty events of two keys over some hours. A third of them are up to two hours late.
+Scenario nightOfEvents(std::mt19937& random, const char* start) {
+    std::string csv = "key,time,arrival,value\n";
+    Instant arrival = at(start);
+    for (int event = 0; event < 50; ++event) {
+        arrival += 1min * static_cast<int>(random() % 10);
+        const Instant time = arrival - 1min * static_cast<int>(random() % (event % 3 == 0 ? 120 : 3));
+        csv += std::to_string(random() % 2) + "," + isoTime(time) + "," + isoTime(arrival) + "," +
+               std::to_string(random() % 9) + "\n";
+    }
+    return overText(csv, {{"key", "key"}, {"event-time", "time"}, {"arrival-time", "arrival"}});
+}
+
 Question randomQuestion(const Run& run, std::mt19937& random) {
     const auto below = [&random](std::size_t bound) { return static_cast<std::uint32_t>(random() % bound); };
     const auto moment = [&] {
@@ -252,26 +265,16 @@ private Q_SLOTS:
         std::set<CauseKind> seen;
         for (unsigned seed = 0; seed < 120 && !QTest::currentTestFailed(); ++seed) {
             std::mt19937 random(seed);
-            std::string csv = "key,time,arrival,value\n";
-            Instant arrival = at(seed % 2 == 0 ? "2026-03-28 22:30" : "2026-10-24 22:30");
-            for (int event = 0; event < 50; ++event) {
-                arrival += 1min * static_cast<int>(random() % 10);
-                const Instant time = arrival - 1min * static_cast<int>(random() % (event % 3 == 0 ? 120 : 3));
-                csv += std::to_string(random() % 2) + "," + isoTime(time) + "," + isoTime(arrival) + "," +
-                       std::to_string(random() % 9) + "\n";
-            }
+            const Scenario night = nightOfEvents(random, seed % 2 == 0 ? "2026-03-28 22:30" : "2026-10-24 22:30");
             const std::array windows{"cumulate:4h/10m", "sliding:50m/20m", "cumulate:3h/30s", "sliding:2h/15m",
                                      "cumulate:1h/30m"};
-            const Scenario scenario = overText(csv, {{"key", "key"},
-                                                     {"event-time", "time"},
-                                                     {"arrival-time", "arrival"},
-                                                     {"window", windows[seed % 5]},
-                                                     {"window-zone", seed % 3 == 0 ? "UTC" : "Europe/Berlin"},
-                                                     {"policy", "restate"},
-                                                     {"grace", "40m"},
-                                                     {"figure", "sum=sum(value)"},
-                                                     {"figure", "kinds=distinct(value)"},
-                                                     {"figure", "length=duration"}});
+            const Scenario scenario = withFlags(night, {{"window", windows[seed % 5]},
+                                                        {"window-zone", seed % 3 == 0 ? "UTC" : "Europe/Berlin"},
+                                                        {"policy", "restate"},
+                                                        {"grace", "40m"},
+                                                        {"figure", "sum=sum(value)"},
+                                                        {"figure", "kinds=distinct(value)"},
+                                                        {"figure", "length=duration"}});
             const Run sliced = runOf(scenario);
             const Run plain = runOf(withFlags(scenario, {{"emit", "running"}}));
             const auto resultsOf = [](const Run& run) {
@@ -312,6 +315,35 @@ private Q_SLOTS:
         }
         QVERIFY(seen.contains(CauseKind::LateEvents) && seen.contains(CauseKind::PartlyLate));
         QVERIFY(!seen.contains(CauseKind::Unpublished));
+    }
+
+    void theWindowsOfACauseAddUpToItForEveryConsumer() {
+        std::set<CauseKind> seen;
+        for (unsigned seed = 0; seed < 216 && !QTest::currentTestFailed(); ++seed) {
+            std::mt19937 random(seed);
+            const std::array windows{"cumulate:2h/20m", "sliding:50m/20m", "session:15m"};
+            const std::array restarts{"at=#25,state=lost", "at=#25,checkpoint=#15"};
+            const Run run = runOf(withFlags(nightOfEvents(random, "2026-06-02 22:30"),
+                                            {{"window", windows[seed % 3]},
+                                             {"policy", "restate"},
+                                             {"grace", "40m"},
+                                             {"panes", seed / 3 % 2 == 0 ? "accumulating" : "discarding"},
+                                             {"restart", restarts[seed / 6 % 2]},
+                                             {"figure", "sum=sum(value)"}}));
+            Question question{
+                {0}, static_cast<Consumer>(seed / 12 % 3), run.replay->watermarks().after(Row{seed % 50})};
+            if (seed / 36 % 2 == 0)
+                question.to = run.replay->end();
+            for (const Cause& cause : explain(*run.replay, run.settled, question, Progress()).causes) {
+                seen.insert(cause.kind);
+                Decimal ofWindows;
+                for (const WindowShare& share : cause.windows)
+                    ofWindows = ofWindows + share.amount;
+                QVERIFY2(ofWindows == cause.amount, nameOf(cause.kind).data());
+            }
+        }
+        for (const CauseKind kind : {CauseKind::DoubleCounted, CauseKind::Overwritten, CauseKind::Restart})
+            QVERIFY(seen.contains(kind));
     }
 
     void endlessGracePublishesTheSettledAnswer() {

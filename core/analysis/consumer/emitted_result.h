@@ -38,6 +38,11 @@ struct EmittedResult {
             revision.startsOver ? std::span<const RevisionId>() : replay.history.replaced[id]};
 }
 
+/// Whether consumers are served only its pane, and not the whole window.
+inline bool isServedAsPane(const Replay& replay, RevisionId id) {
+    return replay.pipeline.discards() && !replay.recomputation.holds(id);
+}
+
 /// Its events beyond those of the results that it builds on. `added` is from addedEvents().
 inline std::span<const Row> ownEventsOf(const Replay& replay, RevisionId id, const AddedRows& added) {
     if (!replay.recomputation.holds(id))

@@ -243,6 +243,11 @@ std::vector<RevisionId> MaterializedView::rowsAfter(Consumer consumer, std::span
         if (const std::optional<Publication> publication = publicationOf(replay_.history, entry))
             publications.push_back(*publication);
     }
+    return rowsAfter(consumer, publications);
+}
+
+std::vector<RevisionId> MaterializedView::rowsAfter(std::optional<Consumer> consumer,
+                                                    std::span<const Publication> publications) {
     rows_.emplace();
     read(consumer, selection_.period, publications);
     const std::set<RevisionId> rows = *std::exchange(rows_, std::nullopt);

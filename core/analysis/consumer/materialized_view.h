@@ -27,6 +27,7 @@ public:
     StepSeries read(std::optional<Consumer> consumer, Span period, std::span<const Publication> publications);
     /// Which of these results `consumer` has in its table once it has read them, ascending.
     std::vector<RevisionId> rowsAfter(Consumer consumer, std::span<const LedgerEntry> sent);
+    std::vector<RevisionId> rowsAfter(std::optional<Consumer> consumer, std::span<const Publication> publications);
     /// Holds the whole windows that stand at the end, without reading the ledger.
     void holdWhatStands();
     /// Takes one revision in, or with a `sign` of -1 lets it go.

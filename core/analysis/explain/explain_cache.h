@@ -70,6 +70,12 @@ void forEachKeyRange(const Replay& replay, const FigureSelection& selection, std
                      const Progress& progress,
                      const std::function<OrderedStep(KeyId first, KeyId end, double done)>& read);
 
+/// The results that count in what `consumer` holds of the selection at that position. Without a
+/// consumer they are whole windows. `keys`, unless it is empty, marks the only keys that are wanted.
+std::vector<RevisionId> resultsCountedAt(const Replay& replay, const FigureSelection& selection,
+                                         std::optional<Consumer> consumer, Position position,
+                                         const std::vector<bool>& keys, const Progress& progress);
+
 /// Books what a `retract` consumer reads between two positions. With `only`, the ledger's part goes under that cause.
 void addLedgerCauses(ExplainCache& cache, const FigureSelection& selection, Position from, Position to,
                      ExplanationBuilder& builder, const Progress& progress, std::optional<CauseKind> only = {});

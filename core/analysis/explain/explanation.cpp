@@ -10,75 +10,53 @@
 namespace tideline {
 namespace {
 
-/// The selection's keys that published or retracted anything between the question's moments, ascending.
-std::vector<KeyId> keysTouched(const Replay& replay, const Question& question) {
-    std::vector<bool> touched(replay.history.revisions.groups(), !question.to);
-    for (const LedgerEntry& entry : entriesBetween(replay.ledger, question.from, question.to.value_or(question.from)))
+/// Marks the keys that were sent anything between two positions.
+std::vector<bool> keysTouched(const Replay& replay, Position from, Position to) {
+    std::vector<bool> touched(replay.history.revisions.groups());
+    for (const LedgerEntry& entry : entriesBetween(replay.ledger, from, to))
         touched[replay.history[entry.revision].key] = true;
-    std::vector<KeyId> keys;
-    for (auto [key, end] = question.selection.keysAmong(touched.size()); key < end; ++key) {
-        if (touched[key])
-            keys.push_back(key);
-    }
-    return keys;
+    for (const RevisionId id : replay.recomputation.between(from, to))
+        touched[replay.recomputation[id].key] = true;
+    return touched;
 }
 
-/// Adds `sign` for each of a key's revisions that the consumer holds beyond a `retract` consumer, and takes it away
-/// for each that it lacks.
-void countExcess(std::span<const Revision> revisions, const Question& question, Position position, int sign,
-                 std::vector<int>& change) {
-    std::map<Instant, std::size_t> upserted;
-    for (std::size_t i = 0; i < revisions.size(); ++i) {
-        const Revision& revision = revisions[i];
-        if (revision.published > position || revision.outcome == Outcome::Empty ||
-            !question.selection.selects(revision.key, revision.window))
-            continue;
-        const Outcome outcome = revision.outcomeAt(position);
-        change[i] += outcome == Outcome::Restated || outcome == Outcome::Retracted ? sign : 0;
-        if (question.consumer != Consumer::Upsert)
-            continue;
-        if (const auto [row, isNew] = upserted.try_emplace(revision.window.start, i); !isNew)
-            change[std::exchange(row->second, i)] -= sign;
-    }
-}
-
-/// Lists the windows that a consumer holds beyond a `retract` consumer, or lacks, at one of two positions but not both.
-void listDoubleCounted(const Replay& replay, const Question& question, ExplanationBuilder& builder) {
-    const RevisionHistory& history = replay.history;
-    std::vector<int> change;
-    for (const KeyId key : keysTouched(replay, question)) {
-        const std::span<const Revision> revisions = history.revisions[key];
-        change.assign(revisions.size(), 0);
-        countExcess(revisions, question, question.from, -1, change);
-        if (question.to)
-            countExcess(revisions, question, *question.to, 1, change);
-        for (std::size_t i = 0; i < revisions.size(); ++i) {
-            if (change[i] == 0)
-                continue;
-            const RevisionId id = history.idOf(revisions[i]);
-            const Span window = revisions[i].window;
-            const Decimal own = ownValue(replay.figures, question.selection, key, window, history.accumulatorsOf(id));
-            builder.list(CauseKind::DoubleCounted, {key, window, {own.units * change[i], own.scale}, id});
+/// Lists the windows in which what the consumer holds beyond whole windows, or lacks of them, changes between the
+/// question's moments.
+void listExcess(const Replay& replay, const Question& question, CauseKind kind, ExplanationBuilder& builder,
+                const Progress& progress) {
+    const FigureSelection& selection = question.selection;
+    const std::vector<bool> keys = question.to ? keysTouched(replay, question.from, *question.to) : std::vector<bool>();
+    // Panes that add up to their window show which of them are lost.
+    const bool byPanes = kind == CauseKind::Overwritten && addsUpByEvent(replay.figures, selection);
+    const std::optional<Consumer> lossless = byPanes ? std::optional(Consumer::Append) : std::nullopt;
+    /// How many more times a result counts at the second moment.
+    struct Uses {
+        int asPane = 0;
+        int whole = 0;
+    };
+    std::vector<Uses> uses(replay.history.revisions.items.size() + replay.recomputation.corrections.size());
+    const auto count = [&](Position position, int sign) {
+        for (const auto& [consumer, times] : {std::pair(std::optional(question.consumer), sign), {lossless, -sign}}) {
+            for (const RevisionId id : resultsCountedAt(replay, selection, consumer, position, keys, progress))
+                (consumer && isServedAsPane(replay, id) ? uses[id].asPane : uses[id].whole) += times;
         }
-    }
-}
-
-/// Lists the discarding panes that a later one took the place of between the two moments, or that are then given back.
-void listOverwritten(const Replay& replay, const Question& question, ExplanationBuilder& builder) {
-    const RevisionHistory& history = replay.history;
-    for (const KeyId key : keysTouched(replay, question)) {
-        for (const Revision& revision : history.revisions[key]) {
-            const bool overwritten = revision.outcome == Outcome::Restated ||
-                                     (revision.outcome == Outcome::Retracted && question.consumer == Consumer::Upsert &&
-                                      history[revision.successor].window.start == revision.window.start);
-            const int sign = static_cast<int>(revision.closed <= question.from) -
-                             static_cast<int>(question.to && revision.closed <= *question.to);
-            if (!overwritten || sign == 0 || !question.selection.selects(key, revision.window))
-                continue;
-            const RevisionId id = history.idOf(revision);
-            const Decimal own = ownValue(replay.figures, question.selection, key, revision.window, history.paneOf(id));
-            builder.list(CauseKind::Overwritten, {key, revision.window, {own.units * sign, own.scale}, id});
-        }
+    };
+    count(question.from, -1);
+    if (question.to)
+        count(*question.to, 1);
+    for (RevisionId id = 0; id < uses.size(); ++id) {
+        if (uses[id].asPane == 0 && uses[id].whole == 0)
+            continue;
+        const EmittedResult result = emittedResultOf(replay, id);
+        const auto valueOf = [&](std::span<const Accumulator> accumulators, int times) {
+            const Decimal own = ownValue(replay.figures, selection, result.key, result.window, accumulators);
+            return Decimal{own.units * times, own.scale};
+        };
+        const Decimal amount = valueOf(result.accumulators, uses[id].whole) +
+                               (uses[id].asPane == 0 ? Decimal{} : valueOf(replay.history.paneOf(id), uses[id].asPane));
+        if (amount.units != 0)
+            builder.list(kind, {result.key, result.window, amount,
+                                replay.recomputation.holds(id) ? std::nullopt : std::optional(id)});
     }
 }
 
@@ -132,15 +110,14 @@ Explanation explain(ExplainCache& cache, const Question& question, const Progres
             const auto whole = heldAt(discards ? std::nullopt : std::optional(Consumer::Retract), position);
             return held.value_or(Decimal{}) - whole.value_or(Decimal{});
         };
-        const bool overwrites = discards && question.consumer != Consumer::Append;
+        const CauseKind kind =
+            discards && question.consumer != Consumer::Append ? CauseKind::Overwritten : CauseKind::DoubleCounted;
         // In the settled answer nothing is counted twice, or lost.
-        builder.addAmount(overwrites ? CauseKind::Overwritten : CauseKind::DoubleCounted,
-                          (question.to ? excessAt(to, explanation.after) : Decimal{}) -
-                              excessAt(question.from, explanation.before));
-        if (depth == Depth::Evidence && overwrites)
-            listOverwritten(replay, question, builder);
-        else if (depth == Depth::Evidence && !discards)
-            listDoubleCounted(replay, question, builder);
+        const Decimal excess =
+            (question.to ? excessAt(to, explanation.after) : Decimal{}) - excessAt(question.from, explanation.before);
+        builder.addAmount(kind, excess);
+        if (depth == Depth::Evidence && excess.units != 0)
+            listExcess(replay, question, kind, builder, progress);
     }
     explanation.causes = builder.finish(replay, selection);
     return explanation;

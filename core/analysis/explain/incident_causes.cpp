@@ -1,7 +1,7 @@
 #include "core/analysis/consumer/held_results.h"
 #include "core/analysis/explain/explain_cache.h"
 
-#include <absl/container/flat_hash_set.h>
+#include <absl/container/flat_hash_map.h>
 
 #include <map>
 
@@ -51,9 +51,9 @@ public:
         }
     }
 
-    void listIn(ExplanationBuilder& builder, CauseKind kind, bool sessions) {
-        // An event of a session that merely has other bounds is in both jobs.
-        absl::flat_hash_set<std::uint32_t> odd;
+    void listIn(ExplanationBuilder& builder, CauseKind kind, bool boundsMove) {
+        // An event of a session or a cumulating window that merely has other bounds is in both jobs.
+        absl::flat_hash_map<std::uint32_t, int> netUses;
         std::vector<WindowShare> shares;
         for (const auto& [identity, results] : windows_) {
             WindowShare share{identity.first, identity.second};
@@ -64,17 +64,15 @@ public:
             }
             if (share.amount.units == 0 && events == 0)
                 continue;
-            for (const Result& result : results)
-                appendEvents(result, share.added);
-            keepOdd(share.added);
-            for (const Row row : sessions ? share.added : std::vector<Row>()) {
-                if (!odd.insert(row.index).second)
-                    odd.erase(row.index);
+            for (const auto& [row, uses] : netUsesIn(results)) {
+                share.added.push_back(row);
+                if (boundsMove)
+                    netUses[row.index] += uses;
             }
             shares.push_back(std::move(share));
         }
         for (WindowShare& share : shares) {
-            std::erase_if(share.added, [&](Row row) { return sessions && !odd.contains(row.index); });
+            std::erase_if(share.added, [&](Row row) { return boundsMove && netUses.at(row.index) == 0; });
             builder.list(kind, std::move(share));
         }
     }
@@ -103,36 +101,51 @@ private:
             const Settled& settled = side.cache.settled;
             for (std::size_t i = 0; i < settled.windows.size(); ++i) {
                 const SettledWindow& own = settled.windows[i];
-                note(own.key, own.window, settled.accumulatorsOf(i), {&side, 0, &own, sign, own.events});
+                if (!settled.isExtended(i))
+                    note(own.key, own.window, settled.accumulatorsOf(i), {&side, 0, &own, sign, own.events});
             }
             return;
         }
-        for (const RevisionId id : resultsHeldAt(replay, *position, progress_)) {
+        for (const RevisionId id :
+             resultsCountedAt(replay, selection, side.question.consumer, *position, {}, progress_)) {
             const EmittedResult own = emittedResultOf(replay, id);
-            note(own.key, own.window, own.accumulators, {&side, id, nullptr, sign, own.events});
+            note(own.key, own.window, isServedAsPane(replay, id) ? replay.history.paneOf(id) : own.accumulators,
+                 {&side, id, nullptr, sign, own.events});
         }
     }
 
     void appendEvents(const Result& result, std::vector<Row>& rows) const {
         ExplainCache& cache = result.side->cache;
-        if (result.settled)
+        if (result.settled) {
             std::ranges::copy(cache.settled.rowsOf(*result.settled), std::back_inserter(rows));
+            return;
+        }
+        const auto added = cache.addedFor(result.side->question.selection.key, progress_);
+        if (isServedAsPane(cache.replay, result.id))
+            std::ranges::copy((*added)[result.id], std::back_inserter(rows));
         else
-            appendEventsOf(cache.replay, result.id, *cache.addedFor(result.side->question.selection.key, progress_),
-                           rows);
+            appendEventsOf(cache.replay, result.id, *added, rows);
     }
 
-    /// An event that both jobs have, or that both moments have, is there an even number of times.
-    static void keepOdd(std::vector<Row>& rows) {
-        std::ranges::sort(rows);
-        std::vector<Row> odd;
-        for (const Row row : rows) {
-            if (!odd.empty() && odd.back() == row)
-                odd.pop_back();
-            else
-                odd.push_back(row);
+    /// An event that both jobs have, or that both moments have, cancels out and is left out.
+    std::vector<std::pair<Row, int>> netUsesIn(std::span<const Result> results) const {
+        std::vector<std::pair<Row, int>> all;
+        std::vector<Row> rows;
+        for (const Result& result : results) {
+            rows.clear();
+            appendEvents(result, rows);
+            std::ranges::transform(rows, std::back_inserter(all),
+                                   [&result](Row row) { return std::pair(row, result.sign); });
         }
-        rows = std::move(odd);
+        std::ranges::sort(all);
+        std::vector<std::pair<Row, int>> net;
+        for (const auto& [row, sign] : all) {
+            if (net.empty() || net.back().first != row)
+                net.emplace_back(row, sign);
+            else if ((net.back().second += sign) == 0)
+                net.pop_back();
+        }
+        return net;
     }
 
     const Progress& progress_;
@@ -179,6 +192,7 @@ Explanation explainWithIncidents(ExplainCache& cache, const Question& question, 
                             explain(earlier->cache, sideOf(*earlier).question, progress, depth).causes};
     renumberRevisions(explanation.causes, earlier->replay, real);
 
+    const WindowAssigner assigner(real.pipeline);
     ExplanationBuilder builder;
     std::vector<std::size_t> felt;
     for (std::size_t i = 0; i < count; ++i) {
@@ -189,7 +203,7 @@ Explanation explainWithIncidents(ExplainCache& cache, const Question& question, 
             builder.addAmount(causeOf(incidents[i].kind), amount);
             if (depth == Depth::Evidence)
                 WindowDifferences(with, without, progress)
-                    .listIn(builder, causeOf(incidents[i].kind), real.pipeline.window.isSession());
+                    .listIn(builder, causeOf(incidents[i].kind), assigner.merges() || assigner.cumulates());
             felt.push_back(i);
         }
         earlier = later;

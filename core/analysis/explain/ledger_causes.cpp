@@ -63,6 +63,20 @@ Decimal takeFirstPublications(std::vector<Publication>& publications, const Repl
     return total.amount();
 }
 
+/// Of the cumulating windows that share a start, only the latest counts.
+void keepLatestSteps(std::vector<RevisionId>& ids, const Replay& replay) {
+    std::map<std::pair<KeyId, Instant>, Instant> latestEnds;
+    for (const RevisionId id : ids) {
+        const EmittedResult step = emittedResultOf(replay, id);
+        Instant& end = latestEnds.try_emplace({step.key, step.window.start}, step.window.end).first->second;
+        end = std::max(end, step.window.end);
+    }
+    std::erase_if(ids, [&](RevisionId id) {
+        const EmittedResult step = emittedResultOf(replay, id);
+        return step.window.end < latestEnds.at({step.key, step.window.start});
+    });
+}
+
 /// Reads the ledger as a `retract` consumer and books each change between two positions under its cause.
 struct LedgerWalk {
     const Replay& replay;
@@ -235,6 +249,29 @@ std::optional<Decimal> ExplainCache::heldAt(std::optional<Consumer> consumer, co
         };
     });
     return value;
+}
+
+std::vector<RevisionId> resultsCountedAt(const Replay& replay, const FigureSelection& selection,
+                                         std::optional<Consumer> consumer, Position position,
+                                         const std::vector<bool>& keys, const Progress& progress) {
+    // Without a figure the view needs no events.
+    FigureSelection windows = selection;
+    windows.figure.reset();
+    std::vector<RevisionId> counted;
+    forEachKeyRange(replay, selection, "Reading the ledger", progress,
+                    [&](KeyId first, KeyId end, double) -> OrderedStep {
+                        std::vector<Publication> publications;
+                        for (KeyId key = first; key < end; ++key) {
+                            if (selection.hasKey(key) && (keys.empty() || keys[key]))
+                                appendPublications(publications, replay, selection, key, {}, position);
+                        }
+                        std::vector<RevisionId> rows =
+                            MaterializedView(replay, windows, progress).rowsAfter(consumer, publications);
+                        if (WindowAssigner(replay.pipeline).cumulates())
+                            keepLatestSteps(rows, replay);
+                        return [&counted, rows = std::move(rows)] { appendAll(counted, rows); };
+                    });
+    return counted;
 }
 
 void addLedgerCauses(ExplainCache& cache, const FigureSelection& selection, Position from, Position to,
