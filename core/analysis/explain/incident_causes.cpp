@@ -141,8 +141,9 @@ private:
         std::vector<std::pair<Row, int>> net;
         for (const auto& [row, sign] : all) {
             if (net.empty() || net.back().first != row)
-                net.emplace_back(row, sign);
-            else if ((net.back().second += sign) == 0)
+                net.emplace_back(row, 0);
+            net.back().second += sign;
+            if (net.back().second == 0)
                 net.pop_back();
         }
         return net;
