@@ -106,8 +106,10 @@ void OptionCharts::showValues() {
         if (option.finals)
             asides += option.missing ? tr("Missing from finals (shaded): %1").arg(now(*option.missingFromFinals))
                                      : tr("Final (shaded): %1").arg(now(*option.finals));
-        columns_[i].value->setText(now(option.missing ? *option.missing : option.held));
-        columns_[i].unit->setText(option.missing ? tr("%1 missing").arg(figure)
+        const std::optional<Decimal> value = (option.missing ? *option.missing : option.held).at(position);
+        const bool isExcess = option.missing && value && *value < Decimal{};
+        columns_[i].value->setText(qs(amountText(isExcess ? Decimal{} - *value : value)));
+        columns_[i].unit->setText(option.missing ? (isExcess ? tr("%1 too many") : tr("%1 missing")).arg(figure)
                                                  : tr("%1; should be %2 (dashed)").arg(figure, now(option.due)));
         columns_[i].aside->setText(asides.isEmpty() && option.missing ? tr("%1 published").arg(now(option.held))
                                                                       : asides.join(". "));

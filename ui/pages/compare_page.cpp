@@ -34,6 +34,7 @@ ComparePage::ComparePage(Workspace& workspace)
               return compare(snapshot, selection);
           })) {
     table_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 4);
+    table_->setLongestCell(22);
     costs_->body()->addWidget(table_, 1);
     costs_->body()->addWidget(remarks_);
     below_ = split(Qt::Vertical, {{charts_, 35}, {split(Qt::Horizontal, {{costs_, 75}, {makeAdvice(), 25}}), 65}});

@@ -118,6 +118,11 @@ void TextTableView::setGround(Colour ground) {
     model_->ground = std::move(ground);
 }
 
+void TextTableView::setLongestCell(int digits) {
+    widestCell_ = digits * fontMetrics().horizontalAdvance('0');
+    setTextElideMode(Qt::ElideMiddle);
+}
+
 void TextTableView::refreshRows() {
     model_->refresh();
     fitColumns();
@@ -136,8 +141,10 @@ void TextTableView::fitColumns() {
     for (int column = 0; column < columns; ++column) {
         int& width = widths_[static_cast<std::size_t>(column)];
         width = std::max(width, horizontalHeader()->sectionSizeHint(column) + 4);
-        for (int row = top; row < std::min(top + 24, model_->rowCount({})); ++row)
-            width = std::max(width, fontMetrics().horizontalAdvance(model_->index(row, column).data().toString()) + 14);
+        for (int row = top; row < std::min(top + 24, model_->rowCount({})); ++row) {
+            const int text = fontMetrics().horizontalAdvance(model_->index(row, column).data().toString());
+            width = std::max(width, (column == 0 ? text : std::min(text, widestCell_)) + 14);
+        }
     }
     const int spare = viewport()->width() - std::accumulate(widths_.begin(), widths_.end(), 0);
     for (int column = 0; column < columns; ++column) {

@@ -24,6 +24,9 @@ public:
     void setGround(Colour ground);
     /// This column gives way when the table is too narrow for all.
     void setElasticColumn(int column) { elastic_ = column; }
+    /// No cell after a row's first widens its column beyond so many digits. A longer one loses its middle, and has a
+    /// tool tip.
+    void setLongestCell(int digits);
     /// The rows would now be made differently.
     void refreshRows();
 
@@ -37,6 +40,7 @@ private:
     Model* model_;
     std::vector<int> widths_;
     int elastic_ = -1;
+    int widestCell_ = QWIDGETSIZE_MAX;
 };
 
 } // namespace tideline::ui
