@@ -33,15 +33,16 @@ void appendPublications(std::vector<Publication>& found, const Replay& replay, c
 }
 
 /// Gives those publications to `read`, some keys at a time on any thread, and takes its steps in the keys' order.
+/// `keys`, unless it is empty, marks the only keys that are wanted.
 void readByKey(const Replay& replay, const FigureSelection& selection, Position from, Position to,
-               const Progress& progress,
+               const std::vector<bool>& keys, const Progress& progress,
                const std::function<OrderedStep(std::vector<Publication>&, double done)>& read) {
     if (from >= to)
         return;
     forEachKeyRange(replay, selection, "Reading the ledger", progress, [&](KeyId first, KeyId end, double done) {
         std::vector<Publication> publications;
         for (KeyId key = first; key < end; ++key) {
-            if (selection.hasKey(key))
+            if (selection.hasKey(key) && (keys.empty() || keys[key]))
                 appendPublications(publications, replay, selection, key, from, to);
         }
         return read(publications, done);
@@ -240,7 +241,7 @@ std::optional<Decimal> ExplainCache::heldAt(std::optional<Consumer> consumer, co
     if (!addsUpByKey(replay, selection) || held.find({selection, consumer}))
         return heldBy(consumer, selection, progress)->at(position);
     std::optional<Decimal> value = RunningTotal(replay.figures, selection).value();
-    readByKey(replay, selection, {}, position, progress, [&](std::vector<Publication>& own, double) -> OrderedStep {
+    readByKey(replay, selection, {}, position, {}, progress, [&](std::vector<Publication>& own, double) -> OrderedStep {
         for (Publication& each : own)
             each.position = position;
         return [&value,
@@ -258,19 +259,12 @@ std::vector<RevisionId> resultsCountedAt(const Replay& replay, const FigureSelec
     FigureSelection windows = selection;
     windows.figure.reset();
     std::vector<RevisionId> counted;
-    forEachKeyRange(replay, selection, "Reading the ledger", progress,
-                    [&](KeyId first, KeyId end, double) -> OrderedStep {
-                        std::vector<Publication> publications;
-                        for (KeyId key = first; key < end; ++key) {
-                            if (selection.hasKey(key) && (keys.empty() || keys[key]))
-                                appendPublications(publications, replay, selection, key, {}, position);
-                        }
-                        std::vector<RevisionId> rows =
-                            MaterializedView(replay, windows, progress).rowsAfter(consumer, publications);
-                        if (WindowAssigner(replay.pipeline).cumulates())
-                            keepLatestSteps(rows, replay);
-                        return [&counted, rows = std::move(rows)] { appendAll(counted, rows); };
-                    });
+    readByKey(replay, selection, {}, position, keys, progress, [&](auto& own, double) -> OrderedStep {
+        std::vector<RevisionId> rows = MaterializedView(replay, windows, progress).rowsAfter(consumer, own);
+        if (WindowAssigner(replay.pipeline).cumulates())
+            keepLatestSteps(rows, replay);
+        return [&counted, rows = std::move(rows)] { appendAll(counted, rows); };
+    });
     return counted;
 }
 
@@ -285,7 +279,7 @@ void addLedgerCauses(ExplainCache& cache, const FigureSelection& selection, Posi
         const bool cumulates = WindowAssigner(replay.pipeline).cumulates();
         const Position start = cumulates ? Position{} : from;
         const bool sumsFirsts = builder.depth() == Depth::Amounts && !cumulates && !replay.log->hasRecords();
-        readByKey(replay, selection, start, to, progress, [&](auto& own, double done) -> OrderedStep {
+        readByKey(replay, selection, start, to, {}, progress, [&](auto& own, double done) -> OrderedStep {
             ExplanationBuilder part(builder.depth());
             LedgerWalk walk{replay, added, selection, from, part, progress, only};
             if (sumsFirsts)

@@ -80,16 +80,15 @@ public:
 
     /// For a key with no stage, the windows whose last events left their values as they were, and so never came out.
     void listWithheld(KeyId key) {
-        const auto identity = [](const SettledWindow& each) { return std::pair(each.key, each.window); };
         findResults(key);
         for (const auto& [window, id] : results_) {
-            const auto whole = std::ranges::lower_bound(settled_.windows, std::pair(key, window), {}, identity);
+            const SettledWindow* whole = settledWindowHolding(settled_, key, window);
             if (replay_.recomputation.holds(id) || !concerns(key, window) || !selection_.selects(key, window) ||
-                whole == settled_.windows.end() || identity(*whole) != std::pair(key, window))
+                !whole || whole->window != window)
                 continue;
             const Revision& last = replay_.history[id];
             WindowShare share{key, window,
-                              stageWindow(settled_, static_cast<std::size_t>(whole - settled_.windows.begin())).value -
+                              stageWindow(settled_, static_cast<std::size_t>(whole - settled_.windows.data())).value -
                                   stageWindow(key, window, last.events, replay_.history.accumulatorsOf(id)).value};
             std::ranges::copy_if(settled_.rowsOf(*whole), std::back_inserter(share.added),
                                  [&last](Row row) { return !last.published.includes(row); });
